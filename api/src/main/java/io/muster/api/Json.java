@@ -1,0 +1,73 @@
+package io.muster.api;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.util.Locale;
+import java.util.function.Function;
+
+/** The one JSON dialect of Muster's answers, events and stored records. It ignores fields that it does not know. */
+public final class Json {
+    private static final DateTimeFormatter INSTANT =
+            new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
+
+    private static final ObjectMapper MAPPER = JsonMapper.builder()
+            .addModule(textModule(Instant.class, INSTANT::format, Instant::parse))
+            .addModule(textModule(Duration.class, Durations::format, Durations::parse))
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+            .build();
+
+    private Json() {}
+
+    public static byte[] write(Object value) {
+        try {
+            return MAPPER.writeValueAsBytes(value);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static <T> T read(byte[] json, Class<T> type) {
+        try {
+            return MAPPER.readValue(json, type);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A mapper of the caller's own that speaks the same dialect. */
+    public static ObjectMapper newMapper() {
+        return MAPPER.copy();
+    }
+
+    private static <T> SimpleModule textModule(Class<T> type, Function<T, String> format, Function<String, T> parse) {
+        return new SimpleModule(type.getName())
+                .addSerializer(type, new JsonSerializer<T>() {
+                    @Override
+                    public void serialize(T value, JsonGenerator out, SerializerProvider unused) throws IOException {
+                        out.writeString(format.apply(value));
+                    }
+                })
+                .addDeserializer(type, new JsonDeserializer<T>() {
+                    @Override
+                    public T deserialize(JsonParser in, DeserializationContext unused) throws IOException {
+                        return parse.apply(in.getText());
+                    }
+                });
+    }
+}

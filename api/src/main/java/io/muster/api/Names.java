@@ -1,0 +1,24 @@
+package io.muster.api;
+
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The rule for the ids of jobs and the names of pools and queues, which are safe in a path, a URL or a label. */
+public final class Names {
+    /** The pool and the queue of a job that names none. */
+    public static final String DEFAULT = "default";
+
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,127}");
+
+    private Names() {}
+
+    public static boolean isValid(String name) {
+        return NAME.matcher(name).matches();
+    }
+
+    public static void check(String field, @Nullable String name) {
+        if (name != null && !isValid(name)) {
+            InvalidInputException.check(false, field, Text.quote(name) + " must match " + NAME.pattern());
+        }
+    }
+}

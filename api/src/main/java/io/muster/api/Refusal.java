@@ -1,0 +1,18 @@
+package io.muster.api;
+
+/** Why input was not accepted: the {@code reason} of a rejection or of a problem document. */
+public enum Refusal {
+    MALFORMED,
+    INVALID,
+    UNKNOWN_FIELD,
+    TOO_LARGE,
+    REQUEST_TOO_LARGE,
+    TOO_WIDE,
+    UNKNOWN_POOL,
+    UNKNOWN_QUEUE,
+    WRONG_TOPIC,
+    ID_CONFLICT,
+    UNKNOWN_JOB,
+    OUTPUT_EXPIRED,
+    FULL
+}

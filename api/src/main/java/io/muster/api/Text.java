@@ -1,0 +1,61 @@
+package io.muster.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+
+/** Puts users' text and numbers into messages. */
+public final class Text {
+    private static final int QUOTED_LENGTH = 60;
+
+    private Text() {}
+
+    /** The text in quotes, short and on one line. */
+    public static String quote(String text) {
+        return "'" + printable(shorten(text, QUOTED_LENGTH)) + "'";
+    }
+
+    public static String shorten(String text, int length) {
+        return text.codePointCount(0, text.length()) <= length
+                ? text
+                : text.substring(0, text.offsetByCodePoints(0, length - 3)) + "...";
+    }
+
+    /** Spells out the characters that a terminal would obey instead of showing. */
+    public static String printable(String text) {
+        StringBuilder shown = new StringBuilder();
+        text.codePoints().forEach(character -> {
+            if (character == '\n') {
+                shown.append("\\n");
+            } else if (Character.isISOControl(character) || Character.getType(character) == Character.FORMAT) {
+                shown.append(String.format("\\u%04x", character));
+            } else {
+                shown.appendCodePoint(character);
+            }
+        });
+        return shown.toString();
+    }
+
+    /** "1 worker", "6 workers". */
+    public static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    /** At most two decimals, and none that are zero. */
+    public static String number(double value) {
+        return BigDecimal.valueOf(value)
+                .setScale(2, RoundingMode.HALF_UP)
+                .stripTrailingZeros()
+                .toPlainString();
+    }
+
+    /** What the deepest cause that says anything says. */
+    public static String cause(Throwable failure) {
+        String message = failure.toString();
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            message = requireNonNullElse(cause.getMessage(), message);
+        }
+        return message;
+    }
+}

@@ -1,0 +1,24 @@
+package io.muster.api.agent;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One task of one attempt.
+ *
+ * @param hosts the gang's addresses, by rank
+ * @param timeLimitMicros 0 for none
+ */
+public record Assignment(
+        String job,
+        int attempt,
+        int rank,
+        List<String> hosts,
+        int masterPort,
+        List<String> argv,
+        Map<String, String> env,
+        @Nullable String workdir,
+        long timeLimitMicros,
+        long gracePeriodMicros,
+        long outputLimit) {}

@@ -1,0 +1,29 @@
+package io.muster.api.agent;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a task ended.
+ *
+ * @param endedAt by the agent's clock
+ * @param detail why the command could not be started, if so
+ */
+public record TaskResult(
+        Ending ending, int exitCode, long endedAt, @Nullable String detail) {
+    /** Who ended it. */
+    public enum Ending {
+        /** The command itself, or its failure to start. */
+        EXITED,
+        TIMED_OUT,
+        /** The agent, as ordered. */
+        STOPPED
+    }
+
+    public static TaskResult exited(int exitCode, long endedAt) {
+        return new TaskResult(Ending.EXITED, exitCode, endedAt, null);
+    }
+
+    public boolean succeeded() {
+        return ending == Ending.EXITED && exitCode == 0;
+    }
+}

@@ -1,0 +1,50 @@
+package io.muster.api.document;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Refusal;
+import io.muster.api.Text;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Turns bytes into documents. No message repeats the input, which may be secret. */
+public final class Documents {
+    static final int MAX_DEPTH = 20;
+
+    private static final Pattern JSON_START = Pattern.compile("\\s*(\\[\\s*)?\\{\\s*\"");
+
+    private Documents() {}
+
+    /** Every document in the input: one, several YAML documents, or JSON Lines. */
+    public static List<Node> read(byte[] bytes) {
+        String text = TextFiles.decode(bytes);
+        if (!JSON_START.matcher(text).lookingAt()) {
+            return YamlDocuments.read(text);
+        }
+        try {
+            return JsonDocuments.read(text);
+        } catch (InvalidInputException notJson) {
+            // YAML can start like JSON, and allows comments and trailing commas.
+            try {
+                return YamlDocuments.read(text);
+            } catch (InvalidInputException notYamlEither) {
+                throw notJson;
+            }
+        }
+    }
+
+    static void checkDepth(int depth, int line) {
+        if (depth > MAX_DEPTH) {
+            throw new InvalidInputException(
+                            Refusal.TOO_LARGE, "nested deeper than the limit of " + MAX_DEPTH + " levels")
+                    .at("line " + line);
+        }
+    }
+
+    static void addMember(Map<String, Node.Member> members, String key, Node.Member member) {
+        if (members.put(key, member) != null) {
+            throw new InvalidInputException(Refusal.MALFORMED, Text.quote(key) + " is given twice")
+                    .at("line " + member.line());
+        }
+    }
+}

@@ -1,0 +1,173 @@
+package io.muster.api.document;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Refusal;
+import io.muster.api.Text;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Typed access to a mapping. Every error names the field and its line. */
+public final class Fields {
+    /** The line of a value that came from a flag. */
+    private static final int NO_LINE = 0;
+
+    private final Node.Mapping mapping;
+
+    /** What leads a field's name in messages: nothing, or a path such as {@code pools.gpu.}. */
+    private final String path;
+
+    private Fields(Node.Mapping mapping, String path) {
+        this.mapping = mapping;
+        this.path = path;
+    }
+
+    public static Fields of(Node node, String what) {
+        if (node instanceof Node.Mapping mapping) {
+            return new Fields(mapping, "");
+        }
+        throw located(
+                new InvalidInputException(Refusal.MALFORMED, what + " must be a mapping of fields, not " + node.kind()),
+                node.line());
+    }
+
+    public static Fields empty() {
+        return new Fields(new Node.Mapping(Map.of(), NO_LINE), "");
+    }
+
+    /** These fields with some replaced, as flags replace what a file says. */
+    public Fields with(Map<String, String> replacements) {
+        Map<String, Node.Member> members = new LinkedHashMap<>(mapping.members());
+        replacements.forEach(
+                (name, text) -> members.put(name, new Node.Member(new Node.Scalar(text, NO_LINE), NO_LINE)));
+        return new Fields(new Node.Mapping(members, mapping.line()), path);
+    }
+
+    public Fields allowOnly(List<String> known) {
+        for (String name : names()) {
+            if (!known.contains(name)) {
+                String message = "unknown field " + Text.quote(path + name) + "; did you mean '"
+                        + Spelling.nearest(name, known) + "'?";
+                throw located(new InvalidInputException(Refusal.UNKNOWN_FIELD, message), lineOf(name));
+            }
+        }
+        return this;
+    }
+
+    public Set<String> names() {
+        return mapping.members().keySet();
+    }
+
+    public boolean has(String name) {
+        return names().contains(name);
+    }
+
+    public boolean isList(String name) {
+        return valueOf(name) instanceof Node.Sequence;
+    }
+
+    public Optional<String> text(String name) {
+        return Optional.ofNullable(valueOf(name)).map(value -> textOf(value, name));
+    }
+
+    public <T> Optional<T> get(String name, Function<String, T> parse) {
+        Optional<String> text = text(name);
+        try {
+            return text.map(parse);
+        } catch (InvalidInputException e) {
+            throw located(e.at(path + name), lineOf(name));
+        }
+    }
+
+    public List<String> texts(String name) {
+        return items(name).stream()
+                .map(item -> textOf(item, "an item of " + name))
+                .toList();
+    }
+
+    public Map<String, String> textMap(String name) {
+        Fields section = section(name);
+        Map<String, String> texts = new LinkedHashMap<>();
+        section.names().forEach(key -> texts.put(key, section.text(key).orElseThrow()));
+        return texts;
+    }
+
+    /** The mapping under this name; an empty one if it is absent or left blank. */
+    public Fields section(String name) {
+        Node value = valueOf(name);
+        return sectionOf(
+                value == null || value instanceof Node.Null ? new Node.Mapping(Map.of(), lineOf(name)) : value, name);
+    }
+
+    public List<Fields> sections(String name) {
+        return items(name).stream().map(item -> sectionOf(item, name)).toList();
+    }
+
+    /** Runs a constructor that validates, and gives its refusal the line of the field it names. */
+    public <T> T build(Supplier<T> constructor) {
+        try {
+            return constructor.get();
+        } catch (InvalidInputException e) {
+            String field = e.field();
+            throw field == null
+                    ? e
+                    : located(new InvalidInputException(e.refusal(), path + e.getMessage()), lineOf(field));
+        }
+    }
+
+    public InvalidInputException error(String name, String problem) {
+        return located(new InvalidInputException(path + name + " " + problem), lineOf(name));
+    }
+
+    private Fields sectionOf(Node value, String name) {
+        if (value instanceof Node.Mapping section) {
+            return new Fields(section, path + name + ".");
+        }
+        throw wrongKind(value, name, "a mapping");
+    }
+
+    private List<Node> items(String name) {
+        Node value = valueOf(name);
+        if (value == null) {
+            return List.of();
+        }
+        if (value instanceof Node.Sequence list) {
+            return list.items();
+        }
+        throw wrongKind(value, name, "a list");
+    }
+
+    private String textOf(Node value, String name) {
+        if (value instanceof Node.Scalar scalar) {
+            return scalar.text();
+        }
+        throw wrongKind(value, name, "a single value");
+    }
+
+    private InvalidInputException wrongKind(Node value, String name, String expected) {
+        String problem = value instanceof Node.Null
+                ? " is null; give it a value or leave it out"
+                : " must be " + expected + ", not " + value.kind();
+        return located(
+                new InvalidInputException(Text.printable(Text.shorten(path + name, 200)) + problem), value.line());
+    }
+
+    private @Nullable Node valueOf(String name) {
+        Node.Member member = mapping.members().get(name);
+        return member == null ? null : member.value();
+    }
+
+    private int lineOf(String name) {
+        Node.Member member = mapping.members().get(name);
+        return member == null ? mapping.line() : member.line();
+    }
+
+    private static InvalidInputException located(InvalidInputException error, int line) {
+        return line == NO_LINE ? error : error.at("line " + line);
+    }
+}

@@ -1,0 +1,59 @@
+package io.muster.api.document;
+
+import io.muster.api.Durations;
+import io.muster.api.InvalidInputException;
+import io.muster.api.Json;
+import io.muster.api.Refusal;
+import io.muster.api.job.JobCommand;
+import io.muster.api.job.JobSpec;
+import java.util.List;
+
+/** Reads a job from a document, the same for every way in. */
+public final class JobFields {
+    private static final List<String> KNOWN = List.of(
+            "id",
+            "name",
+            "tasks",
+            "command",
+            "env",
+            "workdir",
+            "pool",
+            "queue",
+            "timeLimit",
+            "gracePeriod",
+            "retries",
+            "maxAttempts",
+            "labels");
+
+    private JobFields() {}
+
+    public static JobSpec read(Node node) {
+        Fields fields = Fields.of(node, "a job").allowOnly(KNOWN);
+        JobSpec spec = fields.build(() -> build(fields));
+        int size = Json.write(spec).length;
+        if (size > JobSpec.MAX_BYTES) {
+            throw new InvalidInputException(
+                    Refusal.TOO_LARGE, "the job takes " + size + " bytes, past the limit of 256 KiB");
+        }
+        return spec;
+    }
+
+    private static JobSpec build(Fields fields) {
+        JobCommand command = fields.isList("command")
+                ? JobCommand.of(fields.texts("command"))
+                : JobCommand.shell(fields.text("command").orElseThrow(() -> fields.error("command", "is required")));
+        JobSpec.Builder job =
+                JobSpec.builder(command).env(fields.textMap("env")).labels(fields.textMap("labels"));
+        fields.text("id").ifPresent(job::id);
+        fields.text("name").ifPresent(job::name);
+        fields.text("workdir").ifPresent(job::workdir);
+        fields.text("pool").ifPresent(job::pool);
+        fields.text("queue").ifPresent(job::queue);
+        fields.get("tasks", Scalars::integer).ifPresent(job::tasks);
+        fields.get("timeLimit", Durations::parse).ifPresent(job::timeLimit);
+        fields.get("gracePeriod", Durations::parse).ifPresent(job::gracePeriod);
+        fields.get("retries", Scalars::integer).ifPresent(job::retries);
+        fields.get("maxAttempts", Scalars::integer).ifPresent(job::maxAttempts);
+        return job.build();
+    }
+}

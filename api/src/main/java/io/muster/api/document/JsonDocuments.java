@@ -1,0 +1,66 @@
+package io.muster.api.document;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.JsonEOFException;
+import io.muster.api.InvalidInputException;
+import io.muster.api.Refusal;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads one JSON value after another. */
+final class JsonDocuments {
+    private static final JsonFactory FACTORY = JsonFactory.builder()
+            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+            .build();
+
+    private JsonDocuments() {}
+
+    static List<Node> read(String text) {
+        try (JsonParser parser = FACTORY.createParser(text)) {
+            List<Node> documents = new ArrayList<>();
+            while (parser.nextToken() != null) {
+                documents.add(node(parser, 1));
+            }
+            return documents;
+        } catch (JsonProcessingException e) {
+            JsonLocation at = e.getLocation();
+            boolean cutShort = e instanceof JsonEOFException || (at != null && at.getCharOffset() >= text.length());
+            throw new InvalidInputException(
+                            Refusal.MALFORMED, "not valid JSON" + (cutShort ? "; it ends too early" : ""))
+                    .at(at == null ? "input" : "line " + at.getLineNr() + ", column " + at.getColumnNr());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Node node(JsonParser parser, int depth) throws IOException {
+        int line = parser.currentTokenLocation().getLineNr();
+        Documents.checkDepth(depth, line);
+        if (parser.hasToken(JsonToken.START_OBJECT)) {
+            Map<String, Node.Member> members = new LinkedHashMap<>();
+            while (parser.nextToken() != JsonToken.END_OBJECT) {
+                String key = parser.currentName();
+                int keyLine = parser.currentTokenLocation().getLineNr();
+                parser.nextToken();
+                Documents.addMember(members, key, new Node.Member(node(parser, depth + 1), keyLine));
+            }
+            return new Node.Mapping(members, line);
+        }
+        if (parser.hasToken(JsonToken.START_ARRAY)) {
+            List<Node> items = new ArrayList<>();
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+                items.add(node(parser, depth + 1));
+            }
+            return new Node.Sequence(items, line);
+        }
+        return parser.hasToken(JsonToken.VALUE_NULL) ? new Node.Null(line) : new Node.Scalar(parser.getText(), line);
+    }
+}

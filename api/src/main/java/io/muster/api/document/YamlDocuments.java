@@ -1,0 +1,142 @@
+package io.muster.api.document;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Refusal;
+import io.muster.api.Text;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.AliasEvent;
+import org.yaml.snakeyaml.events.Event;
+import org.yaml.snakeyaml.events.NodeEvent;
+import org.yaml.snakeyaml.events.ScalarEvent;
+import org.yaml.snakeyaml.parser.Parser;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.StreamReader;
+
+/** Reads YAML from the parser's events, so that no scalar is ever taken for a number, a boolean or a date. */
+final class YamlDocuments {
+    private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
+    private static final String MERGE_KEY = "<<";
+    private static final long MAX_ALIASED_SIZE = 16 << 20;
+
+    private record Anchor(Node node, long size) {}
+
+    private final Parser parser;
+    private final Map<String, Anchor> anchors = new HashMap<>();
+
+    /** Characters and nodes so far, as if every alias were written out. */
+    private long size;
+
+    private long aliasedSize;
+
+    private YamlDocuments(String text) {
+        LoaderOptions options = new LoaderOptions();
+        options.setCodePointLimit(Integer.MAX_VALUE);
+        parser = new ParserImpl(new StreamReader(text), options);
+    }
+
+    static List<Node> read(String text) {
+        try {
+            return new YamlDocuments(text).documents();
+        } catch (MarkedYAMLException e) {
+            throw new InvalidInputException(Refusal.MALFORMED, "not valid YAML: " + Text.shorten(e.getProblem(), 100))
+                    .at("line " + (e.getProblemMark().getLine() + 1) + ", column "
+                            + (e.getProblemMark().getColumn() + 1));
+        } catch (YAMLException | IllegalArgumentException | IndexOutOfBoundsException e) {
+            throw new InvalidInputException(
+                    Refusal.MALFORMED, "not valid YAML or JSON: it holds characters that are not text");
+        }
+    }
+
+    private List<Node> documents() {
+        List<Node> documents = new ArrayList<>();
+        for (Event event = parser.getEvent(); !event.is(Event.ID.StreamEnd); event = parser.getEvent()) {
+            if (event.is(Event.ID.DocumentStart)) {
+                Node document = node(1);
+                if (!(document instanceof Node.Null)) {
+                    documents.add(document);
+                }
+            }
+        }
+        return documents;
+    }
+
+    private Node node(int depth) {
+        NodeEvent event = (NodeEvent) parser.getEvent();
+        int line = event.getStartMark().getLine() + 1;
+        Documents.checkDepth(depth, line);
+        if (event instanceof AliasEvent) {
+            return alias(event.getAnchor(), line);
+        }
+        long sizeBefore = size++;
+        Node node;
+        if (event instanceof ScalarEvent scalar) {
+            size += scalar.getValue().length();
+            node = scalar.isPlain() && NULLS.contains(scalar.getValue())
+                    ? new Node.Null(line)
+                    : new Node.Scalar(scalar.getValue(), line);
+        } else {
+            node = event.is(Event.ID.SequenceStart) ? sequence(depth, line) : mapping(depth, line);
+        }
+        if (event.getAnchor() != null) {
+            anchors.put(event.getAnchor(), new Anchor(node, size - sizeBefore));
+        }
+        return node;
+    }
+
+    private Node alias(String name, int line) {
+        Anchor anchor = anchors.get(name);
+        if (anchor == null) {
+            throw malformed("an alias has no anchor before it; quote a value that starts with *", line);
+        }
+        size += anchor.size();
+        aliasedSize += anchor.size();
+        if (aliasedSize > MAX_ALIASED_SIZE) {
+            throw new InvalidInputException(Refusal.TOO_LARGE, "aliases expand past the limit of 16 MiB")
+                    .at("line " + line);
+        }
+        return anchor.node();
+    }
+
+    private Node sequence(int depth, int line) {
+        List<Node> items = new ArrayList<>();
+        while (!parser.checkEvent(Event.ID.SequenceEnd)) {
+            items.add(node(depth + 1));
+        }
+        parser.getEvent();
+        return new Node.Sequence(items, line);
+    }
+
+    private Node mapping(int depth, int line) {
+        Map<String, Node.Member> members = new LinkedHashMap<>();
+        while (!parser.checkEvent(Event.ID.MappingEnd)) {
+            Node key = node(depth + 1);
+            if (!(key instanceof Node.Scalar name)) {
+                throw malformed("a key must be text, not " + key.kind(), key.line());
+            }
+            Documents.addMember(members, name.text(), new Node.Member(node(depth + 1), key.line()));
+        }
+        parser.getEvent();
+        Node.Member merge = members.remove(MERGE_KEY);
+        if (merge != null) {
+            for (Node source : merge.value() instanceof Node.Sequence list ? list.items() : List.of(merge.value())) {
+                if (!(source instanceof Node.Mapping mapping)) {
+                    throw malformed("<< merges mappings, not " + source.kind(), merge.line());
+                }
+                mapping.members().forEach(members::putIfAbsent);
+            }
+        }
+        return new Node.Mapping(members, line);
+    }
+
+    private static InvalidInputException malformed(String problem, int line) {
+        return new InvalidInputException(Refusal.MALFORMED, "not valid YAML: " + problem).at("line " + line);
+    }
+}

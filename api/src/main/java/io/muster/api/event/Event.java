@@ -1,0 +1,26 @@
+package io.muster.api.event;
+
+import java.time.Instant;
+import java.util.UUID;
+
+/**
+ * A CloudEvents 1.0 event in structured JSON.
+ *
+ * @param subject the id of the job or worker, which is also the record's key
+ * @param data the job or worker as HTTP shows it, without the values of {@code env}
+ */
+public record Event<T>(
+        String specversion,
+        String id,
+        String source,
+        String type,
+        String subject,
+        Instant time,
+        String datacontenttype,
+        T data) {
+    public static final String CONTENT_TYPE = "application/cloudevents+json; charset=UTF-8";
+
+    public static <T> Event<T> of(String source, String type, String subject, Instant time, T data) {
+        return new Event<>("1.0", UUID.randomUUID().toString(), source, type, subject, time, "application/json", data);
+    }
+}

@@ -1,0 +1,21 @@
+package io.muster.api.job;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a gang. All that follows {@code startedAt} is null while it runs.
+ *
+ * @param workers by rank
+ */
+public record AttemptView(
+        int number,
+        String pool,
+        List<String> workers,
+        Instant startedAt,
+        @Nullable Instant endedAt,
+        @Nullable String reason,
+        @Nullable String message,
+        @Nullable Integer exitCode,
+        @Nullable Integer failedRank) {}

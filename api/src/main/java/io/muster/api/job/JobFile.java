@@ -1,0 +1,59 @@
+package io.muster.api.job;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Refusal;
+import io.muster.api.document.Documents;
+import io.muster.api.document.JobFields;
+import io.muster.api.document.Node;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The jobs of a file or of a request, in YAML or JSON.
+ *
+ * @param list whether they were given as a list or as several documents, not as one job alone
+ */
+public record JobFile(List<JobSpec> jobs, boolean list) {
+    public static final int MAX_BYTES = 16 << 20;
+    public static final int MAX_JOBS = 10_000;
+
+    public JobFile {
+        jobs = List.copyOf(jobs);
+    }
+
+    public static JobFile read(byte[] bytes) {
+        checkSize(bytes.length);
+        List<Node> documents = Documents.read(bytes);
+        if (documents.isEmpty()) {
+            throw new InvalidInputException(Refusal.MALFORMED, "there is no job in it");
+        }
+        List<Node> jobs = documents.stream()
+                .flatMap(document ->
+                        document instanceof Node.Sequence list ? list.items().stream() : Stream.of(document))
+                .toList();
+        if (jobs.size() > MAX_JOBS) {
+            throw new InvalidInputException(
+                    Refusal.REQUEST_TOO_LARGE, jobs.size() + " jobs are past the limit of 10,000 for one request");
+        }
+        if (documents.size() == 1 && !(documents.get(0) instanceof Node.Sequence)) {
+            return new JobFile(List.of(JobFields.read(jobs.get(0))), false);
+        }
+        List<JobSpec> specs = new ArrayList<>();
+        for (Node job : jobs) {
+            try {
+                specs.add(JobFields.read(job));
+            } catch (InvalidInputException e) {
+                throw e.at("job " + (specs.size() + 1));
+            }
+        }
+        return new JobFile(specs, true);
+    }
+
+    public static void checkSize(long bytes) {
+        if (bytes > MAX_BYTES) {
+            throw new InvalidInputException(
+                    Refusal.REQUEST_TOO_LARGE, "larger than the limit of 16 MiB for one request");
+        }
+    }
+}

@@ -1,0 +1,11 @@
+package io.muster.api.job;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Jobs, newest first.
+ *
+ * @param next the cursor of the following page, if there is one
+ */
+public record JobPage(List<JobView> items, @Nullable String next) {}

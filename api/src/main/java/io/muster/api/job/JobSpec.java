@@ -1,0 +1,182 @@
+package io.muster.api.job;
+
+import static io.muster.api.InvalidInputException.check;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.muster.api.Micros;
+import io.muster.api.Names;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job as its owner describes it. Make one with {@link #builder}: the constructor grows with every new field.
+ *
+ * <p>The service fills in {@code id}, {@code pool} and {@code queue} where they are null.
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record JobSpec(
+        @Nullable String id,
+        @Nullable String name,
+        int tasks,
+        JobCommand command,
+        Map<String, String> env,
+        @Nullable String workdir,
+        @Nullable String pool,
+        @Nullable String queue,
+        @Nullable Duration timeLimit,
+        Duration gracePeriod,
+        int retries,
+        int maxAttempts,
+        Map<String, String> labels) {
+
+    public static final int MAX_BYTES = 256 << 10;
+
+    private static final int DEFAULT_MAX_ATTEMPTS = 10;
+    private static final int ATTEMPT_LIMIT = 1000;
+
+    public JobSpec {
+        Names.check("id", id);
+        Names.check("pool", pool);
+        Names.check("queue", queue);
+        check(tasks >= 1, "tasks", "must be at least 1");
+        check(timeLimit == null || Micros.of(timeLimit) > 0, "timeLimit", "must be above 0; leave it out for no limit");
+        check(!gracePeriod.isNegative(), "gracePeriod", "must not be negative");
+        check(retries >= 0 && retries < ATTEMPT_LIMIT, "retries", "must be from 0 to 999");
+        check(maxAttempts >= 1 && maxAttempts <= ATTEMPT_LIMIT, "maxAttempts", "must be from 1 to 1000");
+        check(workdir == null || !(workdir.isBlank() || workdir.contains("\0")), "workdir", "must be a path");
+        env.forEach((variable, value) -> {
+            check(!variable.isEmpty() && !variable.contains("="), "env", "has a name that is empty or holds '='");
+            check(!(variable + value).contains("\0"), "env", "must not hold a NUL character");
+        });
+        check(!labels.containsKey(""), "labels", "has an empty name");
+        env = sortedCopy(env);
+        labels = sortedCopy(labels);
+    }
+
+    public static Builder builder(JobCommand command) {
+        return new Builder(command);
+    }
+
+    public Builder toBuilder() {
+        return builder(command)
+                .id(id)
+                .name(name)
+                .tasks(tasks)
+                .env(env)
+                .workdir(workdir)
+                .pool(pool)
+                .queue(queue)
+                .timeLimit(timeLimit)
+                .gracePeriod(gracePeriod)
+                .retries(retries)
+                .maxAttempts(maxAttempts)
+                .labels(labels);
+    }
+
+    private static Map<String, String> sortedCopy(Map<String, String> map) {
+        return map.isEmpty() ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(map));
+    }
+
+    /** Starts from the defaults. */
+    public static final class Builder {
+        private final JobCommand command;
+        private @Nullable String id;
+        private @Nullable String name;
+        private int tasks = 1;
+        private Map<String, String> env = Map.of();
+        private @Nullable String workdir;
+        private @Nullable String pool;
+        private @Nullable String queue;
+        private @Nullable Duration timeLimit;
+        private Duration gracePeriod = Duration.ofSeconds(30);
+        private int retries;
+        private @Nullable Integer maxAttempts;
+        private Map<String, String> labels = Map.of();
+
+        private Builder(JobCommand command) {
+            this.command = command;
+        }
+
+        public Builder id(@Nullable String value) {
+            id = value;
+            return this;
+        }
+
+        public Builder name(@Nullable String value) {
+            name = value;
+            return this;
+        }
+
+        public Builder tasks(int value) {
+            tasks = value;
+            return this;
+        }
+
+        public Builder env(Map<String, String> value) {
+            env = value;
+            return this;
+        }
+
+        public Builder workdir(@Nullable String value) {
+            workdir = value;
+            return this;
+        }
+
+        public Builder pool(@Nullable String value) {
+            pool = value;
+            return this;
+        }
+
+        public Builder queue(@Nullable String value) {
+            queue = value;
+            return this;
+        }
+
+        public Builder timeLimit(@Nullable Duration value) {
+            timeLimit = value;
+            return this;
+        }
+
+        public Builder gracePeriod(Duration value) {
+            gracePeriod = value;
+            return this;
+        }
+
+        public Builder retries(int value) {
+            retries = value;
+            return this;
+        }
+
+        public Builder maxAttempts(int value) {
+            maxAttempts = value;
+            return this;
+        }
+
+        public Builder labels(Map<String, String> value) {
+            labels = value;
+            return this;
+        }
+
+        public JobSpec build() {
+            // The default never takes away a retry that was asked for.
+            int attempts = maxAttempts != null ? maxAttempts : Math.max(DEFAULT_MAX_ATTEMPTS, retries + 1);
+            return new JobSpec(
+                    id,
+                    name,
+                    tasks,
+                    command,
+                    env,
+                    workdir,
+                    pool,
+                    queue,
+                    timeLimit,
+                    gracePeriod,
+                    retries,
+                    attempts,
+                    labels);
+        }
+    }
+}

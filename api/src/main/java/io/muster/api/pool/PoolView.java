@@ -1,0 +1,27 @@
+package io.muster.api.pool;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool's settings and load.
+ *
+ * @param leaseFailure why the latest lease failed, while the pool backs off
+ */
+public record PoolView(
+        String name,
+        String provider,
+        String policy,
+        int minWorkers,
+        int maxWorkers,
+        double alfThreshold,
+        Duration idleTimeout,
+        BigDecimal pricePerHour,
+        int leasingWorkers,
+        int readyWorkers,
+        int releasingWorkers,
+        int queuedJobs,
+        int runningJobs,
+        double averageLoadFactor,
+        @Nullable String leaseFailure) {}

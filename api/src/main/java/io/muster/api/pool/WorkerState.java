@@ -1,0 +1,8 @@
+package io.muster.api.pool;
+
+/** The three states of a leased worker. */
+public enum WorkerState {
+    LEASING,
+    READY,
+    RELEASING
+}

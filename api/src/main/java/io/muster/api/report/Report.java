@@ -1,0 +1,35 @@
+package io.muster.api.report;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The measures and the bill for [from, to).
+ *
+ * @param prices the prices per hour that the period's leases were taken at, by pool
+ * @param comparison the period's jobs replayed under each policy; null if it was not asked for
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Report(
+        Instant from,
+        Instant to,
+        String currency,
+        Map<String, List<BigDecimal>> prices,
+        @JsonUnwrapped Measures measures,
+        List<Group> groups,
+        @Nullable List<PolicyResult> comparison) {
+
+    /**
+     * A share of the report. The groups add up to it.
+     *
+     * @param key the value of each dimension in {@code by}; null for what has none, as idle time has no queue
+     */
+    public record Group(
+            Map<String, @Nullable String> key,
+            @JsonUnwrapped Measures measures) {}
+}

@@ -1,0 +1,48 @@
+package io.muster.api.settings;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.nio.file.Path;
+
+/** Where things lie in the folder of {@code --data}. */
+public record DataFolder(Path root) {
+    public static DataFolder standard() {
+        // The JVM's user.home ignores HOME, which is what "~" means to a user.
+        return new DataFolder(
+                Path.of(requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home")), ".muster"));
+    }
+
+    public Path serviceLock() {
+        return root.resolve("service.lock");
+    }
+
+    public Path brokerLock() {
+        return root.resolve("broker.lock");
+    }
+
+    public Path token() {
+        return root.resolve("token");
+    }
+
+    /** Holds the service's URL once it is ready. */
+    public Path server() {
+        return root.resolve("server");
+    }
+
+    /** Holds the address of the Kafka in use. */
+    public Path bootstrap() {
+        return root.resolve("bootstrap");
+    }
+
+    public Path workerKey() {
+        return root.resolve("worker.key");
+    }
+
+    public Path kafka() {
+        return root.resolve("kafka");
+    }
+
+    public Path workers() {
+        return root.resolve("workers");
+    }
+}

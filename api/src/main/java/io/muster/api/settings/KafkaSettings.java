@@ -1,0 +1,80 @@
+package io.muster.api.settings;
+
+import static io.muster.api.InvalidInputException.check;
+
+import io.muster.api.Names;
+import io.muster.api.document.Fields;
+import io.muster.api.document.Scalars;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to reach Kafka.
+ *
+ * @param bootstrap null for the embedded broker
+ * @param replicationFactor null for 3, or for the number of brokers if that is less
+ * @param properties settings for every Kafka client, such as SASL and TLS
+ */
+public record KafkaSettings(
+        @Nullable String bootstrap,
+        String prefix,
+        boolean createTopics,
+        @Nullable Integer replicationFactor,
+        Map<String, String> properties) {
+    private static final Pattern SERVER = Pattern.compile("\\S+:\\d{1,5}");
+
+    public KafkaSettings {
+        Names.check("prefix", prefix);
+        check(
+                bootstrap == null
+                        || Stream.of(bootstrap.split(",", -1))
+                                .allMatch(
+                                        server -> SERVER.matcher(server.strip()).matches()),
+                "bootstrap",
+                "must be HOST:PORT, or several with commas between them");
+        check(
+                replicationFactor == null || (replicationFactor >= 1 && replicationFactor <= 100),
+                "replicationFactor",
+                "must be from 1 to 100");
+        properties = Map.copyOf(properties);
+    }
+
+    static KafkaSettings read(Fields fields) {
+        fields.allowOnly(List.of("bootstrap", "prefix", "createTopics", "replicationFactor", "properties"));
+        return fields.build(() -> new KafkaSettings(
+                fields.text("bootstrap").orElse(null),
+                fields.text("prefix").orElse("muster"),
+                fields.get("createTopics", Scalars::flag).orElse(true),
+                fields.get("replicationFactor", Scalars::integer).orElse(null),
+                fields.textMap("properties")));
+    }
+
+    public String jobsTopic() {
+        return prefix + ".jobs";
+    }
+
+    public String eventsTopic() {
+        return prefix + ".events";
+    }
+
+    public String rejectedTopic() {
+        return prefix + ".rejected";
+    }
+
+    public String stateTopic() {
+        return prefix + ".state";
+    }
+
+    public String outputTopic() {
+        return prefix + ".output";
+    }
+
+    @Override
+    public String toString() {
+        // The properties may hold passwords.
+        return "Kafka at " + bootstrap + " with prefix " + prefix;
+    }
+}

@@ -1,0 +1,23 @@
+package io.muster.api.settings;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the command line tells the dispatcher program to be.
+ *
+ * @param port 0 for any free port, like {@code kafkaPort}
+ * @param kafka the brokers to use instead of the embedded one
+ * @param poolFlags by the name of the setting that each replaces
+ * @param exitWith the id of a process that this one must not outlive
+ */
+public record Launch(
+        boolean brokerOnly,
+        String data,
+        String host,
+        int port,
+        int kafkaPort,
+        @Nullable String kafka,
+        @Nullable String config,
+        Map<String, String> poolFlags,
+        @Nullable Long exitWith) {}

@@ -1,0 +1,13 @@
+package io.muster.api.settings;
+
+import java.util.Locale;
+
+/** Where a pool's workers come from. */
+public enum ProviderName {
+    LOCAL;
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

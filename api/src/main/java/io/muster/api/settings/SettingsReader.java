@@ -1,0 +1,134 @@
+package io.muster.api.settings;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Names;
+import io.muster.api.Text;
+import io.muster.api.document.Documents;
+import io.muster.api.document.Fields;
+import io.muster.api.document.Node;
+import io.muster.api.document.TextFiles;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the settings file, and lays the flags over it. */
+public final class SettingsReader {
+    private static final Pattern CURRENCY = Pattern.compile("[A-Z]{3}");
+
+    private SettingsReader() {}
+
+    public static Settings read(Launch launch) {
+        String file = launch.config();
+        if (file == null) {
+            return read(new byte[0], launch.kafka(), launch.poolFlags());
+        }
+        try {
+            return read(TextFiles.read(Path.of(file)), launch.kafka(), launch.poolFlags());
+        } catch (InvalidInputException e) {
+            throw e.at(file);
+        }
+    }
+
+    public static Settings read(byte[] file, @Nullable String bootstrap, Map<String, String> poolFlags) {
+        List<Node> documents = Documents.read(file);
+        if (documents.size() > 1) {
+            throw new InvalidInputException(
+                    "line " + documents.get(1).line() + ": settings are one document, but a second starts here");
+        }
+        Fields root = documents.isEmpty() ? Fields.empty() : Fields.of(documents.get(0), "the settings");
+        root.allowOnly(List.of("currency", "timeZone", "costLabels", "kafka", "queues", "intake", "pools", "limits"));
+        KafkaSettings kafka = KafkaSettings.read(
+                root.section("kafka").with(bootstrap == null ? Map.of() : Map.of("bootstrap", bootstrap)));
+        List<String> queues = queues(root.section("queues"));
+        return new Settings(
+                root.get("currency", SettingsReader::currency).orElse("USD"),
+                root.get("timeZone", SettingsReader::zone).orElse(ZoneOffset.UTC),
+                root.texts("costLabels"),
+                kafka,
+                queues,
+                intake(root, kafka, queues),
+                pools(root.section("pools"), poolFlags),
+                Limits.read(root.section("limits")));
+    }
+
+    private static List<String> queues(Fields queues) {
+        for (String name : queues.names()) {
+            checkName(queues, name);
+            if (!queues.section(name).names().isEmpty()) {
+                throw queues.error(name, "takes no settings; write " + name + ": {}");
+            }
+        }
+        return List.copyOf(queues.names());
+    }
+
+    private static List<IntakeTopic> intake(Fields root, KafkaSettings kafka, List<String> queues) {
+        if (!root.has("intake")) {
+            return List.of(new IntakeTopic(kafka.jobsTopic(), null));
+        }
+        Set<String> taken = new HashSet<>(
+                List.of(kafka.eventsTopic(), kafka.rejectedTopic(), kafka.stateTopic(), kafka.outputTopic()));
+        List<IntakeTopic> topics = new ArrayList<>();
+        for (Fields fields : root.sections("intake")) {
+            IntakeTopic topic = IntakeTopic.read(fields);
+            if (!taken.add(topic.topic())) {
+                throw fields.error(
+                        "topic", Text.quote(topic.topic()) + " is listed twice, or is a topic that Muster writes");
+            }
+            if (topic.queue() != null && !queues.isEmpty() && !queues.contains(topic.queue())) {
+                throw fields.error(
+                        "queue", Text.quote(topic.queue()) + " is not one of the queues: " + String.join(", ", queues));
+            }
+            topics.add(topic);
+        }
+        return List.copyOf(topics);
+    }
+
+    private static Map<String, PoolSettings> pools(Fields section, Map<String, String> flags) {
+        Set<String> names = section.names().isEmpty() ? Set.of(Names.DEFAULT) : section.names();
+        String flagged = Settings.defaultPool(names);
+        if (!flags.isEmpty() && !names.contains(flagged)) {
+            throw new InvalidInputException(
+                    "pool flags apply to the pool named default, but the pools are " + String.join(", ", names));
+        }
+        Map<String, PoolSettings> pools = new LinkedHashMap<>();
+        for (String name : names) {
+            checkName(section, name);
+            pools.put(
+                    name, PoolSettings.read(name, section.section(name).with(name.equals(flagged) ? flags : Map.of())));
+        }
+        return Collections.unmodifiableMap(pools);
+    }
+
+    private static void checkName(Fields section, String name) {
+        if (!Names.isValid(name)) {
+            throw section.error(Text.quote(name), "is not a valid name: use letters, digits, '.', '_' and '-'");
+        }
+    }
+
+    private static String currency(String text) {
+        String code = text.toUpperCase(Locale.ROOT);
+        if (!CURRENCY.matcher(code).matches()) {
+            throw new InvalidInputException(Text.quote(text) + " is not a three-letter code such as USD or EUR");
+        }
+        return code;
+    }
+
+    private static ZoneId zone(String text) {
+        try {
+            return ZoneId.of(text);
+        } catch (DateTimeException e) {
+            throw new InvalidInputException(Text.quote(text) + " is not a time zone such as UTC or Europe/Vilnius");
+        }
+    }
+}

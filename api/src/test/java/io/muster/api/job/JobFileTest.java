@@ -1,0 +1,188 @@
+package io.muster.api.job;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Json;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class JobFileTest {
+    private static JobFile read(String text) {
+        return JobFile.read(text.getBytes(UTF_8));
+    }
+
+    @Test
+    void readsEveryFieldAndWhatItWritesReadsTheSame() {
+        JobSpec spec = read("""
+                id: train-42
+                name: resnet
+                tasks: 4
+                command: [python, train.py]
+                env: {EPOCHS: "3"}
+                workdir: /data/vision
+                pool: gpu
+                queue: vision
+                timeLimit: 30m
+                gracePeriod: 5
+                retries: 2
+                maxAttempts: 3
+                labels: {project: vision}
+                """).jobs().get(0);
+
+        assertThat(spec)
+                .isEqualTo(new JobSpec(
+                        "train-42",
+                        "resnet",
+                        4,
+                        JobCommand.of(List.of("python", "train.py")),
+                        Map.of("EPOCHS", "3"),
+                        "/data/vision",
+                        "gpu",
+                        "vision",
+                        Duration.ofMinutes(30),
+                        Duration.ofSeconds(5),
+                        2,
+                        3,
+                        Map.of("project", "vision")));
+        assertThat(JobFile.read(Json.write(spec)).jobs()).containsExactly(spec);
+        assertThat(Json.read(Json.write(spec), JobSpec.class)).isEqualTo(spec);
+    }
+
+    @Test
+    void onlyTheCommandIsRequired() {
+        assertThat(read("command: echo hi"))
+                .isEqualTo(new JobFile(
+                        List.of(new JobSpec(
+                                null,
+                                null,
+                                1,
+                                JobCommand.shell("echo hi"),
+                                Map.of(),
+                                null,
+                                null,
+                                null,
+                                null,
+                                Duration.ofSeconds(30),
+                                0,
+                                10,
+                                Map.of())),
+                        false));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{command: [run, 1.10, true, 1e3], env: {V: 3.10}}",
+                "{\"command\": [\"run\", 1.10, true, 1e3], \"env\": {\"V\": 3.10}}"
+            })
+    void numbersAndBooleansStayAsTyped(String text) {
+        JobSpec spec = read(text).jobs().get(0);
+
+        assertThat(spec.command().argv()).containsExactly("run", "1.10", "true", "1e3");
+        assertThat(spec.env()).containsEntry("V", "3.10");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "- command: a\n- command: b\n",
+                "\uFEFF---\r\ncommand: a\r\n---\r\ncommand: b\r\n---\r\n",
+                "{\"command\": \"a\"}\r\n\r\n{\"command\": \"b\"}\r\n",
+                "[\n\t{\"command\": \"a\"},\n\t{\"command\": \"b\"}\n]",
+                "[{\"command\": \"a\"}, {\"command\": \"b\"},] # YAML after all",
+                "- &first {command: a}\n- {<<: *first, command: b}\n"
+            })
+    void readsSeveralJobsInEveryForm(String text) {
+        assertThat(read(text).jobs()).extracting(job -> job.command().text()).containsExactly("a", "b");
+        assertThat(JobFile.read(text.replace("\uFEFF", "").getBytes(StandardCharsets.UTF_16)))
+                .isEqualTo(read(text));
+    }
+
+    static Stream<Arguments> badJobs() {
+        return Stream.of(
+                Arguments.of("command: x\ntaks: 4", "line 2: unknown field 'taks'; did you mean 'tasks'?"),
+                Arguments.of("cmd: x", "did you mean 'command'?"),
+                Arguments.of("command: x\ntime_limit: 4", "did you mean 'timeLimit'?"),
+                Arguments.of("tasks: 2", "line 1: command is required"),
+                Arguments.of("command: []", "command must not be empty"),
+                Arguments.of("command: x\n\ntasks: 0", "line 3: tasks must be at least 1"),
+                Arguments.of("command: x\ntasks: 1.5", "line 2: tasks: '1.5' is not a whole number"),
+                Arguments.of("command: x\ntimeLimit:", "line 2: timeLimit is null"),
+                Arguments.of("{\"command\": \"x\", \"env\": {\"A\": null}}", "env.A is null"),
+                Arguments.of("{\"command\": \"x\\u0000\"}", "NUL"),
+                Arguments.of("command: x\nid: a/b", "line 2: id 'a/b' must match"),
+                Arguments.of("command: x\ncommand: y", "line 2: 'command' is given twice"),
+                Arguments.of(
+                        "- command: x\n- command: [[y]]",
+                        "job 2: line 2: an item of command must be a single value, not a list"),
+                Arguments.of("{\"command\": \"x\"", "not valid JSON; it ends too early"),
+                Arguments.of("# nothing", "there is no job"),
+                Arguments.of("command: " + "x".repeat(JobSpec.MAX_BYTES), "limit of 256 KiB"),
+                Arguments.of("[".repeat(100_000), "limit of 20 levels"),
+                Arguments.of("- command: x\n".repeat(10_001), "limit of 10,000"),
+                Arguments.of(
+                        "a0: &a0 boom\n"
+                                + IntStream.range(0, 40)
+                                        .mapToObj(n -> "a%d: &a%d [*a%d, *a%d]\n".formatted(n + 1, n + 1, n, n))
+                                        .collect(joining()),
+                        "aliases expand"));
+    }
+
+    @ParameterizedTest(name = "{1}")
+    @MethodSource("badJobs")
+    void namesTheCause(String text, String message) {
+        assertThatThrownBy(() -> read(text))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining(message);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "hunter2",
+                "{\"env\": {\"KEY\": hunter2 \"x\" [",
+                "env: {KEY: \"hunter2",
+                "command: x\nenv: hunter2",
+                "command: *hunter2"
+            })
+    void noMessageRepeatsWhatMayBeSecret(String text) {
+        assertThatThrownBy(() -> read(text))
+                .isInstanceOf(InvalidInputException.class)
+                .message()
+                .doesNotContain("hunter2");
+    }
+
+    @Test
+    void damagedInputIsReadOrRefusedButNeverCrashes() {
+        SplittableRandom random = new SplittableRandom(7);
+        byte[] palette = "{}[]:,&*!|>'\"\\%#-?\n\t x0\0\u00e9".getBytes(UTF_8);
+        List<String> samples = List.of(
+                "- &a {command: [a, \"b\\u0041\"], env: {A: 1}, timeLimit: 1h}\n- <<: *a\n  tasks: 2\n",
+                "{\"command\": [\"a\"], \"tasks\": 2e0}");
+        int refused = 0;
+        for (int i = 0; i < 20_000; i++) {
+            byte[] bytes = samples.get(i % 2).getBytes(UTF_8);
+            random.ints(1 + i % 4, 0, bytes.length).forEach(at -> bytes[at] = palette[random.nextInt(palette.length)]);
+            try {
+                JobFile.read(bytes);
+            } catch (InvalidInputException expected) {
+                refused++;
+            }
+        }
+        assertThat(refused).isBetween(10_000, 19_999);
+    }
+}

@@ -1,0 +1,69 @@
+package io.muster.api.settings;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SettingsReaderTest {
+    private static Settings read(String text, Map<String, String> flags) {
+        return SettingsReader.read(text.getBytes(UTF_8), null, flags);
+    }
+
+    @Test
+    void withoutAFileThereIsOneLocalPool() {
+        Settings settings = read("", Map.of());
+
+        assertThat(settings.intake()).containsExactly(new IntakeTopic("muster.jobs", null));
+        assertThat(settings.pools().values())
+                .containsExactly(new PoolSettings(
+                        "default",
+                        ProviderName.LOCAL,
+                        PolicyName.AFCFS,
+                        0,
+                        16,
+                        0,
+                        Duration.ofSeconds(60),
+                        new BigDecimal("0.1"),
+                        Duration.ZERO,
+                        Duration.ofMinutes(10),
+                        null));
+    }
+
+    @Test
+    void flagsReplaceTheDefaultPoolsSettingsAlone() {
+        Settings settings = read(
+                "pools: {gpu: {maxWorkers: 2}, default: {maxWorkers: 3, policy: LJFS}}", Map.of("maxWorkers", "5"));
+
+        assertThat(settings.pools().values())
+                .extracting(PoolSettings::name, PoolSettings::maxWorkers, PoolSettings::policy)
+                .containsExactly(tuple("gpu", 2, PolicyName.AFCFS), tuple("default", 5, PolicyName.LJFS));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {
+                "pools:~  a:~    maxWorker: 4                | line 3: unknown field 'pools.a.maxWorker'; did you mean 'maxWorkers'?",
+                "pools:~  a:~    alfThreshold: 1000          | line 3: pools.a.alfThreshold must be at least 0 and below 1,000",
+                "pools:~  a:~    minWorkers: 17              | line 3: pools.a.minWorkers must be from 0 to maxWorkers, which is 16",
+                "pools:~  a:~    policy: fifo                | line 3: pools.a.policy: 'fifo' is not one of afcfs, ljfs",
+                "pools:~  a:~    pricePerHour: 0,10          | line 3: pools.a.pricePerHour: '0,10' is not a number",
+                "currency: USD~timeZone: Mars                | line 2: timeZone: 'Mars' is not a time zone",
+                "kafka: {bootstrap: broker}                  | line 1: kafka.bootstrap must be HOST:PORT",
+                "queues: {a: {}}~intake:~- {topic: t, queue: b} | line 3: intake.queue 'b' is not one of the queues: a",
+                "intake:~- topic: muster.events              | line 2: intake.topic 'muster.events' is listed twice, or is a topic that Muster writes",
+                "limits: {taskOutput: lots}                  | line 1: limits.taskOutput: 'lots' is not a size"
+            })
+    void aWrongSettingIsNamedWithItsLine(String lines, String message) {
+        assertThatThrownBy(() -> read(lines.replace('~', '\n'), Map.of())).hasMessageStartingWith(message);
+    }
+}

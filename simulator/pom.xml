@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.muster</groupId>
+    <artifactId>muster</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>muster-simulator</artifactId>
+  <description>The scheduler in virtual time</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.muster</groupId>
+      <artifactId>muster-policies</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+      <version>4.1.0</version>
+    </dependency>
+  </dependencies>
+</project>
