@@ -1,0 +1,32 @@
+package io.muster.policies;
+
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.WorkerRecord;
+
+/** One thing that the scheduler did or took note of, with the job or worker as it was just then. */
+public sealed interface Change {
+    record OfJob(JobStep step, JobRecord job) implements Change {}
+
+    record OfWorker(WorkerStep step, WorkerRecord worker) implements Change {}
+
+    /** A waiting job stands somewhere else now. This is not stored: after a restart it is routed afresh. */
+    record OfPlace(String job, Place place) implements Change {}
+
+    enum JobStep {
+        QUEUED,
+        STARTED,
+        /** Its running attempt must stop, or has lost a worker. */
+        UPDATED,
+        RETRYING,
+        ENDED
+    }
+
+    enum WorkerStep {
+        LEASED,
+        UPDATED,
+        READY,
+        LOST,
+        RELEASING,
+        GONE
+    }
+}

@@ -1,0 +1,87 @@
+package io.muster.policies;
+
+import io.muster.policies.facts.Counters;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the pools share: the time, the numbering, the unfinished jobs and leased workers, and the list of changes. */
+final class Chronicle {
+    private final Map<String, Job> jobs = new HashMap<>();
+    private final Map<String, Worker> workers = new HashMap<>();
+    private List<Change> changes = new ArrayList<>();
+    private long jobCount;
+    private long workerCount;
+    private long now;
+
+    Chronicle(Counters counters) {
+        jobCount = counters.jobs();
+        workerCount = counters.workers();
+        now = counters.time();
+    }
+
+    long now() {
+        return now;
+    }
+
+    void advanceTo(long time) {
+        now = Math.max(now, time);
+    }
+
+    long nextArrival() {
+        return ++jobCount;
+    }
+
+    long nextWorkerNumber() {
+        return ++workerCount;
+    }
+
+    Counters counters() {
+        return new Counters(jobCount, workerCount, now);
+    }
+
+    @Nullable
+    Job job(String id) {
+        return jobs.get(id);
+    }
+
+    @Nullable
+    Worker worker(String id) {
+        return workers.get(id);
+    }
+
+    void add(Job job) {
+        jobs.put(job.id(), job);
+    }
+
+    void add(Worker worker) {
+        workers.put(worker.id(), worker);
+    }
+
+    void note(Change.JobStep step, Job job) {
+        changes.add(new Change.OfJob(step, job.record()));
+        if (step == Change.JobStep.ENDED) {
+            jobs.remove(job.id());
+        }
+    }
+
+    void note(Change.WorkerStep step, Worker worker) {
+        changes.add(new Change.OfWorker(step, worker.record()));
+        if (step == Change.WorkerStep.GONE) {
+            workers.remove(worker.id());
+        }
+    }
+
+    void note(Job job, Place place) {
+        changes.add(new Change.OfPlace(job.id(), place));
+    }
+
+    List<Change> drain() {
+        List<Change> drained = changes;
+        changes = new ArrayList<>();
+        return Collections.unmodifiableList(drained);
+    }
+}

@@ -1,0 +1,112 @@
+package io.muster.policies;
+
+import io.muster.api.Micros;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** A pool's ready workers: what they hold, and since when the empty ones have been so. */
+final class Fleet {
+    private final Chronicle chronicle;
+    private final Set<Worker> ready = new LinkedHashSet<>();
+
+    /** The empty workers whose idle time has not run out, longest empty first. */
+    private final Set<Worker> resting = new LinkedHashSet<>();
+
+    private final NavigableSet<Worker> overdue = new TreeSet<>(Comparator.comparingLong(Worker::number));
+    private long tasks;
+
+    Fleet(Chronicle chronicle) {
+        this.chronicle = chronicle;
+    }
+
+    int size() {
+        return ready.size();
+    }
+
+    int empty() {
+        return resting.size() + overdue.size();
+    }
+
+    long tasks() {
+        return tasks;
+    }
+
+    List<Worker> workers() {
+        return List.copyOf(ready);
+    }
+
+    void add(Worker worker) {
+        ready.add(worker);
+        changed(worker);
+    }
+
+    void remove(Worker worker) {
+        if (worker.running() != null) {
+            free(worker);
+        }
+        ready.remove(worker);
+        forgetEmpty(worker);
+    }
+
+    void addWaitingTask(Worker worker) {
+        forgetEmpty(worker);
+        worker.addWaiting(1);
+        tasks++;
+    }
+
+    void removeWaitingTask(Worker worker) {
+        worker.addWaiting(-1);
+        tasks--;
+        changed(worker);
+    }
+
+    void occupy(Worker worker, Job job) {
+        forgetEmpty(worker);
+        worker.run(job);
+        tasks++;
+        changed(worker);
+    }
+
+    void free(Worker worker) {
+        worker.run(null);
+        tasks--;
+        changed(worker);
+    }
+
+    /** The highest-numbered worker that has been empty for this long. */
+    @Nullable
+    Worker lastOverdue(long idleTimeout) {
+        for (Iterator<Worker> longestEmpty = resting.iterator(); longestEmpty.hasNext(); ) {
+            Worker worker = longestEmpty.next();
+            if (worker.changedAt() + idleTimeout > chronicle.now()) {
+                break;
+            }
+            longestEmpty.remove();
+            overdue.add(worker);
+        }
+        return overdue.isEmpty() ? null : overdue.last();
+    }
+
+    long nextOverdueAt(long idleTimeout) {
+        return resting.isEmpty() ? Micros.NEVER : resting.iterator().next().changedAt() + idleTimeout;
+    }
+
+    private void changed(Worker worker) {
+        worker.touch(chronicle.now());
+        if (worker.isEmpty()) {
+            resting.add(worker);
+        }
+    }
+
+    private void forgetEmpty(Worker worker) {
+        if (worker.isEmpty() && !resting.remove(worker)) {
+            overdue.remove(worker);
+        }
+    }
+}

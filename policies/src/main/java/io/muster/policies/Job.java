@@ -1,0 +1,114 @@
+package io.muster.policies;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.Micros;
+import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.Contact;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Seat;
+import io.muster.policies.facts.WorkerRecord;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An unfinished job. */
+final class Job {
+    private final long arrival;
+    private final int width;
+    private JobRecord record;
+    private @Nullable Attempt attempt;
+
+    Job(JobRecord record) {
+        this.arrival = record.submission().arrival();
+        this.width = record.spec().tasks();
+        this.record = record;
+    }
+
+    String id() {
+        return record.id();
+    }
+
+    String pool() {
+        return record.submission().pool();
+    }
+
+    long arrival() {
+        return arrival;
+    }
+
+    int width() {
+        return width;
+    }
+
+    long submittedAt() {
+        return record.submission().at();
+    }
+
+    JobRecord record() {
+        return attempt == null ? record : record.with(attempt.record());
+    }
+
+    /** The running attempt. */
+    @Nullable
+    Attempt attempt() {
+        return attempt;
+    }
+
+    void start(List<Worker> workers, long now) {
+        List<Seat> seats = workers.stream()
+                .map(worker -> new Seat(
+                        worker.id(),
+                        contactOf(worker).address(),
+                        worker.record().pricePerHour(),
+                        Micros.NEVER))
+                .toList();
+        WorkerRecord first = workers.get(0).record();
+        adopt(new AttemptRecord(
+                record.attempts().size() + 1,
+                first.pool(),
+                seats,
+                contactOf(workers.get(0)).freePort(),
+                now,
+                Micros.NEVER,
+                null));
+    }
+
+    void adopt(AttemptRecord running) {
+        attempt = new Attempt(record.spec(), running);
+    }
+
+    /** Closes the attempt whose tasks have all ended, and the job too unless it may run again. */
+    void endAttempt() {
+        AttemptRecord ended = requireNonNull(attempt).end();
+        attempt = null;
+        record = record.with(ended);
+        Outcome outcome = requireNonNull(ended.outcome());
+        if (!mayRunAgainAfter(outcome.reason())) {
+            record = record.ended(outcome, ended.endedAt());
+        }
+    }
+
+    void end(Outcome outcome, long now) {
+        record = record.ended(outcome, now);
+    }
+
+    private boolean mayRunAgainAfter(Outcome.Reason reason) {
+        boolean wanted = switch (reason) {
+            case COMPLETED, CANCELLED -> false;
+            case WORKER_LOST -> true;
+            case TASK_FAILED, TIME_LIMIT -> failures() <= record.spec().retries();
+        };
+        return wanted && record.attempts().size() < record.spec().maxAttempts();
+    }
+
+    private long failures() {
+        return record.attempts().stream()
+                .filter(past -> requireNonNull(past.outcome()).reason().usesRetry())
+                .count();
+    }
+
+    private static Contact contactOf(Worker worker) {
+        return requireNonNull(worker.record().contact());
+    }
+}

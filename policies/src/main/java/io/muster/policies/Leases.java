@@ -1,0 +1,165 @@
+package io.muster.policies;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.Micros;
+import io.muster.api.settings.PoolSettings;
+import io.muster.policies.facts.WorkerCause;
+import io.muster.policies.facts.WorkerRecord;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A pool's leasing workers, from being asked for until they are ready or given up. */
+final class Leases {
+    private final PoolSettings pool;
+    private final Chronicle chronicle;
+    private final DispatcherQueue queue;
+    private final Consumer<Worker> onReady;
+    private final Backoff backoff = new Backoff();
+
+    /** By the number of their first worker, which is also oldest first. */
+    private final NavigableMap<Long, Lease> open = new TreeMap<>();
+
+    private int leasing;
+    private @Nullable String trouble;
+
+    Leases(PoolSettings pool, Chronicle chronicle, DispatcherQueue queue, Consumer<Worker> onReady) {
+        this.pool = pool;
+        this.chronicle = chronicle;
+        this.queue = queue;
+        this.onReady = onReady;
+    }
+
+    int leasing() {
+        return leasing;
+    }
+
+    Backoff backoff() {
+        return backoff;
+    }
+
+    /** What last failed or held up a lease, until one succeeds. */
+    @Nullable
+    String trouble() {
+        return trouble;
+    }
+
+    List<Worker> workers() {
+        return open.values().stream()
+                .flatMap(lease -> Stream.concat(lease.starting.stream(), lease.up.stream()))
+                .toList();
+    }
+
+    void ask(int count, WorkerCause cause, DispatcherQueue.@Nullable Ticket owner) {
+        long now = chronicle.now();
+        long first = chronicle.counters().workers() + 1;
+        Lease lease = new Lease(now, owner, cause.reason() == WorkerCause.Reason.OVERLOAD);
+        open.put(first, lease);
+        for (int i = 0; i < count; i++) {
+            Worker worker = new Worker(WorkerRecord.asked(chronicle.nextWorkerNumber(), first, pool, cause, now), now);
+            lease.starting.add(worker);
+            chronicle.add(worker);
+            chronicle.note(Change.WorkerStep.LEASED, worker);
+        }
+        leasing += count;
+        if (owner != null && lease.forOverload) {
+            queue.update(owner, owner.demand().with(Demand.Overload.LEASING));
+        }
+    }
+
+    void adopt(Worker worker) {
+        WorkerRecord record = worker.record();
+        Lease lease = open.computeIfAbsent(record.lease(), number -> new Lease(record.askedAt(), null, false));
+        (record.contact() == null ? lease.starting : lease.up).add(worker);
+        leasing++;
+    }
+
+    void workerUp(Worker worker) {
+        Lease lease = leaseOf(worker);
+        lease.starting.remove(worker);
+        lease.up.add(worker);
+        settle(worker.record().lease(), lease);
+    }
+
+    void workerHeldUp(Worker worker, String cause) {
+        trouble = cause;
+        Lease lease = leaseOf(worker);
+        lease.heldUp = cause;
+        settle(worker.record().lease(), lease);
+    }
+
+    /** Gives up one worker, which fails its lease. The others in it may still come. */
+    void giveUp(Worker worker, String cause) {
+        trouble = cause;
+        Lease lease = leaseOf(worker);
+        lease.starting.remove(worker);
+        lease.up.remove(worker);
+        leasing--;
+        if (!lease.failed) {
+            lease.failed = true;
+            backoff.leaseFailed(lease.askedAt, chronicle.now());
+            if (lease.owner != null) {
+                queue.update(lease.owner, lease.owner.demand().withLeaseFailed(true));
+            }
+        }
+        settle(worker.record().lease(), lease);
+    }
+
+    /** Drops every lease, and returns their workers. */
+    List<Worker> abandon() {
+        List<Worker> abandoned = workers();
+        open.clear();
+        leasing = 0;
+        return abandoned;
+    }
+
+    /** A worker that is still not up although its lease has timed out. */
+    @Nullable
+    Worker firstLate() {
+        return nextTimeoutAt() > chronicle.now()
+                ? null
+                : open.firstEntry().getValue().starting.iterator().next();
+    }
+
+    Optional<String> heldUpBy(Worker worker) {
+        return Optional.ofNullable(leaseOf(worker).heldUp);
+    }
+
+    long nextTimeoutAt() {
+        return open.isEmpty() ? Micros.NEVER : open.firstEntry().getValue().askedAt + Micros.of(pool.leaseTimeout());
+    }
+
+    private Lease leaseOf(Worker worker) {
+        return requireNonNull(open.get(worker.record().lease()));
+    }
+
+    private void settle(long number, Lease lease) {
+        if (lease.heldUp != null || lease.starting.isEmpty()) {
+            lease.broughtWorker |= !lease.up.isEmpty();
+            leasing -= lease.up.size();
+            lease.up.forEach(onReady);
+            lease.up.clear();
+        }
+        if (lease.starting.isEmpty()) {
+            open.remove(number);
+            close(lease);
+        }
+    }
+
+    private void close(Lease lease) {
+        if (!lease.failed) {
+            backoff.leaseSucceeded();
+            trouble = backoff.isOn(chronicle.now()) ? trouble : null;
+        }
+        if (lease.owner != null) {
+            Demand demand = lease.owner.demand().withLeaseFailed(lease.failed);
+            Demand.Overload leased = lease.broughtWorker ? Demand.Overload.LEASED : Demand.Overload.NOT_LEASED;
+            queue.update(lease.owner, lease.forOverload ? demand.with(leased) : demand);
+        }
+    }
+}

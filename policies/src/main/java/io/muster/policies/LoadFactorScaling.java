@@ -1,0 +1,61 @@
+package io.muster.policies;
+
+import io.muster.api.Micros;
+import io.muster.api.settings.PoolSettings;
+
+/** Leases when a gang is wider than the pool, or when the average load factor is above the threshold. */
+final class LoadFactorScaling implements Scaling {
+    private final PoolSettings pool;
+
+    LoadFactorScaling(PoolSettings pool) {
+        this.pool = pool;
+    }
+
+    @Override
+    public Verdict verdict(Demand job, Load load) {
+        if (load.empty() >= job.width()) {
+            return Verdict.PLACE;
+        }
+        if (job.overload() == Demand.Overload.LEASING) {
+            return Verdict.AWAIT_OWN_LEASE;
+        }
+        if (job.width() > load.ready()) {
+            return whenTooWide(job, load);
+        }
+        if (load.factor() > pool.alfThreshold() && job.overload() == Demand.Overload.NOT_LEASED) {
+            if (load.backingOff()) {
+                return Verdict.AWAIT_BACKOFF;
+            }
+            if (load.room() > 0) {
+                return mustYield(job, load) ? Verdict.AWAIT_NARROWER_JOBS : Verdict.LEASE_FOR_OVERLOAD;
+            }
+            if (load.leasing() > 0) {
+                return Verdict.AWAIT_OTHER_LEASES;
+            }
+        }
+        return load.factor() > PoolSettings.ALF_CEILING ? Verdict.AWAIT_LOWER_LOAD : Verdict.PLACE;
+    }
+
+    @Override
+    public long idleTimeout() {
+        return Micros.of(pool.idleTimeout());
+    }
+
+    private Verdict whenTooWide(Demand job, Load load) {
+        if (job.width() > pool.maxWorkers()) {
+            // It was accepted before the maximum was lowered.
+            return Verdict.AWAIT_LARGER_POOL;
+        }
+        if (load.shortfall(job.width()) <= 0) {
+            return Verdict.AWAIT_ENOUGH_WORKERS;
+        }
+        if (load.backingOff()) {
+            return Verdict.AWAIT_BACKOFF;
+        }
+        return mustYield(job, load) ? Verdict.AWAIT_NARROWER_JOBS : Verdict.LEASE_SHORTFALL;
+    }
+
+    private static boolean mustYield(Demand job, Load load) {
+        return job.leaseFailed() && load.narrowestQueued() < job.width();
+    }
+}

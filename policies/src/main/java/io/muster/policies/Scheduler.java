@@ -1,0 +1,169 @@
+package io.muster.policies;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.Micros;
+import io.muster.api.agent.TaskResult;
+import io.muster.api.job.JobSpec;
+import io.muster.api.pool.WorkerState;
+import io.muster.api.settings.PoolSettings;
+import io.muster.policies.facts.Contact;
+import io.muster.policies.facts.Counters;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Submission;
+import io.muster.policies.facts.WorkerCause;
+import io.muster.policies.facts.WorkerRecord;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+
+/**
+ * Places gangs on workers, and leases and releases the workers.
+ *
+ * <p>A caller advances the time, tells it all that happened at that instant, and then lets it {@link #decide} once.
+ * News of workers and tasks may be late or repeated: what no longer applies is ignored.
+ */
+public final class Scheduler {
+    private final Chronicle chronicle;
+    private final Map<String, Pool> pools = new LinkedHashMap<>();
+
+    public Scheduler(Collection<PoolSettings> settings) {
+        this(settings, Counters.START, List.of(), List.of());
+    }
+
+    /** Carries on with workers that are not gone and jobs that have not ended. Placed jobs are routed afresh. */
+    public Scheduler(
+            Collection<PoolSettings> settings,
+            Counters counters,
+            Collection<WorkerRecord> workers,
+            Collection<JobRecord> jobs) {
+        chronicle = new Chronicle(counters);
+        settings.forEach(pool -> pools.put(pool.name(), new Pool(pool, chronicle)));
+        workers.forEach(worker -> pool(worker.pool()).adopt(new Worker(worker, counters.time())));
+        jobs.forEach(job -> pool(job.submission().pool()).gangs().adopt(new Job(job)));
+    }
+
+    /** Time never goes back, whatever the caller's clock does. */
+    public void advanceTo(long now) {
+        chronicle.advanceTo(now);
+    }
+
+    /** Queues a job that has a new id, a queue, and a pool that it fits in. */
+    public Submission submit(JobSpec spec, String user) {
+        Submission submission = new Submission(chronicle.nextArrival(), spec, user, chronicle.now());
+        pool(submission.pool()).gangs().submit(new Job(JobRecord.of(submission)));
+        return submission;
+    }
+
+    public void cancel(String id, String user) {
+        Job job = chronicle.job(id);
+        if (job != null) {
+            gangsOf(job).cancel(job, user);
+        }
+    }
+
+    public void taskEnded(String id, int attemptNumber, int rank, TaskResult result) {
+        Job job = chronicle.job(id);
+        Attempt running = job == null ? null : job.attempt();
+        if (job != null && running != null && running.record().number() == attemptNumber) {
+            gangsOf(job).update(job, attempt -> attempt.taskEnded(rank, result, chronicle.now()));
+        }
+    }
+
+    /** A worker's agent has called in for the first time, or offers another port. */
+    public void workerUp(String id, Contact contact) {
+        ifLeased(id, (pool, worker) -> {
+            Contact known = worker.record().contact();
+            if (known != null && !known.incarnation().equals(contact.incarnation())) {
+                workerLost(id, "its agent was restarted");
+            } else if (!contact.equals(known)) {
+                worker.update(worker.record().with(contact));
+                if (known == null) {
+                    worker.touch(chronicle.now());
+                    pool.leases().workerUp(worker);
+                }
+                if (known != null || worker.state() == WorkerState.LEASING) {
+                    chronicle.note(Change.WorkerStep.UPDATED, worker);
+                }
+            }
+        });
+    }
+
+    /** The provider cannot start this worker for now, so the rest of its lease need not wait for it. */
+    public void workerHeldUp(String id, String cause) {
+        ifLeased(id, (pool, worker) -> {
+            if (worker.record().contact() == null) {
+                pool.leases().workerHeldUp(worker, cause);
+            }
+        });
+    }
+
+    /** The provider will not make this worker. */
+    public void workerRefused(String id, String cause) {
+        ifLeased(
+                id,
+                (pool, worker) ->
+                        pool.lose(worker, new WorkerCause(WorkerCause.Reason.LEASE_REFUSED, cause), chronicle.now()));
+        workerGone(id, cause, chronicle.now());
+    }
+
+    /** The worker cannot be used any more. It is leased until the provider says that it is gone. */
+    public void workerLost(String id, String cause) {
+        ifLeased(id, (pool, worker) -> pool.lose(worker, lossOf(worker, cause), chronicle.now()));
+    }
+
+    /** The worker ceased to exist at the given time. Unless it was being released, it is lost for this cause. */
+    public void workerGone(String id, String cause, long at) {
+        Worker worker = chronicle.worker(id);
+        if (worker != null) {
+            long goneAt = Math.max(worker.changedAt(), Math.min(at, chronicle.now()));
+            ifLeased(id, (pool, same) -> pool.lose(worker, lossOf(worker, cause), goneAt));
+            worker.update(worker.record().gone(goneAt));
+            chronicle.note(Change.WorkerStep.GONE, worker);
+        }
+    }
+
+    /** Stops the pool's gangs, to run again under the next scheduler, and releases all its workers. */
+    public void close(String pool) {
+        pool(pool).close();
+    }
+
+    public Decisions decide() {
+        long wakeAt = Micros.NEVER;
+        for (Pool pool : pools.values()) {
+            wakeAt = Math.min(wakeAt, pool.decide());
+        }
+        return new Decisions(chronicle.drain(), wakeAt);
+    }
+
+    public Counters counters() {
+        return chronicle.counters();
+    }
+
+    public Outlook outlook(String pool) {
+        return pool(pool).outlook();
+    }
+
+    private void ifLeased(String id, BiConsumer<Pool, Worker> action) {
+        Worker worker = chronicle.worker(id);
+        if (worker != null && worker.state() != WorkerState.RELEASING) {
+            action.accept(pool(worker.record().pool()), worker);
+        }
+    }
+
+    private static WorkerCause lossOf(Worker worker, String cause) {
+        return new WorkerCause(
+                worker.state() == WorkerState.LEASING ? WorkerCause.Reason.LEASE_FAILED : WorkerCause.Reason.LOST,
+                cause);
+    }
+
+    private Gangs gangsOf(Job job) {
+        return pool(job.pool()).gangs();
+    }
+
+    private Pool pool(String name) {
+        return requireNonNull(pools.get(name), name);
+    }
+}

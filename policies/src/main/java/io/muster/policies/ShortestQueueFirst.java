@@ -1,0 +1,207 @@
+package io.muster.policies;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a job's tasks in the shortest worker queues at once, and starts it when all those workers are free.
+ *
+ * <p>A gang that cannot start is parked at one worker that blocks it, and is not looked at again until that worker
+ * comes free. So a decision costs nothing for the gangs that it cannot affect.
+ */
+final class ShortestQueueFirst implements Binding {
+    private final Fleet fleet;
+    private final long starvationLimit;
+    private final Comparator<Gang> inStartOrder;
+    private final Map<Worker, Lane> lanes = new HashMap<>();
+    private final NavigableSet<Lane> shortestFirst = new TreeSet<>();
+    private final NavigableMap<Job, Gang> placed = new TreeMap<>(StartOrder.BY_ARRIVAL);
+    private final NavigableSet<Gang> candidates;
+    private final List<Lane> opened = new ArrayList<>();
+    private List<Lane> reserved = List.of();
+
+    ShortestQueueFirst(Fleet fleet, StartOrder order, long starvationLimit) {
+        this.fleet = fleet;
+        this.starvationLimit = starvationLimit;
+        this.inStartOrder = (one, other) -> order.compare(one.job, other.job);
+        this.candidates = new TreeSet<>(inStartOrder);
+    }
+
+    @Override
+    public void workerReady(Worker worker) {
+        Lane lane = new Lane(worker, inStartOrder);
+        lanes.put(worker, lane);
+        shortestFirst.add(lane);
+    }
+
+    @Override
+    public void workerChanged(Worker worker) {
+        Lane lane = requireNonNull(lanes.get(worker));
+        refile(lane);
+        opened.add(lane);
+    }
+
+    @Override
+    public List<Job> workerLeft(Worker worker) {
+        Lane lane = requireNonNull(lanes.remove(worker));
+        List<Job> waiting = worker.waiting() == 0
+                ? List.of()
+                : placed.values().stream()
+                        .filter(gang -> gang.lanes.contains(lane))
+                        .map(gang -> gang.job)
+                        .toList();
+        waiting.forEach(this::withdraw);
+        shortestFirst.remove(lane);
+        return waiting;
+    }
+
+    @Override
+    public List<String> place(Job job) {
+        Gang gang = new Gang(job, shortestFirst.stream().limit(job.width()).toList());
+        for (Lane lane : gang.lanes) {
+            fleet.addWaitingTask(lane.worker);
+            refile(lane);
+        }
+        placed.put(job, gang);
+        candidates.add(gang);
+        return gang.lanes.stream().map(lane -> lane.worker.id()).toList();
+    }
+
+    @Override
+    public void withdraw(Job job) {
+        Gang gang = placed.get(job);
+        if (gang != null) {
+            unplace(gang);
+            gang.lanes.forEach(this::refile);
+        }
+    }
+
+    @Override
+    public void startGangs(long now, BiConsumer<Job, List<Worker>> start) {
+        serveStarvingJobs(now, start);
+        opened.forEach(this::wakeFirstParked);
+        opened.clear();
+        for (Gang gang = candidates.pollFirst(); gang != null; gang = candidates.pollFirst()) {
+            Lane wokenBy = gang.parkedAt;
+            Lane blocker = gang.blocker();
+            if (blocker == null) {
+                start(gang, start);
+            } else {
+                gang.parkedAt = blocker;
+                blocker.parked.add(gang);
+            }
+            if (wokenBy != null) {
+                wakeFirstParked(wokenBy);
+            }
+        }
+    }
+
+    private void serveStarvingJobs(long now, BiConsumer<Job, List<Worker>> start) {
+        reserved.forEach(lane -> lane.reserved = false);
+        opened.addAll(reserved);
+        reserved = List.of();
+        while (!placed.isEmpty() && now - placed.firstKey().submittedAt() >= starvationLimit) {
+            Gang oldest = placed.firstEntry().getValue();
+            if (oldest.blocker() != null) {
+                reserved = oldest.lanes;
+                reserved.forEach(lane -> lane.reserved = true);
+                return;
+            }
+            start(oldest, start);
+        }
+    }
+
+    private void wakeFirstParked(Lane lane) {
+        if (lane.isOpen() && !lane.parked.isEmpty()) {
+            candidates.add(lane.parked.pollFirst());
+        }
+    }
+
+    private void start(Gang gang, BiConsumer<Job, List<Worker>> start) {
+        unplace(gang);
+        start.accept(gang.job, gang.lanes.stream().map(lane -> lane.worker).toList());
+        gang.lanes.forEach(this::refile);
+    }
+
+    private void unplace(Gang gang) {
+        placed.remove(gang.job);
+        candidates.remove(gang);
+        if (gang.parkedAt != null) {
+            gang.parkedAt.parked.remove(gang);
+        }
+        gang.lanes.forEach(lane -> fleet.removeWaitingTask(lane.worker));
+    }
+
+    private void refile(Lane lane) {
+        if (lane.filedAs != lane.length()) {
+            shortestFirst.remove(lane);
+            lane.filedAs = lane.length();
+            shortestFirst.add(lane);
+        }
+    }
+
+    /** A worker's queue. */
+    private static final class Lane implements Comparable<Lane> {
+        final Worker worker;
+        final NavigableSet<Gang> parked;
+        int filedAs;
+        boolean reserved;
+
+        Lane(Worker worker, Comparator<Gang> order) {
+            this.worker = worker;
+            this.parked = new TreeSet<>(order);
+            this.filedAs = length();
+        }
+
+        /** A running task does not count, but an empty worker comes before a busy one. */
+        int length() {
+            return worker.isEmpty() ? -1 : worker.waiting();
+        }
+
+        boolean isOpen() {
+            return worker.running() == null && !reserved;
+        }
+
+        @Override
+        public int compareTo(Lane other) {
+            return filedAs == other.filedAs
+                    ? Long.compare(worker.number(), other.worker.number())
+                    : Integer.compare(filedAs, other.filedAs);
+        }
+    }
+
+    /** A placed job. */
+    private static final class Gang {
+        final Job job;
+        final List<Lane> lanes;
+
+        @Nullable
+        Lane parkedAt;
+
+        Gang(Job job, List<Lane> lanes) {
+            this.job = job;
+            this.lanes = lanes;
+        }
+
+        @Nullable
+        Lane blocker() {
+            for (Lane lane : lanes) {
+                if (!lane.isOpen()) {
+                    return lane;
+                }
+            }
+            return null;
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package io.muster.policies;
+
+import io.muster.api.pool.WorkerState;
+import io.muster.policies.facts.WorkerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** A leased worker: its record, and what it is doing.  */
+final class Worker {
+    private final long number;
+    private WorkerRecord record;
+    private @Nullable Job running;
+    private int waiting;
+    private long changedAt;
+
+    Worker(WorkerRecord record, long now) {
+        this.number = record.number();
+        this.record = record;
+        this.changedAt = now;
+    }
+
+    String id() {
+        return record.id();
+    }
+
+    long number() {
+        return number;
+    }
+
+    WorkerRecord record() {
+        return record;
+    }
+
+    WorkerState state() {
+        return record.state();
+    }
+
+    @Nullable
+    Job running() {
+        return running;
+    }
+
+    int waiting() {
+        return waiting;
+    }
+
+    boolean isEmpty() {
+        return running == null && waiting == 0;
+    }
+
+    /** The time of its latest change, which for an empty worker is when it became so. */
+    long changedAt() {
+        return changedAt;
+    }
+
+    void update(WorkerRecord changed) {
+        record = changed;
+    }
+
+    void touch(long now) {
+        changedAt = now;
+    }
+
+    void run(@Nullable Job job) {
+        running = job;
+    }
+
+    void addWaiting(int tasks) {
+        waiting += tasks;
+    }
+}

@@ -1,0 +1,43 @@
+package io.muster.policies.facts;
+
+import io.muster.api.Micros;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a gang.
+ *
+ * @param seats by rank
+ * @param outcome set as soon as it is known that the tasks must stop, which is before the attempt ends
+ */
+public record AttemptRecord(
+        int number,
+        String pool,
+        List<Seat> seats,
+        int masterPort,
+        long startedAt,
+        long endedAt,
+        @Nullable Outcome outcome) {
+    public AttemptRecord {
+        seats = List.copyOf(seats);
+    }
+
+    public boolean hasEnded() {
+        return endedAt != Micros.NEVER;
+    }
+
+    public AttemptRecord stopping(Outcome why) {
+        return new AttemptRecord(number, pool, seats, masterPort, startedAt, endedAt, why);
+    }
+
+    public AttemptRecord losing(int rank, long at) {
+        List<Seat> changed = new ArrayList<>(seats);
+        changed.set(rank, seats.get(rank).lost(at));
+        return new AttemptRecord(number, pool, changed, masterPort, startedAt, endedAt, outcome);
+    }
+
+    public AttemptRecord ended(Outcome how, long at) {
+        return new AttemptRecord(number, pool, seats, masterPort, startedAt, at, how);
+    }
+}

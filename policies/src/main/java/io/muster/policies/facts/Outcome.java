@@ -1,0 +1,34 @@
+package io.muster.policies.facts;
+
+import io.muster.api.job.JobState;
+import org.jspecify.annotations.Nullable;
+
+/** How an attempt or a job ended. */
+public record Outcome(
+        Reason reason,
+        String message,
+        @Nullable Integer exitCode,
+        @Nullable Integer failedRank) {
+    public static final Outcome COMPLETED = new Outcome(Reason.COMPLETED, "every task exited with code 0", 0, null);
+
+    /** The codes of a finished job. */
+    public enum Reason {
+        COMPLETED,
+        TASK_FAILED,
+        TIME_LIMIT,
+        WORKER_LOST,
+        CANCELLED;
+
+        public boolean usesRetry() {
+            return this == TASK_FAILED || this == TIME_LIMIT;
+        }
+
+        public JobState finalState() {
+            return switch (this) {
+                case COMPLETED -> JobState.SUCCEEDED;
+                case TASK_FAILED, TIME_LIMIT, WORKER_LOST -> JobState.FAILED;
+                case CANCELLED -> JobState.CANCELLED;
+            };
+        }
+    }
+}

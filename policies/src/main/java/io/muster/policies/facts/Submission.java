@@ -1,0 +1,25 @@
+package io.muster.policies.facts;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.job.JobSpec;
+
+/**
+ * An accepted job.
+ *
+ * @param arrival its place among all jobs; never reused, unlike an id
+ * @param spec with id, pool and queue filled in
+ */
+public record Submission(long arrival, JobSpec spec, String user, long at) {
+    public String id() {
+        return requireNonNull(spec.id());
+    }
+
+    public String pool() {
+        return requireNonNull(spec.pool());
+    }
+
+    public String queue() {
+        return requireNonNull(spec.queue());
+    }
+}

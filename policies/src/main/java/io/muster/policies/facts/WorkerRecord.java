@@ -1,0 +1,77 @@
+package io.muster.policies.facts;
+
+import io.muster.api.Micros;
+import io.muster.api.pool.WorkerState;
+import io.muster.api.settings.PoolSettings;
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A worker and the times of its lease.
+ *
+ * @param lease the number of the first of the workers that were asked for together
+ * @param minimumBilled kept with the price, because both hold as they were when the lease was taken
+ * @param contact null until its agent has called in
+ */
+public record WorkerRecord(
+        String id,
+        long number,
+        String pool,
+        long lease,
+        BigDecimal pricePerHour,
+        long minimumBilled,
+        WorkerCause cause,
+        @Nullable Contact contact,
+        long askedAt,
+        long readyAt,
+        long releasedAt,
+        long goneAt) {
+
+    public static WorkerRecord asked(long number, long lease, PoolSettings pool, WorkerCause cause, long now) {
+        return new WorkerRecord(
+                "w-" + number,
+                number,
+                pool.name(),
+                lease,
+                pool.pricePerHour(),
+                Micros.of(pool.minimumBilled()),
+                cause,
+                null,
+                now,
+                Micros.NEVER,
+                Micros.NEVER,
+                Micros.NEVER);
+    }
+
+    public WorkerState state() {
+        if (releasedAt != Micros.NEVER) {
+            return WorkerState.RELEASING;
+        }
+        return readyAt == Micros.NEVER ? WorkerState.LEASING : WorkerState.READY;
+    }
+
+    public boolean hasGone() {
+        return goneAt != Micros.NEVER;
+    }
+
+    public WorkerRecord with(Contact newContact) {
+        return changed(cause, newContact, readyAt, releasedAt, goneAt);
+    }
+
+    public WorkerRecord ready(long at) {
+        return changed(cause, contact, at, releasedAt, goneAt);
+    }
+
+    public WorkerRecord released(WorkerCause why, long at) {
+        return changed(why, contact, readyAt, at, goneAt);
+    }
+
+    public WorkerRecord gone(long at) {
+        return changed(cause, contact, readyAt, releasedAt, at);
+    }
+
+    private WorkerRecord changed(WorkerCause why, @Nullable Contact newContact, long ready, long released, long gone) {
+        return new WorkerRecord(
+                id, number, pool, lease, pricePerHour, minimumBilled, why, newContact, askedAt, ready, released, gone);
+    }
+}

@@ -1,0 +1,50 @@
+package io.muster.policies.ledger;
+
+import io.muster.api.Micros;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+
+/** Usage and what each part of it cost. */
+public record Bill(Usage usage, BigDecimal busy, BigDecimal idle, BigDecimal overhead, BigDecimal topUp) {
+    private static final int DECIMALS = 9;
+    private static final List<ToLongFunction<Usage>> PARTS =
+            List.of(Usage::busy, Bill::idleOf, Usage::overhead, Usage::topUp);
+
+    public static Bill of(Tally tally) {
+        return split(List.of(tally)).get(0);
+    }
+
+    /** Bills that add up exactly to the bill of all the tallies together: it is their running total that is rounded. */
+    public static List<Bill> split(List<Tally> tallies) {
+        BigDecimal[][] amounts = new BigDecimal[tallies.size()][PARTS.size()];
+        BigDecimal exact = BigDecimal.ZERO;
+        BigDecimal billed = BigDecimal.ZERO;
+        for (int part = 0; part < PARTS.size(); part++) {
+            for (int i = 0; i < tallies.size(); i++) {
+                exact = exact.add(tallies.get(i).weigh(PARTS.get(part)));
+                BigDecimal rounded = exact.divide(BigDecimal.valueOf(Micros.HOUR), DECIMALS, RoundingMode.HALF_UP);
+                amounts[i][part] = rounded.subtract(billed).stripTrailingZeros();
+                billed = rounded;
+            }
+        }
+        return IntStream.range(0, tallies.size())
+                .mapToObj(i ->
+                        new Bill(tallies.get(i).usage(), amounts[i][0], amounts[i][1], amounts[i][2], amounts[i][3]))
+                .toList();
+    }
+
+    public long idleTime() {
+        return idleOf(usage);
+    }
+
+    public BigDecimal total() {
+        return busy.add(idle).add(overhead).add(topUp).stripTrailingZeros();
+    }
+
+    private static long idleOf(Usage usage) {
+        return usage.lease() - usage.busy() - usage.overhead();
+    }
+}

@@ -1,0 +1,69 @@
+package io.muster.policies.ledger;
+
+import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.Submission;
+import io.muster.policies.facts.WorkerCause;
+import io.muster.policies.facts.WorkerRecord;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A stretch of worker time. One that is still going on ends {@link Micros#NEVER}. */
+public record Charge(Account account, Kind kind, long from, long to, int workers) {
+    /** Idle time is not charged by itself: it is the lease time that is neither busy nor overhead. */
+    public enum Kind {
+        READY,
+        OVERHEAD,
+        BUSY,
+        /** Falls due all at once, at {@code from}. */
+        TOP_UP
+    }
+
+    public static List<Charge> of(WorkerRecord worker) {
+        Account pool = new Account(worker.pool(), worker.pricePerHour(), null, null, Map.of());
+        long readyAt = Math.min(worker.readyAt(), worker.releasedAt());
+        List<Charge> charges = new ArrayList<>();
+        charges.add(new Charge(pool, Kind.OVERHEAD, worker.askedAt(), readyAt, 1));
+        charges.add(new Charge(pool, Kind.READY, readyAt, worker.releasedAt(), 1));
+        charges.add(new Charge(pool, Kind.OVERHEAD, worker.releasedAt(), worker.goneAt(), 1));
+        long shortfall = worker.minimumBilled() - (worker.goneAt() - worker.askedAt());
+        // No provider bills a worker that it refused to make.
+        if (worker.hasGone() && shortfall > 0 && worker.cause().reason() != WorkerCause.Reason.LEASE_REFUSED) {
+            charges.add(new Charge(pool, Kind.TOP_UP, worker.goneAt(), worker.goneAt() + shortfall, 1));
+        }
+        return charges;
+    }
+
+    /** A job holds each of its workers until its last task ends, or until the worker is lost. */
+    public static List<Charge> of(Submission job, AttemptRecord attempt, List<String> costLabels) {
+        record Held(BigDecimal price, long until) {}
+        Map<Held, Integer> alike = new LinkedHashMap<>();
+        attempt.seats()
+                .forEach(seat -> alike.merge(
+                        new Held(seat.pricePerHour(), Math.min(seat.lostAt(), attempt.endedAt())), 1, Integer::sum));
+        Map<String, String> labels = new HashMap<>(job.spec().labels());
+        labels.keySet().retainAll(costLabels);
+        List<Charge> charges = new ArrayList<>();
+        alike.forEach((held, workers) -> charges.add(new Charge(
+                new Account(attempt.pool(), held.price(), job.queue(), job.user(), labels),
+                Kind.BUSY,
+                attempt.startedAt(),
+                held.until(),
+                workers)));
+        return charges;
+    }
+
+    /** The part of this charge that falls in [start, end). */
+    public Usage within(long start, long end) {
+        long length = Math.max(0, Math.min(to, end) - Math.max(from, start)) * workers;
+        return switch (kind) {
+            case READY -> new Usage(length, 0, 0, 0);
+            case OVERHEAD -> new Usage(length, 0, length, 0);
+            case BUSY -> new Usage(0, length, 0, 0);
+            case TOP_UP -> start <= from && from < end ? new Usage(0, 0, 0, to - from) : Usage.NONE;
+        };
+    }
+}

@@ -1,0 +1,100 @@
+package io.muster.policies.ledger;
+
+import io.muster.api.Micros;
+import io.muster.api.report.Measures;
+import io.muster.policies.facts.JobRecord;
+import java.util.Arrays;
+
+/** Sums up how finished jobs fared. */
+public final class JobTimes {
+    private static final double BOUNDED_RUN_SECONDS = 10;
+
+    private final Mean wait = new Mean();
+    private final Mean response = new Mean();
+    private final Mean slowdown = new Mean();
+    private final Mean boundedSlowdown = new Mean();
+    private long[] responses = new long[16];
+    private int jobs;
+    private long longestWait;
+    private long firstSubmit = Long.MAX_VALUE;
+    private long lastEnd;
+
+    /** Counts a job that has ended after at least one attempt. */
+    public void add(JobRecord job) {
+        long submitted = job.submission().at();
+        long waited = job.startedAt() - submitted;
+        long responded = job.endedAt() - submitted;
+        double runSeconds = Micros.toSeconds(job.runTime());
+        int width = job.spec().tasks();
+        wait.add(Micros.toSeconds(waited), width);
+        response.add(Micros.toSeconds(responded), width);
+        if (runSeconds > 0) {
+            slowdown.add(Micros.toSeconds(responded) / runSeconds, width);
+        }
+        boundedSlowdown.add(
+                Math.max(1, Micros.toSeconds(responded) / Math.max(runSeconds, BOUNDED_RUN_SECONDS)), width);
+        if (jobs == responses.length) {
+            responses = Arrays.copyOf(responses, jobs + jobs / 2);
+        }
+        responses[jobs++] = responded;
+        longestWait = Math.max(longestWait, waited);
+        firstSubmit = Math.min(firstSubmit, submitted);
+        lastEnd = Math.max(lastEnd, job.endedAt());
+    }
+
+    public Measures measures(Bill bill) {
+        return new Measures(
+                jobs,
+                wait.plain(),
+                response.plain(),
+                Micros.toSeconds(p99Response()),
+                Micros.toSeconds(longestWait),
+                wait.weighted(),
+                response.weighted(),
+                slowdown.plain(),
+                slowdown.weighted(),
+                boundedSlowdown.plain(),
+                Micros.toSeconds(jobs == 0 ? 0 : lastEnd - firstSubmit),
+                Micros.toSeconds(bill.usage().lease()),
+                Micros.toSeconds(bill.usage().busy()),
+                Micros.toSeconds(bill.idleTime()),
+                Micros.toSeconds(bill.usage().overhead()),
+                bill.total(),
+                bill.busy(),
+                bill.idle(),
+                bill.overhead(),
+                bill.topUp());
+    }
+
+    /** By nearest rank. */
+    private long p99Response() {
+        Arrays.sort(responses, 0, jobs);
+        return jobs == 0 ? 0 : responses[(int) ((99L * jobs + 99) / 100) - 1];
+    }
+
+    private static final class Mean {
+        private double sum;
+        private double weightedSum;
+        private long count;
+        private long weights;
+
+        void add(double value, int weight) {
+            sum += value;
+            weightedSum += value * weight;
+            count++;
+            weights += weight;
+        }
+
+        double plain() {
+            return ratio(sum, count);
+        }
+
+        double weighted() {
+            return ratio(weightedSum, weights);
+        }
+
+        private static double ratio(double total, long parts) {
+            return parts == 0 ? 0 : Math.rint(total / parts * 1e6) / 1e6;
+        }
+    }
+}

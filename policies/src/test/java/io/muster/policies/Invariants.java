@@ -1,0 +1,145 @@
+package io.muster.policies;
+
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.api.Micros;
+import io.muster.api.job.JobState;
+import io.muster.api.pool.WorkerState;
+import io.muster.api.settings.PoolSettings;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.WorkerRecord;
+import io.muster.policies.ledger.Bill;
+import io.muster.policies.ledger.Charge;
+import io.muster.policies.ledger.Ledger;
+import io.muster.policies.ledger.Tally;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Follows a scheduler's changes, and checks what must always hold. It keeps its own clock of what each worker does. */
+final class Invariants {
+    final Map<String, JobRecord> jobs = new LinkedHashMap<>();
+    final Map<String, WorkerRecord> workers = new LinkedHashMap<>();
+    private final Map<String, PoolSettings> pools;
+    private final Map<String, String> running = new HashMap<>();
+    private final Map<String, List<String>> placed = new HashMap<>();
+    private final Set<String> ended = new HashSet<>();
+    private Ledger ledger = Ledger.EMPTY;
+    private long busy;
+    private long idle;
+    private long overhead;
+
+    Invariants(List<PoolSettings> pools) {
+        this.pools = pools.stream().collect(toMap(PoolSettings::name, pool -> pool));
+    }
+
+    void elapse(long micros) {
+        for (WorkerRecord worker : workers.values()) {
+            if (worker.state() != WorkerState.READY) {
+                overhead += micros;
+            } else if (running.containsKey(worker.id())) {
+                busy += micros;
+            } else {
+                idle += micros;
+            }
+        }
+    }
+
+    void restarted() {
+        placed.clear();
+    }
+
+    void follow(Decisions decisions) {
+        for (Change change : decisions.changes()) {
+            if (change instanceof Change.OfJob ofJob) {
+                follow(ofJob.step(), ofJob.job());
+            } else if (change instanceof Change.OfWorker ofWorker) {
+                follow(ofWorker.step(), ofWorker.worker());
+            } else if (change instanceof Change.OfPlace ofPlace) {
+                placed.put(ofPlace.job(), ofPlace.place().workers());
+            }
+        }
+        pools.values().forEach(this::aPoolStaysWithinItsMaximum);
+        placed.values().forEach(this::noGangWaitsOnFreeWorkersAlone);
+    }
+
+    void everyJobEndedExactlyOnce(int submitted) {
+        assertThat(jobs).as("unfinished jobs").isEmpty();
+        assertThat(ended).hasSize(submitted);
+    }
+
+    void busyIdleAndOverheadAreTheLeaseTime() {
+        assertThat(workers).as("leaked workers").isEmpty();
+        Tally tally = new Tally();
+        ledger.between(0, Micros.NEVER)
+                .forEach(bucket -> tally.add(bucket.account().pricePerHour(), bucket.usage()));
+        Bill bill = Bill.of(tally);
+        assertThat(List.of(
+                        bill.usage().busy(),
+                        bill.idleTime(),
+                        bill.usage().overhead(),
+                        bill.usage().lease()))
+                .containsExactly(busy, idle, overhead, busy + idle + overhead);
+    }
+
+    private void follow(Change.JobStep step, JobRecord job) {
+        assertThat(ended).as("jobs that have ended").doesNotContain(job.id());
+        JobRecord before = jobs.put(job.id(), job);
+        placed.remove(job.id());
+        if (step == Change.JobStep.STARTED) {
+            aGangStartsWhole(job);
+            job.lastAttempt()
+                    .seats()
+                    .forEach(seat -> assertThat(running.put(seat.worker(), job.id()))
+                            .as("a worker runs one task")
+                            .isNull());
+        } else if (before != null && before.state() == JobState.RUNNING && job.state() != JobState.RUNNING) {
+            running.values().removeIf(job.id()::equals);
+            post(Charge.of(job.submission(), job.lastAttempt(), List.of()));
+        }
+        if (step == Change.JobStep.ENDED) {
+            ended.add(job.id());
+            jobs.remove(job.id());
+        }
+    }
+
+    private void follow(Change.WorkerStep step, WorkerRecord worker) {
+        workers.put(worker.id(), worker);
+        if (step == Change.WorkerStep.RELEASING) {
+            assertThat(running).as("no worker with work is released").doesNotContainKey(worker.id());
+            assertThat(placed.values()).as("no worker with work is released").noneMatch(on -> on.contains(worker.id()));
+        } else if (step == Change.WorkerStep.GONE) {
+            workers.remove(worker.id());
+            post(Charge.of(worker));
+        }
+    }
+
+    private void aGangStartsWhole(JobRecord job) {
+        assertThat(job.attempts().size()).isLessThanOrEqualTo(job.spec().maxAttempts());
+        assertThat(job.lastAttempt().seats().stream().map(seat -> workers.get(seat.worker())))
+                .hasSize(job.spec().tasks())
+                .doesNotHaveDuplicates()
+                .allMatch(worker -> worker.state() == WorkerState.READY
+                        && worker.pool().equals(job.submission().pool()));
+    }
+
+    private void aPoolStaysWithinItsMaximum(PoolSettings pool) {
+        assertThat(workers.values().stream()
+                        .filter(worker -> worker.pool().equals(pool.name()) && worker.state() != WorkerState.RELEASING))
+                .hasSizeLessThanOrEqualTo(pool.maxWorkers());
+    }
+
+    private void noGangWaitsOnFreeWorkersAlone(List<String> on) {
+        if (!on.isEmpty() && pools.get(workers.get(on.get(0)).pool()).starvationLimit() == null) {
+            assertThat(on).anyMatch(running::containsKey);
+        }
+    }
+
+    private void post(List<Charge> charges) {
+        ledger.post(charges).forEach(bucket -> ledger = ledger.with(bucket));
+    }
+}

@@ -1,0 +1,259 @@
+package io.muster.policies;
+
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.api.Micros;
+import io.muster.api.agent.TaskResult;
+import io.muster.api.job.JobCommand;
+import io.muster.api.job.JobSpec;
+import io.muster.api.job.JobState;
+import io.muster.api.pool.WorkerState;
+import io.muster.api.settings.PolicyName;
+import io.muster.api.settings.PoolSettings;
+import io.muster.policies.facts.Contact;
+import io.muster.policies.facts.Counters;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Seat;
+import io.muster.policies.facts.WorkerCause;
+import io.muster.policies.facts.WorkerRecord;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Drives a scheduler step by step; each step ends with a decision. Workers are named w-1, w-2 and so on. */
+final class Scenario {
+    final Map<String, JobRecord> jobs = new LinkedHashMap<>();
+    final Map<String, WorkerRecord> workers = new LinkedHashMap<>();
+    private final Map<String, Place> places = new HashMap<>();
+    private final List<PoolSettings> pools;
+    private Scheduler scheduler;
+    private long now;
+    private long wakeAt = Micros.NEVER;
+
+    static final class PoolBuilder {
+        private final Map<String, String> settings = new HashMap<>();
+        private String name = "default";
+        private int ready;
+
+        PoolBuilder named(String value) {
+            name = value;
+            return this;
+        }
+
+        PoolBuilder with(String setting, Object value) {
+            settings.put(setting, value.toString());
+            return this;
+        }
+
+        PoolBuilder readyWorkers(int count) {
+            ready = count;
+            return this;
+        }
+
+        /** Ready workers, and no room for more. */
+        PoolBuilder fixedAt(int count) {
+            return with("maxWorkers", count).readyWorkers(count);
+        }
+    }
+
+    private Scenario(PoolBuilder... builders) {
+        pools = Stream.of(builders)
+                .map(pool -> PoolSettings.of(pool.name, pool.settings))
+                .toList();
+        for (int i = 0; i < builders.length; i++) {
+            for (int n = 0; n < builders[i].ready; n++) {
+                long number = workers.size() + 1;
+                WorkerCause cause = new WorkerCause(WorkerCause.Reason.MIN_WORKERS, "");
+                WorkerRecord worker = WorkerRecord.asked(number, number, pools.get(i), cause, 0)
+                        .with(contact())
+                        .ready(0);
+                workers.put(worker.id(), worker);
+            }
+        }
+        scheduler = new Scheduler(pools, new Counters(0, workers.size(), 0), workers.values(), List.of());
+    }
+
+    static Scenario given(PoolBuilder... pools) {
+        return new Scenario(pools);
+    }
+
+    static PoolBuilder pool(PolicyName policy) {
+        return new PoolBuilder().with("policy", policy);
+    }
+
+    static JobSpec.Builder job(String id, int tasks) {
+        return JobSpec.builder(JobCommand.shell("work"))
+                .id(id)
+                .tasks(tasks)
+                .pool("default")
+                .queue("default");
+    }
+
+    static Contact contact() {
+        return new Contact("first", "host", 20_000);
+    }
+
+    Scenario submit(JobSpec.Builder... specs) {
+        return then(scheduler -> Stream.of(specs).forEach(spec -> scheduler.submit(spec.build(), "ada")));
+    }
+
+    Scenario cancel(String id) {
+        return then(scheduler -> scheduler.cancel(id, "ada"));
+    }
+
+    Scenario finish(String id) {
+        return endRanks(id, TaskResult.exited(0, now), allRanks(id));
+    }
+
+    Scenario exit(String id, int rank, int code) {
+        return endRanks(id, TaskResult.exited(code, now), rank);
+    }
+
+    /** Every task that still runs obeys the order to stop. */
+    Scenario stop(String id) {
+        assertThat(jobs.get(id).lastAttempt().outcome()).as("the order to stop").isNotNull();
+        return endRanks(id, new TaskResult(TaskResult.Ending.STOPPED, 143, now, null), allRanks(id));
+    }
+
+    Scenario endRanks(String id, TaskResult result, int... ranks) {
+        int attempt = jobs.get(id).lastAttempt().number();
+        return then(scheduler -> IntStream.of(ranks).forEach(rank -> scheduler.taskEnded(id, attempt, rank, result)));
+    }
+
+    Scenario up(String... ids) {
+        return then(scheduler -> Stream.of(ids).forEach(id -> scheduler.workerUp(id, contact())));
+    }
+
+    Scenario allUp() {
+        return up(in(WorkerState.LEASING).toArray(String[]::new));
+    }
+
+    Scenario refuse(String... ids) {
+        return then(scheduler -> Stream.of(ids).forEach(id -> scheduler.workerRefused(id, "quota exceeded")));
+    }
+
+    Scenario lose(String id) {
+        return then(scheduler -> scheduler.workerGone(id, "evicted", now));
+    }
+
+    /** Lets time pass, deciding whenever the scheduler asked to. */
+    Scenario after(long seconds) {
+        long until = now + seconds * Micros.SECOND;
+        while (wakeAt < until) {
+            now = wakeAt;
+            then(scheduler -> {});
+        }
+        now = until;
+        return wakeAt == until ? then(scheduler -> {}) : this;
+    }
+
+    /** Moves the clock without a decision, so that the next step meets whatever falls due. */
+    Scenario at(long seconds) {
+        now = seconds * Micros.SECOND;
+        return this;
+    }
+
+    Scenario restart() {
+        scheduler = new Scheduler(
+                pools,
+                scheduler.counters(),
+                workers.values().stream().filter(worker -> !worker.hasGone()).toList(),
+                jobs.values().stream().filter(job -> !job.state().isFinal()).toList());
+        places.clear();
+        return then(scheduler -> {});
+    }
+
+    Scenario then(Consumer<Scheduler> news) {
+        scheduler.advanceTo(now);
+        news.accept(scheduler);
+        Decisions decisions = scheduler.decide();
+        wakeAt = decisions.wakeAt();
+        for (Change change : decisions.changes()) {
+            if (change instanceof Change.OfJob ofJob) {
+                jobs.put(ofJob.job().id(), ofJob.job());
+                places.remove(ofJob.job().id());
+            } else if (change instanceof Change.OfWorker ofWorker) {
+                workers.put(ofWorker.worker().id(), ofWorker.worker());
+            } else if (change instanceof Change.OfPlace ofPlace) {
+                places.put(ofPlace.job(), ofPlace.place());
+            }
+        }
+        return wakeAt == now ? then(scheduler -> {}) : this;
+    }
+
+    Scenario expectRunning(String... ids) {
+        assertThat(in(JobState.RUNNING)).containsExactlyInAnyOrder(ids);
+        return this;
+    }
+
+    Scenario expectWaiting(String... ids) {
+        assertThat(in(JobState.QUEUED)).containsExactlyInAnyOrder(ids);
+        return this;
+    }
+
+    Scenario expectWorkers(int ready, int leasing) {
+        assertThat(List.of(in(WorkerState.READY).size(), in(WorkerState.LEASING).size()))
+                .as("ready and leasing")
+                .containsExactly(ready, leasing);
+        return this;
+    }
+
+    Scenario expectReady(String... ids) {
+        assertThat(in(WorkerState.READY)).containsExactlyInAnyOrder(ids);
+        return this;
+    }
+
+    Scenario expectPlaced(String id, String... on) {
+        assertThat(placeOf(id).workers()).containsExactlyInAnyOrder(on);
+        return this;
+    }
+
+    Scenario expectWait(String id, Outlook.Reason reason, String message) {
+        Set<String> busy = in(JobState.RUNNING).stream()
+                .flatMap(job -> jobs.get(job).lastAttempt().seats().stream())
+                .map(Seat::worker)
+                .collect(toSet());
+        Outlook.Wait wait = scheduler.outlook(jobs.get(id).submission().pool()).explain(placeOf(id), busy::contains);
+        assertThat(wait.reason()).isEqualTo(reason);
+        assertThat(wait.message()).contains(message);
+        return this;
+    }
+
+    Scenario expectEnd(String id, Outcome.Reason reason, Integer exitCode, Integer failedRank, int attempts) {
+        JobRecord job = jobs.get(id);
+        assertThat(job.outcome())
+                .extracting(Outcome::reason, Outcome::exitCode, Outcome::failedRank)
+                .containsExactly(reason, exitCode, failedRank);
+        assertThat(job.attempts()).hasSize(attempts);
+        return this;
+    }
+
+    List<String> in(JobState state) {
+        return jobs.values().stream()
+                .filter(job -> job.state() == state)
+                .map(JobRecord::id)
+                .toList();
+    }
+
+    List<String> in(WorkerState state) {
+        return workers.values().stream()
+                .filter(worker -> !worker.hasGone() && worker.state() == state)
+                .map(WorkerRecord::id)
+                .toList();
+    }
+
+    private Place placeOf(String id) {
+        return places.getOrDefault(id, Place.onArrival(jobs.get(id).spec().tasks()));
+    }
+
+    private int[] allRanks(String id) {
+        return IntStream.range(0, jobs.get(id).spec().tasks()).toArray();
+    }
+}

@@ -1,0 +1,177 @@
+package io.muster.policies;
+
+import io.muster.api.Micros;
+import io.muster.api.agent.TaskResult;
+import io.muster.api.job.JobState;
+import io.muster.api.pool.WorkerState;
+import io.muster.api.settings.PoolSettings;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.WorkerRecord;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Random pools meet random jobs and faults. A failure replays from the seed in the test's name. */
+class SchedulerPropertyTest {
+    private static final int STEPS = 400;
+
+    private SplittableRandom random;
+    private List<PoolSettings> pools;
+    private Scheduler scheduler;
+    private Invariants invariants;
+    private long now;
+    private long wakeAt = Micros.NEVER;
+    private int submitted;
+
+    static LongStream seeds() {
+        return LongStream.range(0, 300);
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void invariantsHoldAndEverythingFinishesOnceTheFaultsStop(long seed) {
+        random = new SplittableRandom(seed);
+        pools = List.of(randomPool("one"), randomPool("two"));
+        scheduler = new Scheduler(pools);
+        invariants = new Invariants(pools);
+
+        for (int step = 0; step < STEPS; step++) {
+            advance(random.nextLong(random.nextInt(20) == 0 ? Micros.HOUR : 5 * Micros.SECOND));
+            if (random.nextInt(50) == 0) {
+                restart();
+            }
+            IntStream.range(0, random.nextInt(4)).forEach(unused -> somethingHappens());
+            decide();
+        }
+        for (int step = 0; step < 10 * STEPS && !invariants.jobs.isEmpty(); step++) {
+            allGoesWell();
+        }
+        invariants.everyJobEndedExactlyOnce(submitted);
+
+        pools.forEach(pool -> scheduler.close(pool.name()));
+        decide();
+        allGoesWell();
+        invariants.busyIdleAndOverheadAreTheLeaseTime();
+    }
+
+    private PoolSettings randomPool(String name) {
+        int maxWorkers = random.nextInt(1, 13);
+        return PoolSettings.of(
+                name,
+                Map.of(
+                        "policy", pick("afcfs", "ljfs"),
+                        "maxWorkers", Integer.toString(maxWorkers),
+                        "minWorkers", pick("0", "0", Integer.toString(random.nextInt(maxWorkers + 1))),
+                        "alfThreshold", pick("0", "1.5", "10"),
+                        "idleTimeout", pick("0", "3s", "1m"),
+                        "leaseTimeout", pick("20s", "10m"),
+                        "starvationLimit", pick("off", "off", "0", "15s")));
+    }
+
+    private void somethingHappens() {
+        switch (random.nextInt(20)) {
+            case 0, 1, 2 -> submit();
+            case 3 -> anyOf(invariants.jobs.keySet()).ifPresent(id -> scheduler.cancel(id, "ada"));
+            case 4 -> anyOf(invariants.workers.keySet()).ifPresent(this::misfortune);
+            case 5, 6 ->
+                anyOf(runningJobs())
+                        .ifPresent(job -> end(job, random.nextInt(job.spec().tasks()), random.nextInt(2)));
+            case 7, 8, 9, 10 -> anyOf(runningJobs()).ifPresent(this::finish);
+            case 11, 12 -> workersIn(WorkerState.LEASING).forEach(this::up);
+            case 13, 14 -> anyOf(workersIn(WorkerState.RELEASING)).ifPresent(this::gone);
+            default -> anyOf(workersIn(WorkerState.LEASING)).ifPresent(this::up);
+        }
+    }
+
+    private void misfortune(String worker) {
+        switch (random.nextInt(4)) {
+            case 0 -> scheduler.workerLost(worker, "silent");
+            case 1 -> scheduler.workerHeldUp(worker, "no node");
+            case 2 -> scheduler.workerRefused(worker, "quota");
+            default -> gone(worker);
+        }
+    }
+
+    private void allGoesWell() {
+        boolean onlyTimersAreLeft =
+                runningJobs().isEmpty() && workersIn(WorkerState.LEASING).isEmpty() && wakeAt != Micros.NEVER;
+        advance(onlyTimersAreLeft ? wakeAt - now : Micros.SECOND);
+        runningJobs().forEach(this::finish);
+        workersIn(WorkerState.LEASING).forEach(this::up);
+        workersIn(WorkerState.RELEASING).forEach(this::gone);
+        decide();
+    }
+
+    private void submit() {
+        PoolSettings pool = anyOf(pools).orElseThrow();
+        scheduler.submit(
+                Scenario.job("j" + submitted++, random.nextInt(1, pool.maxWorkers() + 1))
+                        .pool(pool.name())
+                        .retries(random.nextInt(3))
+                        .maxAttempts(random.nextInt(1, 6))
+                        .build(),
+                "ada");
+    }
+
+    private void restart() {
+        scheduler = new Scheduler(pools, scheduler.counters(), invariants.workers.values(), invariants.jobs.values());
+        invariants.restarted();
+    }
+
+    private void finish(JobRecord job) {
+        IntStream.range(0, job.spec().tasks()).forEach(rank -> end(job, rank, 0));
+    }
+
+    private void end(JobRecord job, int rank, int code) {
+        scheduler.taskEnded(job.id(), job.lastAttempt().number(), rank, TaskResult.exited(code, now));
+    }
+
+    private void up(String worker) {
+        scheduler.workerUp(worker, Scenario.contact());
+    }
+
+    private void gone(String worker) {
+        scheduler.workerGone(worker, "evicted", now);
+    }
+
+    private void advance(long micros) {
+        invariants.elapse(micros);
+        now += micros;
+        scheduler.advanceTo(now);
+    }
+
+    private void decide() {
+        Decisions decisions = scheduler.decide();
+        wakeAt = decisions.wakeAt();
+        invariants.follow(decisions);
+    }
+
+    private List<JobRecord> runningJobs() {
+        return invariants.jobs.values().stream()
+                .filter(job -> job.state() == JobState.RUNNING)
+                .toList();
+    }
+
+    private List<String> workersIn(WorkerState state) {
+        return invariants.workers.values().stream()
+                .filter(worker -> worker.state() == state)
+                .map(WorkerRecord::id)
+                .toList();
+    }
+
+    private <T> Optional<T> anyOf(Collection<T> choices) {
+        return choices.stream()
+                .skip(random.nextInt(Math.max(1, choices.size())))
+                .findFirst();
+    }
+
+    private String pick(String... choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+}

@@ -1,0 +1,15 @@
+package io.muster.simulator;
+
+import java.util.function.LongSupplier;
+
+/**
+ * How long the simulated provider takes.
+ *
+ * @param lease asked once for each lease, whose workers become ready together
+ * @param release asked once for each worker
+ */
+public record Delays(LongSupplier lease, LongSupplier release) {
+    public static Delays fixed(long lease, long release) {
+        return new Delays(() -> lease, () -> release);
+    }
+}

@@ -1,0 +1,111 @@
+package io.muster.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.muster.api.Micros;
+import io.muster.api.report.Measures;
+import io.muster.api.report.PolicyResult;
+import io.muster.api.settings.PolicyName;
+import io.muster.api.settings.PoolSettings;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+
+class SimulationTest {
+    private static Arrival job(long submit, long runTime, int tasks) {
+        return new Arrival("job", submit * Micros.SECOND, runTime * Micros.SECOND, tasks);
+    }
+
+    private static Measures run(Map<String, String> pool, long delay, Arrival... jobs) {
+        Delays delays = Delays.fixed(delay * Micros.SECOND, delay * Micros.SECOND);
+        return Simulation.run(
+                PoolSettings.of("default", pool), List.of(jobs).iterator(), delays, Simulation.Observer.NONE);
+    }
+
+    @Test
+    void measuresAreAsWorkedOutByHand() {
+        // Ready at 10; the first runs 10 to 30 and the second 30 to 35; released at 30 and 35, gone 10 later.
+        Measures measures = run(
+                Map.of("maxWorkers", "3", "idleTimeout", "0", "pricePerHour", "36"), 10, job(0, 20, 3), job(15, 5, 1));
+
+        assertThat(measures)
+                .usingRecursiveComparison()
+                .withComparatorForType(BigDecimal::compareTo, BigDecimal.class)
+                .isEqualTo(new Measures(
+                        2,
+                        12.5,
+                        25,
+                        30,
+                        15,
+                        11.25,
+                        27.5,
+                        2.75,
+                        2.125,
+                        1.75,
+                        35,
+                        125,
+                        65,
+                        0,
+                        60,
+                        new BigDecimal("1.25"),
+                        new BigDecimal("0.65"),
+                        BigDecimal.ZERO,
+                        new BigDecimal("0.6"),
+                        BigDecimal.ZERO));
+    }
+
+    @Test
+    void theMinimumIsPaidForUntilTheLastWorkerHasBeenIdleForItsTimeout() {
+        assertThat(run(Map.of("minWorkers", "2", "idleTimeout", "5"), 0, job(0, 1, 1), job(99, 1, 1))
+                        .leaseSeconds())
+                .isEqualTo(2 * 105);
+    }
+
+    @Test
+    void aJobThatTakesNoTimeEnds() {
+        assertThat(run(Map.of("idleTimeout", "0"), 0, job(0, 0, 2)))
+                .extracting(Measures::jobs, Measures::meanSlowdown)
+                .containsExactly(1L, 0.0);
+    }
+
+    @Test
+    void aLeaseDelayThatAlwaysTimesOutIsRefused() {
+        assertThatThrownBy(() -> run(Map.of(), 601, job(0, 1, 1)))
+                .hasMessageContaining("longer than the lease timeout of 10m");
+    }
+
+    @Test
+    void efficiencyIsTheSumOfTheTwoGainsOverTheFirstPolicy() {
+        Map<PolicyName, Measures> measures = Map.of(
+                PolicyName.AFCFS, run(Map.of("idleTimeout", "10"), 0, job(0, 10, 1)),
+                PolicyName.LJFS, run(Map.of("idleTimeout", "17"), 0, job(0, 5, 1)));
+
+        assertThat(Comparison.of(
+                        null,
+                        PoolSettings.of("default", Map.of()),
+                        List.of(PolicyName.values()),
+                        0,
+                        pool -> measures.get(pool.policy())))
+                .extracting(PolicyResult::responseGainPercent, PolicyResult::leaseGainPercent, PolicyResult::cpe)
+                .containsExactly(tuple(0.0, 0.0, 0.0), tuple(50.0, -10.0, 40.0));
+    }
+
+    @Test
+    void thePublishedWorkloadHasItsRateWidthsAndRunTime() {
+        List<Arrival> jobs = new ArrayList<>();
+        new PaperModel(2.5, 0.25, 64_000).arrivals(new SplittableRandom(1)).forEachRemaining(jobs::add);
+
+        assertThat(jobs).hasSize(64_000);
+        assertThat(Micros.toSeconds(jobs.get(63_999).submit())).isCloseTo(64_000 / 2.5, withinPercentage(2));
+        assertThat(jobs.stream().mapToInt(Arrival::tasks).average().orElseThrow())
+                .isCloseTo(0.25 * 8.5 + 0.75 * 24.5, withinPercentage(1));
+        assertThat(jobs.stream().mapToLong(Arrival::runTime).average().orElseThrow())
+                .isCloseTo(1e6, withinPercentage(2));
+    }
+}
