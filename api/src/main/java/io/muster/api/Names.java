@@ -1,5 +1,7 @@
 package io.muster.api;
 
+import java.util.HexFormat;
+import java.security.SecureRandom;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -21,4 +23,10 @@ public final class Names {
             InvalidInputException.check(false, field, Text.quote(name) + " must match " + NAME.pattern());
         }
     }
+
+/** 64 random bits, so that two clients never draw the same. */
+public static String newJobId() { return "j" + HexFormat.of().toHexDigits(Randomness.SOURCE.nextLong()); }
+
+/** Loaded only by those who make ids. */
+private static final class Randomness { static final SecureRandom SOURCE = new SecureRandom(); }
 }

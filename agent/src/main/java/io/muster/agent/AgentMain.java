@@ -1,0 +1,46 @@
+package io.muster.agent;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.agent.AgentProtocol;
+import io.muster.api.agent.NewSession;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The agent program. Its one argument is a folder of its own; the rest comes in its environment. */
+public final class AgentMain {
+    private AgentMain() {}
+
+    public static void main(String[] args) throws IOException, InterruptedException {
+        if (args.length == 2 && args[0].equals(AgentProtocol.SWEEP)) {
+            TaskFolder.sweep(Path.of(args[1]));
+            return;
+        }
+        if (args.length != 1) {
+            quit("usage: muster-agent FOLDER");
+        }
+        // An agent that cannot do its work must be seen as a lost worker, not as a failed task.
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> quit(failure.toString()));
+        String worker = required(AgentProtocol.WORKER_VARIABLE);
+        Dispatcher dispatcher = new HttpDispatcher(
+                required(AgentProtocol.SERVER_VARIABLE), worker, required(AgentProtocol.CREDENTIAL_VARIABLE));
+        Path folder = Files.createDirectories(Path.of(args[0])).toRealPath();
+        Agent agent = new Agent(
+                dispatcher,
+                new Workplace(worker, folder, System.getenv(), NewSession.onThisMachine()),
+                required(AgentProtocol.ADDRESS_VARIABLE));
+        Runtime.getRuntime().addShutdownHook(new Thread(agent::dropTask));
+        System.err.println(agent.run());
+        System.exit(0);
+    }
+
+    private static String required(String variable) {
+        return requireNonNull(System.getenv(variable), variable + " is not set");
+    }
+
+    private static void quit(String message) {
+        System.err.println(message);
+        System.exit(1);
+    }
+}

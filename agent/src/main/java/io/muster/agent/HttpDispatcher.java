@@ -1,0 +1,78 @@
+package io.muster.agent;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import io.muster.api.agent.AgentProtocol;
+import io.muster.api.agent.AgentStatus;
+import io.muster.api.agent.Orders;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
+import java.util.Optional;
+
+/** Calls the dispatcher with {@link HttpURLConnection}, which starts a second sooner than the newer client. */
+final class HttpDispatcher implements Dispatcher {
+    private static final JSON WIRE = JSON.std;
+    private static final int CONNECT_TIMEOUT_MILLIS = 3000;
+    private static final int READ_TIMEOUT_MILLIS =
+            (int) AgentProtocol.LONGEST_HOLD.plusSeconds(5).toMillis();
+    private static final int UNPROCESSABLE = 422;
+
+    private record Answer(int status, String body) {}
+
+    private final String base;
+    private final String credential;
+
+    HttpDispatcher(String server, String worker, String credential) {
+        this.base = server + AgentProtocol.WORKERS_PATH + worker;
+        this.credential = credential;
+    }
+
+    @Override
+    public Optional<Orders> sync(AgentStatus status) throws IOException {
+        Answer answer = post(AgentProtocol.SYNC, "application/json", WIRE.asBytes(status));
+        return switch (answer.status()) {
+            case HttpURLConnection.HTTP_OK -> Optional.of(WIRE.beanFrom(Orders.class, answer.body()));
+            case HttpURLConnection.HTTP_GONE -> Optional.empty();
+            default -> throw new IOException("the dispatcher answered " + answer.status());
+        };
+    }
+
+    @Override
+    public void upload(String task, long position, byte[] chunk) throws IOException {
+        int status = post(
+                        AgentProtocol.OUTPUT + "?task=" + task + "&position=" + position,
+                        "application/octet-stream",
+                        chunk)
+                .status();
+        // Output that will never be taken must not keep the result back.
+        if (status != HttpURLConnection.HTTP_NO_CONTENT
+                && status != HttpURLConnection.HTTP_GONE
+                && status != UNPROCESSABLE) {
+            throw new IOException("the dispatcher answered " + status);
+        }
+    }
+
+    private Answer post(String path, String type, byte[] body) throws IOException {
+        HttpURLConnection connection =
+                (HttpURLConnection) URI.create(base + path).toURL().openConnection(Proxy.NO_PROXY);
+        connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
+        connection.setReadTimeout(READ_TIMEOUT_MILLIS);
+        connection.setRequestProperty("Authorization", "Bearer " + credential);
+        connection.setRequestProperty("Content-Type", type);
+        connection.setDoOutput(true);
+        try (OutputStream out = connection.getOutputStream()) {
+            out.write(body);
+        }
+        int status = connection.getResponseCode();
+        try (InputStream in = status < HttpURLConnection.HTTP_BAD_REQUEST
+                ? connection.getInputStream()
+                : connection.getErrorStream()) {
+            return new Answer(status, in == null ? "" : new String(in.readAllBytes(), UTF_8));
+        }
+    }
+}

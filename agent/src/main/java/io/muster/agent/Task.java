@@ -1,0 +1,164 @@
+package io.muster.agent;
+
+import io.muster.agent.output.OutputSpool;
+import io.muster.api.Folders;
+import io.muster.api.Micros;
+import io.muster.api.agent.Assignment;
+import io.muster.api.agent.TaskResult;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** One task from its start to its result, on a thread of its own. */
+final class Task {
+    /** For what a command leaves behind, and for a task that nobody waits for any more. */
+    private static final Duration SHORT_GRACE = Duration.ofSeconds(2);
+
+    private static final int NO_EXIT_CODE = -1;
+
+    private final String key;
+    private final Assignment assignment;
+    private final Workplace workplace;
+    private final Dispatcher dispatcher;
+    private final PortReservation port;
+    private final Runnable onResult;
+    private final CompletableFuture<Integer> stopOrder = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> processesGone = new CompletableFuture<>();
+    private volatile boolean abandoned;
+    private volatile @Nullable TaskResult result;
+
+    Task(
+            String key,
+            Assignment assignment,
+            Workplace workplace,
+            Dispatcher dispatcher,
+            PortReservation port,
+            Runnable onResult) {
+        this.key = key;
+        this.assignment = assignment;
+        this.workplace = workplace;
+        this.dispatcher = dispatcher;
+        this.port = port;
+        this.onResult = onResult;
+    }
+
+    String key() {
+        return key;
+    }
+
+    /** Null until it has ended and its output is with the dispatcher. */
+    @Nullable
+    TaskResult result() {
+        return result;
+    }
+
+    boolean isRunning() {
+        return !processesGone.isDone();
+    }
+
+    boolean isStopping() {
+        return stopOrder.isDone();
+    }
+
+    void start(boolean alreadyStopped) {
+        if (alreadyStopped) {
+            stop();
+        }
+        new Thread(this::run, "task").start();
+    }
+
+    void stop() {
+        stopOrder.complete(NO_EXIT_CODE);
+    }
+
+    /** Stops it without a result, and waits until its processes are gone. */
+    void abandon() {
+        abandoned = true;
+        stop();
+        processesGone.join();
+    }
+
+    private void run() {
+        try {
+            TaskFolder folder = TaskFolder.create(workplace.folder(), key);
+            try (OutputSpool spool = new OutputSpool(folder.output(), assignment.outputLimit())) {
+                Thread shipper =
+                        new Thread(new OutputShipper(spool, dispatcher, key, () -> abandoned), "output-shipper");
+                shipper.start();
+                TaskResult ended = execute(folder, spool);
+                processesGone.complete(true);
+                spool.finish();
+                shipper.join();
+                if (!abandoned) {
+                    result = ended;
+                    onResult.run();
+                }
+            }
+            clean(folder);
+        } catch (IOException | InterruptedException | ExecutionException e) {
+            throw new IllegalStateException("cannot run a task: " + e, e);
+        } finally {
+            processesGone.complete(true);
+        }
+    }
+
+    private TaskResult execute(TaskFolder folder, OutputSpool spool)
+            throws IOException, InterruptedException, ExecutionException {
+        if (isStopping()) {
+            return new TaskResult(TaskResult.Ending.STOPPED, NO_EXIT_CODE, now(), null);
+        }
+        boolean leads = assignment.rank() == 0;
+        if (leads) {
+            port.handOver();
+        }
+        try {
+            return supervise(TaskProcess.start(assignment, workplace, folder, spool));
+        } catch (CannotStartException e) {
+            return new TaskResult(TaskResult.Ending.EXITED, e.exitCode, now(), e.getMessage());
+        } finally {
+            if (leads) {
+                port.renew();
+            }
+        }
+    }
+
+    private TaskResult supervise(TaskProcess process) throws InterruptedException, ExecutionException {
+        CompletableFuture<Integer> exit = process.exit();
+        long limit = assignment.timeLimitMicros() == 0 ? Long.MAX_VALUE : assignment.timeLimitMicros();
+        TaskResult.Ending ending = TaskResult.Ending.STOPPED;
+        try {
+            CompletableFuture.anyOf(exit, stopOrder).get(limit, TimeUnit.MICROSECONDS);
+        } catch (TimeoutException e) {
+            ending = TaskResult.Ending.TIMED_OUT;
+        }
+        if (exit.isDone()) {
+            TaskResult exited = TaskResult.exited(exit.get(), now());
+            process.end(() -> grace(true));
+            return exited;
+        }
+        process.end(() -> grace(abandoned));
+        return new TaskResult(ending, exit.getNow(NO_EXIT_CODE), now(), null);
+    }
+
+    private Duration grace(boolean inAHurry) {
+        Duration grace = Micros.toDuration(assignment.gracePeriodMicros());
+        return inAHurry && grace.compareTo(SHORT_GRACE) > 0 ? SHORT_GRACE : grace;
+    }
+
+    private static void clean(TaskFolder folder) {
+        try {
+            Folders.delete(folder.root());
+        } catch (IOException e) {
+            System.err.println("cannot remove a scratch folder: " + e);
+        }
+    }
+
+    private static long now() {
+        return Micros.of(Instant.now());
+    }
+}

@@ -1,0 +1,62 @@
+package io.muster.agent;
+
+import io.muster.api.agent.Assignment;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The variables and the hostfile that tell a task about its gang. */
+final class TaskEnvironment {
+    static final String SCRATCH = "MUSTER_SCRATCH";
+
+    private TaskEnvironment() {}
+
+    static Map<String, String> of(Assignment task, Workplace workplace, TaskFolder folder, Path workdir) {
+        List<String> hosts = task.hosts();
+        String rank = Integer.toString(task.rank());
+        String size = Integer.toString(hosts.size());
+        String masterPort = Integer.toString(task.masterPort());
+        Map<String, String> variables = new HashMap<>(workplace.environment());
+        variables.keySet().removeIf(name -> name.startsWith("MUSTER_"));
+        variables.put("PWD", workdir.toString());
+
+        variables.put("RANK", rank);
+        variables.put("WORLD_SIZE", size);
+        variables.put(
+                "LOCAL_RANK",
+                Integer.toString(Collections.frequency(hosts.subList(0, task.rank()), hosts.get(task.rank()))));
+        variables.put("MASTER_ADDR", hosts.get(0));
+        variables.put("MASTER_PORT", masterPort);
+        variables.put("PET_NNODES", size);
+        variables.put("PET_NODE_RANK", rank);
+        variables.put("PET_MASTER_ADDR", hosts.get(0));
+        variables.put("PET_MASTER_PORT", masterPort);
+        variables.put("PYTHONUNBUFFERED", "1");
+
+        // The job's variables replace those above, and give way to those below.
+        variables.putAll(task.env());
+
+        variables.put("MUSTER_JOB_ID", task.job());
+        variables.put("MUSTER_ATTEMPT", Integer.toString(task.attempt()));
+        variables.put("MUSTER_RANK", rank);
+        variables.put("MUSTER_SIZE", size);
+        variables.put("MUSTER_WORKER", workplace.worker());
+        variables.put(SCRATCH, folder.scratch().toString());
+        variables.put("MUSTER_HOSTS", String.join(",", hosts));
+        variables.put("MUSTER_HOSTFILE", folder.hostfile().toString());
+        variables.put("JOB_COMPLETION_INDEX", rank);
+        return variables;
+    }
+
+    static String hostfile(List<String> hosts) {
+        Map<String, Integer> slots = new LinkedHashMap<>();
+        hosts.forEach(host -> slots.merge(host, 1, Integer::sum));
+        StringBuilder lines = new StringBuilder();
+        slots.forEach((host, count) ->
+                lines.append(host).append(" slots=").append(count).append('\n'));
+        return lines.toString();
+    }
+}

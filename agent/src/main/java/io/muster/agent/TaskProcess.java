@@ -1,0 +1,116 @@
+package io.muster.agent;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.muster.agent.output.OutputSpool;
+import io.muster.agent.process.ProcessFamily;
+import io.muster.api.agent.Assignment;
+import io.muster.api.agent.NotedProcess;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** A task's command, running in a session of its own, with both its output streams copied to a spool. */
+final class TaskProcess {
+    private static final Duration LAST_OUTPUT = Duration.ofSeconds(2);
+    private static final String ARGUMENTS_TOO_LONG = "Argument list too long";
+
+    private final Process command;
+    private final Process relay;
+    private final Thread copier;
+    private final ProcessFamily family;
+
+    private TaskProcess(Process command, Process relay, OutputSpool spool, TaskFolder folder) {
+        this.command = command;
+        this.relay = relay;
+        this.family = folder.family(command.toHandle());
+        this.copier = new Thread(() -> spool.fillFrom(relay.getInputStream()), "output-copier");
+        copier.start();
+    }
+
+    static TaskProcess start(Assignment task, Workplace workplace, TaskFolder folder, OutputSpool spool)
+            throws IOException, CannotStartException {
+        Path workdir = folder.scratch().resolve(requireNonNullElse(task.workdir(), ""));
+        if (!Files.isDirectory(workdir) || !Files.isExecutable(workdir)) {
+            throw new CannotStartException(
+                    CannotStartException.CANNOT_RUN,
+                    "workdir " + workdir + " is not a folder that the worker can enter");
+        }
+        Map<String, String> environment = TaskEnvironment.of(task, workplace, folder, workdir);
+        checkProgram(task.argv().get(0), workdir, environment.getOrDefault("PATH", "/bin:/usr/bin"));
+        Files.writeString(folder.hostfile(), TaskEnvironment.hostfile(task.hosts()));
+
+        ProcessBuilder builder = workplace
+                .sessions()
+                .command(task.argv())
+                .directory(workdir.toFile())
+                .redirectInput(new File("/dev/null"))
+                .redirectErrorStream(true);
+        builder.environment().clear();
+        builder.environment().putAll(environment);
+        List<Process> pipeline;
+        try {
+            // The JDK closes a pipe when its process exits, which would kill children that write during their grace
+            // period.
+            pipeline = ProcessBuilder.startPipeline(
+                    List.of(builder, new ProcessBuilder("/bin/cat").redirectErrorStream(true)));
+        } catch (IOException e) {
+            if (String.valueOf(e.getMessage()).contains(ARGUMENTS_TOO_LONG)) {
+                throw new CannotStartException(
+                        CannotStartException.CANNOT_RUN, "its command or env is too long for the operating system");
+            }
+            throw e;
+        }
+        NotedProcess.write(folder.leader(), pipeline.get(0).toHandle());
+        return new TaskProcess(pipeline.get(0), pipeline.get(1), spool, folder);
+    }
+
+    /** The exit code, which is 128 + n for signal n. */
+    CompletableFuture<Integer> exit() {
+        CompletableFuture<Integer> code = new CompletableFuture<>();
+        // Process.onExit starts a thread for each of its stages on a small machine.
+        new Thread(
+                        () -> {
+                            try {
+                                code.complete(command.waitFor());
+                            } catch (InterruptedException e) {
+                                code.completeExceptionally(e);
+                            }
+                        },
+                        "exit-waiter")
+                .start();
+        return code;
+    }
+
+    /** Ends the command and all that it started, and takes the last of their output. */
+    void end(Supplier<Duration> grace) throws InterruptedException {
+        family.end(grace);
+        copier.join(LAST_OUTPUT.toMillis());
+        if (copier.isAlive()) {
+            // A process that escaped still holds the pipe.
+            relay.toHandle().destroyForcibly();
+            copier.join();
+        }
+    }
+
+    private static void checkProgram(String program, Path workdir, String searchPath) throws CannotStartException {
+        boolean exists = false;
+        for (String folder : program.contains("/") ? new String[] {""} : searchPath.split(":", -1)) {
+            Path candidate = workdir.resolve(folder).resolve(program);
+            if (Files.isRegularFile(candidate) && Files.isExecutable(candidate)) {
+                return;
+            }
+            exists |= Files.exists(candidate);
+        }
+        throw exists
+                ? new CannotStartException(
+                        CannotStartException.CANNOT_RUN, "command '" + program + "' is not an executable file")
+                : new CannotStartException(CannotStartException.NOT_FOUND, "command '" + program + "' was not found");
+    }
+}

@@ -1,0 +1,23 @@
+package io.muster.agent;
+
+import io.muster.api.agent.AgentProtocol;
+import io.muster.api.agent.NewSession;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+
+/**
+ * What a worker gives its tasks.
+ *
+ * @param environment the agent's own, which tasks inherit without Muster's variables
+ */
+record Workplace(String worker, Path folder, Map<String, String> environment, NewSession sessions) {
+    void markAlive() {
+        try {
+            Files.writeString(folder.resolve(AgentProtocol.ALIVE_FILE), "");
+        } catch (IOException e) {
+            System.err.println("cannot write to its folder: " + e);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package io.muster.agent.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.RandomAccessFile;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes output as fast as a task writes it, and keeps its start in a file and its end in memory.
+ *
+ * <p>The start can be read at once. The end follows when the task has finished, after a line that says how much was
+ * dropped between them.
+ */
+public final class OutputSpool implements Closeable {
+    private static final int LONGEST_END = 1 << 20;
+
+    private final RandomAccessFile start;
+    private final int endCapacity;
+    private long startCapacity;
+    private long startLength;
+    private byte[] ring = new byte[0];
+    private long overflow;
+    private byte @Nullable [] ending;
+
+    public OutputSpool(Path file, long limit) throws IOException {
+        start = new RandomAccessFile(file.toFile(), "rw");
+        endCapacity = (int) Math.min(limit / 2, LONGEST_END);
+        startCapacity = limit - endCapacity;
+    }
+
+    public void fillFrom(InputStream output) {
+        byte[] buffer = new byte[16 << 10];
+        try (output) {
+            for (int length = output.read(buffer); length >= 0; length = output.read(buffer)) {
+                write(buffer, length);
+            }
+        } catch (IOException e) {
+            System.err.println("cannot read a task's output: " + e);
+        }
+    }
+
+    public synchronized void finish() {
+        int kept = (int) Math.min(overflow, endCapacity);
+        ByteArrayOutputStream end = new ByteArrayOutputStream(kept);
+        if (overflow > kept) {
+            end.writeBytes(
+                    ("\n[muster: " + (overflow - kept) + " bytes of output were dropped here]\n").getBytes(UTF_8));
+            int oldest = (int) (overflow % endCapacity);
+            end.write(ring, oldest, kept - oldest);
+            end.write(ring, 0, oldest);
+        } else {
+            end.write(ring, 0, kept);
+        }
+        ending = end.toByteArray();
+        notifyAll();
+    }
+
+    /** Waits for bytes at this position; there are none once the output has finished before it. */
+    public synchronized byte[] read(long position, int most) throws IOException, InterruptedException {
+        while (position >= startLength && ending == null) {
+            wait();
+        }
+        if (position < startLength) {
+            byte[] chunk = new byte[(int) Math.min(most, startLength - position)];
+            start.seek(position);
+            start.readFully(chunk);
+            return chunk;
+        }
+        byte[] end = requireNonNull(ending);
+        int from = (int) (position - startLength);
+        return Arrays.copyOfRange(end, from, Math.min(end.length, from + most));
+    }
+
+    /** Waits this long, or until the output has finished. */
+    public synchronized void linger(Duration time) throws InterruptedException {
+        long deadline = System.nanoTime() + time.toNanos();
+        for (long left = time.toNanos(); ending == null && left > 0; left = deadline - System.nanoTime()) {
+            TimeUnit.NANOSECONDS.timedWait(this, left);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        start.close();
+    }
+
+    private synchronized void write(byte[] bytes, int length) {
+        int done = writeToStart(bytes, (int) Math.min(length, startCapacity - startLength));
+        if (done < length && ring.length == 0) {
+            ring = new byte[endCapacity];
+        }
+        while (done < length) {
+            int at = (int) (overflow % endCapacity);
+            int part = Math.min(length - done, endCapacity - at);
+            System.arraycopy(bytes, done, ring, at, part);
+            done += part;
+            overflow += part;
+        }
+    }
+
+    private int writeToStart(byte[] bytes, int length) {
+        if (length == 0) {
+            return 0;
+        }
+        try {
+            start.seek(startLength);
+            start.write(bytes, 0, length);
+        } catch (IOException diskFull) {
+            startCapacity = startLength;
+            return 0;
+        }
+        startLength += length;
+        notifyAll();
+        return length;
+    }
+}

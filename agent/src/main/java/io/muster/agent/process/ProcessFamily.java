@@ -1,0 +1,86 @@
+package io.muster.agent.process;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A task's processes: those in its session, those that carry its marker variable, and the descendants of either. */
+public final class ProcessFamily {
+    private static final Duration UNKILLABLE_AFTER = Duration.ofSeconds(10);
+    private static final long LONGEST_PAUSE_MILLIS = 100;
+
+    private final ProcessTable table;
+    private final @Nullable ProcessHandle leader;
+    private final String marker;
+
+    /** Remembered, because a member whose parent has died may be known by nothing else. */
+    private final Map<Long, ProcessHandle> members = new HashMap<>();
+
+    public ProcessFamily(ProcessTable table, @Nullable ProcessHandle leader, String marker) {
+        this.table = table;
+        this.leader = leader;
+        this.marker = marker;
+        if (leader != null) {
+            members.put(leader.pid(), leader);
+        }
+    }
+
+    /** Sends SIGTERM, and SIGKILL to what is left after the grace period, which may shrink meanwhile. */
+    public void end(Supplier<Duration> grace) throws InterruptedException {
+        long began = System.nanoTime();
+        Set<ProcessHandle> warned = Set.of();
+        for (long pause = 1; refresh(); pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
+            Duration overdue = Duration.ofNanos(System.nanoTime() - began).minus(grace.get());
+            if (!overdue.isNegative()) {
+                kill();
+                return;
+            }
+            // What a warned process starts, to save its work perhaps, is left alone for as long as it lives.
+            if (Collections.disjoint(warned, members.values())) {
+                warned = Set.copyOf(members.values());
+                warned.forEach(ProcessHandle::destroy);
+            }
+            Thread.sleep(Math.min(pause, 1 - overdue.toMillis()));
+        }
+    }
+
+    private void kill() throws InterruptedException {
+        long began = System.nanoTime();
+        do {
+            members.values().forEach(ProcessHandle::destroyForcibly);
+            if (System.nanoTime() - began > UNKILLABLE_AFTER.toNanos()) {
+                System.err.println("cannot kill the processes " + members.keySet());
+                return;
+            }
+            Thread.sleep(2);
+        } while (refresh());
+    }
+
+    /** Brings the members up to date, and says whether there are any. */
+    private boolean refresh() {
+        List<ProcessTable.Row> rows = table.rows();
+        Set<Long> live = new HashSet<>();
+        rows.forEach(row -> live.add(row.pid()));
+        members.values().removeIf(member -> !live.contains(member.pid()) || !member.isAlive());
+        for (ProcessTable.Row row : rows) {
+            if ((leader != null && row.leader() == leader.pid()) || table.hasVariable(row.pid(), marker)) {
+                join(row);
+            }
+        }
+        for (int before = 0; before < members.size(); ) {
+            before = members.size();
+            rows.stream().filter(row -> members.containsKey(row.parent())).forEach(this::join);
+        }
+        return !members.isEmpty();
+    }
+
+    private void join(ProcessTable.Row row) {
+        ProcessHandle.of(row.pid()).ifPresent(process -> members.putIfAbsent(row.pid(), process));
+    }
+}

@@ -1,0 +1,80 @@
+package io.muster.agent;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.api.agent.AgentStatus;
+import io.muster.api.agent.Orders;
+import io.muster.api.agent.TaskResult;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Gives the orders that a test sets, and keeps what the agent sends. */
+final class FakeDispatcher implements Dispatcher {
+    private final Map<String, ByteArrayOutputStream> outputs = new HashMap<>();
+    private final Map<String, TaskResult> results = new HashMap<>();
+    private Orders orders = new Orders(null, false, null);
+    private AgentStatus latest;
+    private boolean reachable = true;
+
+    synchronized void order(Orders next) {
+        orders = next;
+        notifyAll();
+    }
+
+    synchronized void reachable(boolean value) {
+        reachable = value;
+        notifyAll();
+    }
+
+    synchronized String output(String task) {
+        return outputs.getOrDefault(task, new ByteArrayOutputStream()).toString(UTF_8);
+    }
+
+    synchronized TaskResult result(String task) {
+        return results.get(task);
+    }
+
+    synchronized AgentStatus latest() {
+        return latest;
+    }
+
+    @Override
+    public synchronized Optional<Orders> sync(AgentStatus status) throws IOException {
+        checkReachable();
+        latest = status;
+        if (status.result() != null) {
+            results.put(status.task(), status.result());
+        }
+        while (status.hold()
+                && orders != null
+                && Objects.equals(orders.task(), status.task())
+                && orders.stop() == status.stopping()) {
+            try {
+                wait();
+            } catch (InterruptedException e) {
+                throw new IOException(e);
+            }
+            checkReachable();
+        }
+        return Optional.ofNullable(orders);
+    }
+
+    @Override
+    public synchronized void upload(String task, long position, byte[] chunk) throws IOException {
+        checkReachable();
+        ByteArrayOutputStream output = outputs.computeIfAbsent(task, key -> new ByteArrayOutputStream());
+        assertThat(position).isEqualTo(output.size());
+        output.writeBytes(chunk);
+    }
+
+    private void checkReachable() throws IOException {
+        if (!reachable) {
+            throw new IOException("down");
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package io.muster.agent.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.api.agent.NewSession;
+import io.muster.api.agent.NotedProcess;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The way of macOS, which has perl and ps but neither setsid nor /proc. */
+class PortableKillingTest {
+    @Test
+    void perlAndPsAreEnoughToKillAnOrphan(@TempDir Path onlyPerl) throws Exception {
+        Assumptions.assumeTrue(Files.exists(Path.of("/usr/bin/perl")) && Files.exists(Path.of("/bin/ps")));
+        Files.createSymbolicLink(onlyPerl.resolve("perl"), Path.of("/usr/bin/perl"));
+        Process task = NewSession.using(onlyPerl.toString())
+                .command(List.of("/bin/sh", "-c", "(sleep 600 & echo $!); sleep 600"))
+                .start();
+        ProcessHandle orphan =
+                ProcessHandle.of(Long.parseLong(task.inputReader().readLine())).orElseThrow();
+
+        new ProcessFamily(new PsCommand(), task.toHandle(), "").end(() -> Duration.ofSeconds(30));
+
+        assertThat(List.of(orphan, task.toHandle())).noneMatch(NotedProcess::isRunning);
+    }
+}

@@ -1,0 +1,240 @@
+package io.muster.vm.local;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.muster.api.Folders;
+import io.muster.api.Text;
+import io.muster.api.agent.AgentProtocol;
+import io.muster.api.agent.NewSession;
+import io.muster.api.agent.NotedProcess;
+import io.muster.vm.Provider;
+import io.muster.vm.WorkerOrder;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Runs each worker's agent as a process. Agents have sessions of their own, so they outlive a dispatcher that is killed.
+ *
+ * <p>One thread does all the work, and owns the state.
+ */
+public final class LocalProvider implements Provider {
+    private static final System.Logger LOG = System.getLogger(LocalProvider.class.getName());
+    private static final Duration KILL_AFTER = Duration.ofSeconds(5);
+    private static final Duration ADOPTED_POLL = Duration.ofMillis(250);
+
+    private final Path root;
+    private final AgentProgram program;
+    private final String server;
+    private final String address;
+    private final Listener listener;
+    private final NewSession sessions = NewSession.onThisMachine();
+    private final ScheduledExecutorService thread =
+            Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "local-provider"));
+
+    /** Each worker that has not been reported gone, with its agent unless that has exited. */
+    private final Map<String, Optional<ProcessHandle>> workers = new ConcurrentHashMap<>();
+
+    /**
+     * Keeps a folder for each worker under {@code root}.
+     *
+     * @param server the dispatcher's URL, as seen from this machine
+     * @param address where the ranks of a gang reach each other
+     */
+    public LocalProvider(Path root, AgentProgram program, String server, String address, Listener listener) {
+        this.root = root;
+        this.program = program;
+        this.server = server;
+        this.address = address;
+        this.listener = listener;
+    }
+
+    /** Waits for its answer, so that the first decision after a restart already knows which workers are gone. */
+    @Override
+    public void adopt(Set<String> wanted) {
+        CompletableFuture.runAsync(
+                        () -> {
+                            Set<String> all = new TreeSet<>(wanted);
+                            all.addAll(List.of(requireNonNullElse(root.toFile().list(), new String[0])));
+                            all.stream().filter(id -> !workers.containsKey(id)).forEach(this::takeOver);
+                            all.stream().filter(id -> !wanted.contains(id)).forEach(this::removeStray);
+                        },
+                        thread)
+                .join();
+    }
+
+    @Override
+    public void lease(WorkerOrder order) {
+        later(Duration.ZERO, () -> {
+            if (!workers.containsKey(order.id())) {
+                start(order);
+            }
+        });
+    }
+
+    @Override
+    public void release(String worker) {
+        later(Duration.ZERO, () -> stop(worker));
+    }
+
+    @Override
+    public void forget(String worker) {
+        later(Duration.ZERO, () -> deleteFolder(worker));
+    }
+
+    @Override
+    public boolean stopsWithTheService() {
+        return true;
+    }
+
+    /** Stops the agents that are left, as happens when their release could not be recorded. */
+    @Override
+    public void close() {
+        CompletableFuture.runAsync(() -> workers.keySet().forEach(this::stop), thread)
+                .join();
+        long deadline = System.nanoTime() + 2 * KILL_AFTER.toNanos();
+        while (!workers.isEmpty() && System.nanoTime() < deadline) {
+            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+        }
+        thread.shutdownNow();
+    }
+
+    private void start(WorkerOrder order) {
+        WorkerFolder folder = folderOf(order.id());
+        ProcessBuilder builder = sessions.command(program.with(folder.root().toString()))
+                .directory(folder.root().toFile())
+                .redirectInput(new File("/dev/null"))
+                .redirectErrorStream(true)
+                .redirectOutput(folder.log().toFile());
+        builder.environment().keySet().removeIf(name -> name.startsWith("MUSTER_"));
+        builder.environment()
+                .putAll(Map.of(
+                        AgentProtocol.SERVER_VARIABLE,
+                        server,
+                        AgentProtocol.WORKER_VARIABLE,
+                        order.id(),
+                        AgentProtocol.CREDENTIAL_VARIABLE,
+                        order.credential(),
+                        AgentProtocol.ADDRESS_VARIABLE,
+                        address));
+        try {
+            Files.createDirectories(folder.root());
+            Process agent = builder.start();
+            workers.put(order.id(), Optional.of(agent.toHandle()));
+            afterExit(
+                    agent, () -> exited(order.id(), "its agent exited with code " + agent.exitValue(), Instant.now()));
+            folder.noteAgent(agent.toHandle());
+        } catch (IOException e) {
+            listener.refused(order.id(), "cannot start an agent: " + e.getMessage());
+            stop(order.id());
+        }
+    }
+
+    private void takeOver(String id) {
+        Optional<ProcessHandle> agent = folderOf(id).liveAgent();
+        workers.put(id, agent);
+        if (agent.isPresent()) {
+            watch(id, agent.get());
+        } else {
+            // Few agents leave tasks behind, so this rarely waits.
+            sweep(id).ifPresent(sweeper -> sweeper.onExit().join());
+            report(
+                    id,
+                    "its agent ended while the service was down",
+                    folderOf(id).lastAlive());
+        }
+    }
+
+    /** Only a parent is told of an exit. */
+    private void watch(String id, ProcessHandle agent) {
+        if (NotedProcess.isRunning(agent)) {
+            later(ADOPTED_POLL, () -> watch(id, agent));
+        } else {
+            exited(id, "its agent exited", Instant.now());
+        }
+    }
+
+    private void removeStray(String id) {
+        if (workers.containsKey(id)) {
+            stop(id);
+            later(ADOPTED_POLL, () -> removeStray(id));
+        } else {
+            deleteFolder(id);
+        }
+    }
+
+    private void stop(String id) {
+        workers.getOrDefault(id, Optional.empty()).ifPresent(agent -> {
+            agent.destroy();
+            later(KILL_AFTER, agent::destroyForcibly);
+        });
+    }
+
+    private void exited(String id, String cause, Instant at) {
+        workers.put(id, Optional.empty());
+        String said = folderOf(id)
+                .lastWords()
+                .map(words -> cause + ": " + Text.shorten(words, 300))
+                .orElse(cause);
+        sweep(id)
+                .ifPresentOrElse(sweeper -> afterExit(sweeper, () -> report(id, said, at)), () -> report(id, said, at));
+    }
+
+    /** Starts killing the tasks that a dead agent left, so that they are gone before their job runs again. */
+    private Optional<Process> sweep(String id) {
+        WorkerFolder folder = folderOf(id);
+        try {
+            return folder.hasTasks()
+                    ? Optional.of(sessions.command(program.with(
+                                    AgentProtocol.SWEEP, folder.root().toString()))
+                            .redirectErrorStream(true)
+                            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                            .start())
+                    : Optional.empty();
+        } catch (IOException e) {
+            LOG.log(System.Logger.Level.WARNING, "The tasks of worker {0} may still run: {1}", id, e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    private void report(String id, String cause, Instant at) {
+        workers.remove(id);
+        listener.gone(id, cause, at);
+    }
+
+    private void deleteFolder(String id) {
+        try {
+            Folders.delete(folderOf(id).root());
+        } catch (IOException e) {
+            LOG.log(System.Logger.Level.WARNING, "Cannot remove the folder of worker {0}: {1}", id, e.toString());
+        }
+    }
+
+    private WorkerFolder folderOf(String id) {
+        return new WorkerFolder(root.resolve(id));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The work handles its own failures.
+    private void afterExit(Process process, Runnable work) {
+        process.onExit().thenRunAsync(work, thread);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The work handles its own failures.
+    private void later(Duration delay, Runnable work) {
+        thread.schedule(work, delay.toMillis(), TimeUnit.MILLISECONDS);
+    }
+}

@@ -1,0 +1,55 @@
+package io.muster.vm.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.muster.api.agent.AgentProtocol;
+import io.muster.api.agent.NotedProcess;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A local worker's folder, which is all that a later dispatcher has to find its agent by. */
+record WorkerFolder(Path root) {
+    private static final int LOG_TAIL_BYTES = 2000;
+
+    Path log() {
+        return root.resolve("agent.log");
+    }
+
+    void noteAgent(ProcessHandle agent) throws IOException {
+        NotedProcess.write(root.resolve("agent.pid"), agent);
+    }
+
+    Optional<ProcessHandle> liveAgent() {
+        return NotedProcess.read(root.resolve("agent.pid"));
+    }
+
+    /** When the agent last showed that it ran; the epoch if it never did. */
+    Instant lastAlive() {
+        return Instant.ofEpochMilli(
+                root.resolve(AgentProtocol.ALIVE_FILE).toFile().lastModified());
+    }
+
+    boolean hasTasks() {
+        return Stream.of(requireNonNullElse(root.toFile().listFiles(), new File[0]))
+                .anyMatch(File::isDirectory);
+    }
+
+    Optional<String> lastWords() {
+        try (InputStream log = Files.newInputStream(log())) {
+            log.skipNBytes(Math.max(0, Files.size(log()) - LOG_TAIL_BYTES));
+            return new String(log.readAllBytes(), UTF_8)
+                    .lines()
+                    .filter(line -> !line.isBlank())
+                    .reduce((earlier, later) -> later);
+        } catch (IOException noLog) {
+            return Optional.empty();
+        }
+    }
+}
