@@ -23,6 +23,7 @@
     <module>vm-manager</module>
     <module>dispatcher</module>
     <module>cli</module>
+    <module>distribution</module>
   </modules>
 
   <properties>

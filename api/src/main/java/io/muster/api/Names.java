@@ -1,7 +1,7 @@
 package io.muster.api;
 
-import java.util.HexFormat;
 import java.security.SecureRandom;
+import java.util.HexFormat;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +24,13 @@ public final class Names {
         }
     }
 
-/** 64 random bits, so that two clients never draw the same. */
-public static String newJobId() { return "j" + HexFormat.of().toHexDigits(Randomness.SOURCE.nextLong()); }
+    /** 64 random bits, so that two clients never draw the same. */
+    public static String newJobId() {
+        return "j" + HexFormat.of().toHexDigits(Randomness.SOURCE.nextLong());
+    }
 
-/** Loaded only by those who make ids. */
-private static final class Randomness { static final SecureRandom SOURCE = new SecureRandom(); }
+    /** Loaded only by those who make ids. */
+    private static final class Randomness {
+        static final SecureRandom SOURCE = new SecureRandom();
+    }
 }

@@ -5,6 +5,7 @@ import io.muster.api.Refusal;
 import io.muster.api.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -80,7 +81,7 @@ public final class Fields {
         try {
             return text.map(parse);
         } catch (InvalidInputException e) {
-            throw located(e.at(path + name), lineOf(name));
+            throw located(e.at(label(name)), lineOf(name));
         }
     }
 
@@ -114,14 +115,12 @@ public final class Fields {
             return constructor.get();
         } catch (InvalidInputException e) {
             String field = e.field();
-            throw field == null
-                    ? e
-                    : located(new InvalidInputException(e.refusal(), path + e.getMessage()), lineOf(field));
+            throw field == null ? e : error(field, e.getMessage().substring(field.length() + 1));
         }
     }
 
     public InvalidInputException error(String name, String problem) {
-        return located(new InvalidInputException(path + name + " " + problem), lineOf(name));
+        return located(new InvalidInputException(label(name) + " " + problem), lineOf(name));
     }
 
     private Fields sectionOf(Node value, String name) {
@@ -160,6 +159,13 @@ public final class Fields {
     private @Nullable Node valueOf(String name) {
         Node.Member member = mapping.members().get(name);
         return member == null ? null : member.value();
+    }
+
+    /** What the user called it: a field by its path, a flag by its own spelling. */
+    private String label(String name) {
+        return has(name) && lineOf(name) == NO_LINE
+                ? "--" + name.replaceAll("([A-Z])", "-$1").toLowerCase(Locale.ROOT)
+                : path + name;
     }
 
     private int lineOf(String name) {

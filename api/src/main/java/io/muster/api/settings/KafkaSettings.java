@@ -2,6 +2,7 @@ package io.muster.api.settings;
 
 import static io.muster.api.InvalidInputException.check;
 
+import io.muster.api.InvalidInputException;
 import io.muster.api.Names;
 import io.muster.api.document.Fields;
 import io.muster.api.document.Scalars;
@@ -50,6 +51,14 @@ public record KafkaSettings(
                 fields.get("createTopics", Scalars::flag).orElse(true),
                 fields.get("replicationFactor", Scalars::integer).orElse(null),
                 fields.textMap("properties")));
+    }
+
+    KafkaSettings withBootstrap(@Nullable String flag) {
+        try {
+            return flag == null ? this : new KafkaSettings(flag, prefix, createTopics, replicationFactor, properties);
+        } catch (InvalidInputException e) {
+            throw e.at("--kafka");
+        }
     }
 
     public String jobsTopic() {

@@ -48,8 +48,7 @@ public final class SettingsReader {
         }
         Fields root = documents.isEmpty() ? Fields.empty() : Fields.of(documents.get(0), "the settings");
         root.allowOnly(List.of("currency", "timeZone", "costLabels", "kafka", "queues", "intake", "pools", "limits"));
-        KafkaSettings kafka = KafkaSettings.read(
-                root.section("kafka").with(bootstrap == null ? Map.of() : Map.of("bootstrap", bootstrap)));
+        KafkaSettings kafka = KafkaSettings.read(root.section("kafka")).withBootstrap(bootstrap);
         List<String> queues = queues(root.section("queues"));
         return new Settings(
                 root.get("currency", SettingsReader::currency).orElse("USD"),

@@ -20,4 +20,8 @@ public record Account(
     public Account {
         labels = labels.isEmpty() ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(labels));
     }
+
+    public static Account ofPool(String pool, BigDecimal pricePerHour) {
+        return new Account(pool, pricePerHour, null, null, Map.of());
+    }
 }

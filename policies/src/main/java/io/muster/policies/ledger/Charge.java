@@ -23,7 +23,7 @@ public record Charge(Account account, Kind kind, long from, long to, int workers
     }
 
     public static List<Charge> of(WorkerRecord worker) {
-        Account pool = new Account(worker.pool(), worker.pricePerHour(), null, null, Map.of());
+        Account pool = Account.ofPool(worker.pool(), worker.pricePerHour());
         long readyAt = Math.min(worker.readyAt(), worker.releasedAt());
         List<Charge> charges = new ArrayList<>();
         charges.add(new Charge(pool, Kind.OVERHEAD, worker.askedAt(), readyAt, 1));
@@ -60,7 +60,7 @@ public record Charge(Account account, Kind kind, long from, long to, int workers
     public Usage within(long start, long end) {
         long length = Math.max(0, Math.min(to, end) - Math.max(from, start)) * workers;
         return switch (kind) {
-            case READY -> new Usage(length, 0, 0, 0);
+            case READY -> Usage.leased(length);
             case OVERHEAD -> new Usage(length, 0, length, 0);
             case BUSY -> new Usage(0, length, 0, 0);
             case TOP_UP -> start <= from && from < end ? new Usage(0, 0, 0, to - from) : Usage.NONE;

@@ -8,6 +8,10 @@ package io.muster.policies.ledger;
 public record Usage(long lease, long busy, long overhead, long topUp) {
     public static final Usage NONE = new Usage(0, 0, 0, 0);
 
+    public static Usage leased(long micros) {
+        return new Usage(micros, 0, 0, 0);
+    }
+
     public Usage plus(Usage other) {
         return new Usage(lease + other.lease, busy + other.busy, overhead + other.overhead, topUp + other.topUp);
     }

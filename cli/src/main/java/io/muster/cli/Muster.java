@@ -1,0 +1,119 @@
+package io.muster.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Text;
+import io.muster.cli.demo.DemoCommand;
+import io.muster.cli.jobs.CancelCommand;
+import io.muster.cli.jobs.JobsCommand;
+import io.muster.cli.jobs.LogsCommand;
+import io.muster.cli.jobs.RunCommand;
+import io.muster.cli.jobs.StatusCommand;
+import io.muster.cli.jobs.SubmitCommand;
+import io.muster.cli.jobs.WaitCommand;
+import io.muster.cli.launch.BrokerCommand;
+import io.muster.cli.launch.UpCommand;
+import io.muster.cli.pools.PoolsCommand;
+import io.muster.cli.pools.ReportCommand;
+import io.muster.cli.pools.SimulateCommand;
+import io.muster.cli.pools.WorkersCommand;
+import io.muster.cli.show.Console;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The entry point. Bad usage or input exits 2 and any other failure 1, each with one message. */
+@Command(
+        name = "muster",
+        description =
+                "Runs gangs of tasks on workers that it leases and releases with the load, and says what that cost.",
+        synopsisSubcommandLabel = "COMMAND",
+        versionProvider = Muster.Version.class,
+        footer = "%nStart with 'muster demo'. 'muster COMMAND --help' says more about each.")
+public final class Muster implements Runnable {
+    private static final Map<String, Supplier<Object>> COMMANDS = commands();
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version.")
+    boolean version;
+
+    public static void main(String[] args) {
+        CommandLine line = new CommandLine(new Muster());
+        // Reading a command's options takes time, so only the one that was asked for is read.
+        boolean known = args.length > 0 && COMMANDS.containsKey(args[0]);
+        (known ? Set.of(args[0]) : COMMANDS.keySet())
+                .forEach(name -> line.addSubcommand(
+                        name, requireNonNull(COMMANDS.get(name)).get()));
+        line.setExpandAtFiles(false)
+                .setUsageHelpWidth(100)
+                .setUsageHelpLongOptionsMaxWidth(32)
+                .setParameterExceptionHandler(Muster::misused)
+                .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure));
+        Optional.ofNullable(line.getSubcommands().get("run")).ifPresent(run -> run.setStopAtPositional(true));
+        System.exit(line.execute(args));
+    }
+
+    @Override
+    public void run() {
+        throw new InvalidInputException(
+                "give a command: " + String.join(", ", COMMANDS.keySet()) + "; see 'muster --help'");
+    }
+
+    private static Map<String, Supplier<Object>> commands() {
+        Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
+        commands.put("demo", DemoCommand::new);
+        commands.put("up", UpCommand::new);
+        commands.put("broker", BrokerCommand::new);
+        commands.put("submit", SubmitCommand::new);
+        commands.put("run", RunCommand::new);
+        commands.put("jobs", JobsCommand::new);
+        commands.put("status", StatusCommand::new);
+        commands.put("logs", LogsCommand::new);
+        commands.put("wait", WaitCommand::new);
+        commands.put("cancel", CancelCommand::new);
+        commands.put("workers", WorkersCommand::new);
+        commands.put("pools", PoolsCommand::new);
+        commands.put("report", ReportCommand::new);
+        commands.put("simulate", SimulateCommand::new);
+        return commands;
+    }
+
+    private static int misused(CommandLine.ParameterException misuse, String[] args) {
+        String hint = misuse instanceof CommandLine.UnmatchedArgumentException unmatched
+                        && !unmatched.getSuggestions().isEmpty()
+                ? "did you mean '" + unmatched.getSuggestions().get(0) + "'?"
+                : "see '" + misuse.getCommandLine().getCommandSpec().qualifiedName() + " --help'";
+        Console.note("muster: " + misuse.getMessage() + "; " + hint);
+        return CommandLine.ExitCode.USAGE;
+    }
+
+    private static int failed(Exception failure) {
+        Console.note("muster: "
+                + (failure instanceof InvalidInputException || failure instanceof CommandFailure
+                        ? failure.getMessage()
+                        : Text.cause(failure)));
+        return failure instanceof InvalidInputException ? CommandLine.ExitCode.USAGE : CommandLine.ExitCode.SOFTWARE;
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"muster " + Muster.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package io.muster.cli.client;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Json;
+import io.muster.api.Problem;
+import io.muster.api.Text;
+import io.muster.cli.CommandFailure;
+import io.muster.cli.show.Console;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Calls the HTTP API, and turns its problem documents into the command's errors. */
+public final class Client {
+    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
+    private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(90);
+    private static final Duration FIRST_CONTACT = Duration.ofSeconds(15);
+    private static final Duration BETWEEN_TRIES = Duration.ofMillis(250);
+    private static final Set<Integer> BAD_INPUT = Set.of(400, 404, 409, 413);
+    private static final Set<Integer> PASSING = Set.of(502, 503, 504);
+
+    /** Takes an answer as it comes. */
+    public interface Reader<T> {
+        T read(InputStream body) throws IOException;
+    }
+
+    /** The service is away, perhaps only for a restart. */
+    private static final class Away extends CommandFailure {
+        private static final long serialVersionUID = 1;
+
+        Away(String message) {
+            super(message);
+        }
+    }
+
+    /** Asked for each call, because a service that restarts may have moved to another port. */
+    private final Supplier<Server> finder;
+
+    private volatile boolean everAnswered;
+
+    public Client(Supplier<Server> finder) {
+        this.finder = finder;
+    }
+
+    public <T> T get(Route route, Class<T> type) {
+        return call(route, null, ANSWER_TIMEOUT, body -> Json.read(body.readAllBytes(), type));
+    }
+
+    public <T> T post(Route route, byte[] request, Class<T> type) {
+        return call(route, request, ANSWER_TIMEOUT, body -> Json.read(body.readAllBytes(), type));
+    }
+
+    /** Waits for the answer's bytes however long they take. */
+    public <T> T stream(Route route, Reader<T> reader) {
+        return call(route, null, Duration.ZERO, reader);
+    }
+
+    /** Repeats a call while the service is away: without end, once it has ever answered. */
+    public <T> T patiently(Supplier<T> call) throws InterruptedException {
+        long giveUpAt = System.nanoTime() + FIRST_CONTACT.toNanos();
+        for (boolean told = false; ; told = true) {
+            try {
+                return call.get();
+            } catch (Away away) {
+                if (!everAnswered && System.nanoTime() > giveUpAt) {
+                    throw away;
+                }
+                if (!told) {
+                    Console.note("muster: waiting for the service: " + away.getMessage());
+                }
+                Thread.sleep(BETWEEN_TRIES.toMillis());
+            }
+        }
+    }
+
+    private <T> T call(Route route, byte @Nullable [] request, Duration timeout, Reader<T> reader) {
+        Server server = finder.get();
+        try {
+            HttpURLConnection connection = (HttpURLConnection)
+                    URI.create(server.url() + route.path()).toURL().openConnection();
+            connection.setConnectTimeout((int) CONNECT_TIMEOUT.toMillis());
+            connection.setReadTimeout((int) timeout.toMillis());
+            connection.setRequestProperty("Authorization", "Bearer " + server.token());
+            connection.setRequestProperty("Accept", "*/*");
+            if (request != null) {
+                connection.setRequestProperty("Content-Type", "application/json");
+                connection.setDoOutput(true);
+                try (OutputStream out = connection.getOutputStream()) {
+                    out.write(request);
+                }
+            }
+            if (connection.getResponseCode() >= HttpURLConnection.HTTP_MULT_CHOICE) {
+                throw failureOf(connection, server);
+            }
+            everAnswered = true;
+            try (InputStream body = connection.getInputStream()) {
+                return reader.read(body);
+            }
+        } catch (IOException e) {
+            throw new Away("cannot reach " + server + " ("
+                    + (e instanceof UnknownHostException ? "unknown host" : Text.cause(e))
+                    + "); is 'muster up' running?");
+        } catch (UncheckedIOException notJson) {
+            throw new CommandFailure(server + " does not answer like Muster");
+        }
+    }
+
+    private static RuntimeException failureOf(HttpURLConnection connection, Server server) throws IOException {
+        int status = connection.getResponseCode();
+        if (status == HttpURLConnection.HTTP_UNAUTHORIZED) {
+            return new CommandFailure(server + (server.token().isEmpty() ? " needs a token" : " refused the token")
+                    + "; set MUSTER_TOKEN to the one in its data folder");
+        }
+        InputStream body = connection.getErrorStream();
+        boolean isProblem =
+                body != null && String.valueOf(connection.getContentType()).startsWith(Problem.CONTENT_TYPE);
+        String detail = isProblem
+                ? Json.read(body.readAllBytes(), Problem.class).detail()
+                : server + " answered with status " + status;
+        if (isProblem && BAD_INPUT.contains(status)) {
+            return new InvalidInputException(detail);
+        }
+        return PASSING.contains(status) ? new Away(detail) : new CommandFailure(detail);
+    }
+}

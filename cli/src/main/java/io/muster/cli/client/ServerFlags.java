@@ -1,0 +1,76 @@
+package io.muster.cli.client;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Text;
+import io.muster.api.settings.DataFolder;
+import io.muster.cli.CommandFailure;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Finds the service: by flag, by environment, or through the data folder. */
+public final class ServerFlags {
+    private static final Set<String> LOOPBACK = Set.of("127.0.0.1", "localhost", "[::1]");
+
+    @Option(
+            names = "--server",
+            paramLabel = "URL",
+            description =
+                    "The service (default: MUSTER_SERVER, or the one of the data folder). The token is MUSTER_TOKEN, or that of the data folder.")
+    @Nullable
+    String server;
+
+    @Option(
+            names = "--data",
+            paramLabel = "DIR",
+            description = "The data folder of a service on this machine (default: ~/.muster).")
+    @Nullable
+    Path data;
+
+    public Client client() {
+        return new Client(this::find);
+    }
+
+    private Server find() {
+        DataFolder folder = data == null ? DataFolder.standard() : new DataFolder(data);
+        String url = Optional.ofNullable(server)
+                .or(() -> data == null ? variable("MUSTER_SERVER") : Optional.empty())
+                .or(() -> Server.read(folder.server()))
+                .map(ServerFlags::tidy)
+                .orElseThrow(() -> new CommandFailure(
+                        "no service has run in " + folder.root() + "; start one with 'muster up', or give --server"));
+        // The folder's token must not go to whatever server a flag names.
+        Supplier<Boolean> isLocal = () -> LOOPBACK.contains(URI.create(url).getHost())
+                || Server.read(folder.server()).equals(Optional.of(url));
+        return new Server(
+                url,
+                variable("MUSTER_TOKEN")
+                        .or(() -> isLocal.get() ? Server.read(folder.token()) : Optional.empty())
+                        .orElse(""));
+    }
+
+    private static String tidy(String address) {
+        String url = (address.contains("://") ? address : "http://" + address).replaceFirst("/+$", "");
+        try {
+            URI parsed = new URI(url);
+            if (parsed.getHost() != null
+                    && parsed.getPort() < 1 << 16
+                    && Set.of("http", "https").contains(parsed.getScheme())) {
+                return url;
+            }
+        } catch (URISyntaxException e) {
+            // Refused below, like any other address that is not HTTP.
+        }
+        throw new InvalidInputException(
+                "the server " + Text.quote(address) + " is not a URL such as http://127.0.0.1:8080");
+    }
+
+    private static Optional<String> variable(String name) {
+        return Optional.ofNullable(System.getenv(name)).map(String::strip).filter(value -> !value.isEmpty());
+    }
+}

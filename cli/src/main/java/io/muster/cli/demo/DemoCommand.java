@@ -1,0 +1,72 @@
+package io.muster.cli.demo;
+
+import io.muster.api.job.JobSpec;
+import io.muster.api.report.Report;
+import io.muster.cli.client.Client;
+import io.muster.cli.client.Route;
+import io.muster.cli.show.Console;
+import io.muster.cli.show.Format;
+import io.muster.cli.show.ReportText;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        description =
+                "Start everything in a temporary folder, send sample gangs through Kafka, and report what they cost.")
+public final class DemoCommand implements Callable<Integer> {
+    @Option(names = "--keep", description = "Leave the service running afterwards, until Ctrl-C.")
+    boolean keep;
+
+    @Mixin
+    Format format = new Format();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Progress progress = new Progress();
+        progress.say(
+                "starting Kafka and the dispatcher: at most 8 workers, an ALF threshold of 2, an idle timeout of 2s");
+        try (DemoService service =
+                DemoService.start(List.of("--max-workers=8", "--alf-threshold=2", "--idle-timeout=2s"))) {
+            service.awaitReady();
+            try (DemoKafka kafka = new DemoKafka(service.bootstrap())) {
+                runGangs(kafka, progress, service);
+            }
+            Client client = service.client();
+            progress.say("the ranks of " + SampleGangs.FIRST + " said:");
+            client.stream(Route.ofJob(SampleGangs.FIRST).then("logs"), body -> body.transferTo(System.err));
+            Console.note("");
+            format.print(client.get(Route.of("report").with("by", "queue"), Report.class), ReportText::print);
+            if (keep) {
+                Console.note("");
+                Console.note("Still running, with Kafka at " + service.bootstrap()
+                        + "; Ctrl-C stops it. In another terminal, try");
+                Console.note("  muster jobs --data " + service.folder());
+                Console.note("  muster run --data " + service.folder() + " -n 4 -- hostname");
+                service.awaitExit();
+            }
+        }
+        return 0;
+    }
+
+    private static void runGangs(DemoKafka kafka, Progress progress, DemoService service) {
+        List<JobSpec> burst = SampleGangs.burst();
+        progress.say("sending a gang of 4 to muster.jobs");
+        kafka.send(List.of(SampleGangs.first()));
+        follow(kafka, progress, service, () -> progress.started() > 0);
+        progress.say("sending " + burst.size() + " more gangs at once");
+        kafka.send(burst);
+        follow(kafka, progress, service, () -> progress.succeeded() == 1 + burst.size() && progress.workers() == 0);
+    }
+
+    private static void follow(DemoKafka kafka, Progress progress, DemoService service, BooleanSupplier done) {
+        while (!done.getAsBoolean()) {
+            service.checkAlive();
+            progress.show(kafka.nextEvents());
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package io.muster.cli.demo;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.muster.api.Json;
+import io.muster.api.job.JobSpec;
+import io.muster.cli.CommandFailure;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** The demo's side of Kafka, which is that of any other program: jobs in, events out. */
+final class DemoKafka implements AutoCloseable {
+    private static final Duration LONGEST_SILENCE = Duration.ofMinutes(1);
+
+    private final KafkaProducer<byte[], byte[]> producer;
+    private final KafkaConsumer<byte[], byte[]> consumer;
+    private long lastHeard = System.nanoTime();
+
+    DemoKafka(String bootstrap) {
+        producer = new KafkaProducer<>(
+                Map.of("bootstrap.servers", bootstrap), new ByteArraySerializer(), new ByteArraySerializer());
+        consumer = new KafkaConsumer<>(
+                Map.of(
+                        "bootstrap.servers",
+                        bootstrap,
+                        "isolation.level",
+                        "read_committed",
+                        "auto.offset.reset",
+                        "earliest"),
+                new ByteArrayDeserializer(),
+                new ByteArrayDeserializer());
+        consumer.assign(List.of(new TopicPartition("muster.events", 0)));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A job that is not sent shows as silence.
+    void send(List<JobSpec> jobs) {
+        for (JobSpec job : jobs) {
+            ProducerRecord<byte[], byte[]> record =
+                    new ProducerRecord<>("muster.jobs", requireNonNull(job.id()).getBytes(UTF_8), Json.write(job));
+            record.headers().add("muster-user", "demo".getBytes(UTF_8));
+            producer.send(record);
+        }
+        producer.flush();
+    }
+
+    List<JsonNode> nextEvents() {
+        List<JsonNode> events = new ArrayList<>();
+        consumer.poll(Duration.ofMillis(500)).forEach(record -> events.add(Json.read(record.value(), JsonNode.class)));
+        if (!events.isEmpty()) {
+            lastHeard = System.nanoTime();
+        } else if (System.nanoTime() - lastHeard > LONGEST_SILENCE.toNanos()) {
+            throw new CommandFailure("nothing has happened for a minute");
+        }
+        return events;
+    }
+
+    @Override
+    public void close() {
+        producer.close(Duration.ZERO);
+        consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+}

@@ -1,0 +1,92 @@
+package io.muster.cli.demo;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.muster.api.Folders;
+import io.muster.api.Text;
+import io.muster.api.settings.DataFolder;
+import io.muster.cli.CommandFailure;
+import io.muster.cli.client.Client;
+import io.muster.cli.client.Server;
+import io.muster.cli.show.Console;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A {@code muster up} of the demo's own, which is stopped and whose folder is removed however the demo ends. */
+final class DemoService implements AutoCloseable {
+    private final DataFolder data;
+    private final Process process;
+    private volatile boolean closing;
+
+    private DemoService(Path folder, Process process) {
+        this.data = new DataFolder(folder);
+        this.process = process;
+    }
+
+    static DemoService start(List<String> flags) throws IOException {
+        Path folder = Files.createTempDirectory("muster-demo-");
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("muster.home"), "bin", "muster").toString(),
+                "up",
+                "--data=" + folder,
+                "--port=0",
+                "--kafka-port=0",
+                "--exit-with=" + ProcessHandle.current().pid()));
+        command.addAll(flags);
+        ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+        builder.environment().remove("MUSTER_TOKEN");
+        DemoService service = new DemoService(folder, builder.start());
+        Runtime.getRuntime().addShutdownHook(new Thread(service::close));
+        return service;
+    }
+
+    /** The service prints one line when it is ready. */
+    void awaitReady() throws IOException {
+        if (process.inputReader(UTF_8).lines().noneMatch(line -> line.startsWith("Muster is ready"))) {
+            throw stopped();
+        }
+    }
+
+    void checkAlive() {
+        if (!process.isAlive()) {
+            throw stopped();
+        }
+    }
+
+    void awaitExit() throws InterruptedException {
+        process.waitFor();
+    }
+
+    Path folder() {
+        return data.root();
+    }
+
+    String bootstrap() {
+        return Server.read(data.bootstrap()).orElseThrow();
+    }
+
+    Client client() {
+        return new Client(() -> new Server(
+                Server.read(data.server()).orElseThrow(),
+                Server.read(data.token()).orElseThrow()));
+    }
+
+    @Override
+    public synchronized void close() {
+        closing = true;
+        process.toHandle().destroy();
+        process.onExit().join();
+        try {
+            Folders.delete(data.root());
+        } catch (IOException e) {
+            Console.note("muster: cannot remove " + data.root() + ": " + Text.cause(e));
+        }
+    }
+
+    private CommandFailure stopped() {
+        return new CommandFailure(closing ? "the demo was interrupted" : "the demo's service has stopped");
+    }
+}

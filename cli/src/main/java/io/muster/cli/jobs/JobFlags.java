@@ -1,0 +1,98 @@
+package io.muster.cli.jobs;
+
+import io.muster.api.Names;
+import io.muster.api.job.JobCommand;
+import io.muster.api.job.JobSpec;
+import io.muster.cli.DurationFlag;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** A flag for each field of a job. */
+final class JobFlags {
+    @Option(
+            names = {"-n", "--tasks"},
+            paramLabel = "N",
+            description = "The gang's width (default: 1).")
+    int tasks = 1;
+
+    @Option(names = "--id", paramLabel = "ID", description = "Makes the submission safe to repeat.")
+    @Nullable
+    String id;
+
+    @Option(names = "--name", paramLabel = "NAME", description = "Shared by jobs that are alike.")
+    @Nullable
+    String name;
+
+    @Option(
+            names = {"-e", "--env"},
+            paramLabel = "NAME=VALUE",
+            description = "A variable for the tasks; not for secrets.")
+    Map<String, String> env = new HashMap<>();
+
+    @Option(
+            names = "--workdir",
+            paramLabel = "DIR",
+            description = "A folder on the worker (on a local pool, default: the current one).")
+    @Nullable
+    String workdir;
+
+    @Option(names = "--pool", paramLabel = "POOL", description = "Where it runs.")
+    @Nullable
+    String pool;
+
+    @Option(names = "--queue", paramLabel = "QUEUE", description = "The team that pays.")
+    @Nullable
+    String queue;
+
+    @Option(
+            names = "--time-limit",
+            paramLabel = "TIME",
+            converter = DurationFlag.class,
+            description = "For each attempt, such as 30m.")
+    @Nullable
+    Duration timeLimit;
+
+    @Option(
+            names = "--grace-period",
+            paramLabel = "TIME",
+            converter = DurationFlag.class,
+            description = "From SIGTERM to SIGKILL (default: 30s).")
+    @Nullable
+    Duration gracePeriod;
+
+    @Option(names = "--retries", paramLabel = "N", description = "Further attempts after a task fails (default: 0).")
+    int retries;
+
+    @Option(names = "--max-attempts", paramLabel = "N", description = "Attempts of all causes (default: 10).")
+    @Nullable
+    Integer maxAttempts;
+
+    @Option(
+            names = {"-l", "--label", "--labels"},
+            paramLabel = "KEY=VALUE",
+            description = "A label.")
+    Map<String, String> labels = new HashMap<>();
+
+    JobSpec job(List<String> command) {
+        JobSpec.Builder job = JobSpec.builder(JobCommand.of(command))
+                .id(Objects.requireNonNullElseGet(id, Names::newJobId))
+                .name(name)
+                .tasks(tasks)
+                .env(env)
+                .workdir(workdir)
+                .pool(pool)
+                .queue(queue)
+                .timeLimit(timeLimit)
+                .retries(retries)
+                .labels(labels);
+        Optional.ofNullable(gracePeriod).ifPresent(job::gracePeriod);
+        Optional.ofNullable(maxAttempts).ifPresent(job::maxAttempts);
+        return job.build();
+    }
+}

@@ -1,0 +1,81 @@
+package io.muster.cli.jobs;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.muster.api.Text;
+import io.muster.api.job.JobSpec;
+import io.muster.api.job.JobView;
+import io.muster.cli.show.Console;
+import io.muster.cli.show.Table;
+import io.muster.cli.show.Units;
+import java.util.List;
+
+/** A job for people. */
+final class JobText {
+    private JobText() {}
+
+    static String summary(JobView job) {
+        return job.id() + " " + job.state() + ": " + job.message();
+    }
+
+    static void printAll(JobView job) {
+        JobSpec spec = job.spec();
+        new Table()
+                .add("Job", job.id() + (spec.name() == null ? "" : " (" + spec.name() + ")"))
+                .add("State", job.state())
+                .add("Reason", job.reason() + ": " + job.message())
+                .add("Exit code", job.exitCode())
+                .add("Command", Text.shorten(spec.command().text(), 500))
+                .add("Tasks", spec.tasks())
+                .add("Pool", spec.pool())
+                .add("Queue", spec.queue())
+                .add("User", job.user())
+                .add(
+                        "Labels",
+                        spec.labels().isEmpty()
+                                ? null
+                                : spec.labels().entrySet().stream()
+                                        .map(Object::toString)
+                                        .collect(joining(", ")))
+                .add("Submitted", Units.time(job.submittedAt()))
+                .add("Waited", Units.span(job.submittedAt(), job.startedAt() == null ? job.endedAt() : job.startedAt()))
+                .add("Ended", Units.time(job.endedAt()))
+                .add(
+                        "Busy",
+                        Units.seconds(job.busySeconds()) + " of worker time, costing " + Units.money(job.busyCost()))
+                .print();
+        if (!job.attempts().isEmpty()) {
+            Table attempts = new Table("ATTEMPT", "STARTED", "RAN", "WORKERS", "OUTCOME");
+            job.attempts()
+                    .forEach(attempt -> attempts.add(
+                            attempt.number(),
+                            Units.time(attempt.startedAt()),
+                            Units.span(attempt.startedAt(), attempt.endedAt()),
+                            Text.shorten(String.join(",", attempt.workers()), 40),
+                            attempt.message()));
+            Console.print("");
+            attempts.print();
+        }
+    }
+
+    static void printTable(List<JobView> jobs) {
+        Table table = new Table("ID", "NAME", "STATE", "REASON", "TASKS", "POOL", "QUEUE", "USER", "SUBMITTED", "RAN");
+        for (JobView job : jobs) {
+            String name = Text.shorten(
+                    requireNonNullElse(job.spec().name(), job.spec().command().text()), 24);
+            table.add(
+                    job.id(),
+                    name,
+                    job.state(),
+                    job.reason(),
+                    job.spec().tasks(),
+                    job.spec().pool(),
+                    job.spec().queue(),
+                    Text.shorten(job.user(), 24),
+                    Units.time(job.submittedAt()),
+                    Units.span(job.startedAt(), job.endedAt()));
+        }
+        table.print();
+    }
+}

@@ -1,0 +1,75 @@
+package io.muster.cli.jobs;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.muster.api.job.JobPage;
+import io.muster.api.job.JobView;
+import io.muster.cli.client.Client;
+import io.muster.cli.client.Route;
+import io.muster.cli.client.ServerFlags;
+import io.muster.cli.show.Console;
+import io.muster.cli.show.Format;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "List jobs, newest first.")
+public final class JobsCommand implements Runnable {
+    private static final int ROWS_FOR_PEOPLE = 50;
+
+    @Option(
+            names = "--state",
+            paramLabel = "STATE",
+            description = "QUEUED, RUNNING, SUCCEEDED, FAILED or CANCELLED; several with commas between them.")
+    @Nullable
+    String state;
+
+    @Option(names = "--pool", paramLabel = "POOL", description = "Only this pool's.")
+    @Nullable
+    String pool;
+
+    @Option(names = "--queue", paramLabel = "QUEUE", description = "Only this queue's.")
+    @Nullable
+    String queue;
+
+    @Option(names = "--user", paramLabel = "USER", description = "Only this user's.")
+    @Nullable
+    String user;
+
+    @Option(names = "--limit", paramLabel = "N", description = "At most this many (default: 50, and all with --json).")
+    @Nullable
+    Integer limit;
+
+    @Mixin
+    Format format = new Format();
+
+    @Mixin
+    ServerFlags server = new ServerFlags();
+
+    @Override
+    public void run() {
+        Client client = server.client();
+        int wanted = requireNonNullElse(limit, format.isJson() ? Integer.MAX_VALUE : ROWS_FOR_PEOPLE);
+        Route route = Route.of("jobs")
+                .with("state", state)
+                .with("pool", pool)
+                .with("queue", queue)
+                .with("user", user);
+        List<JobView> jobs = new ArrayList<>();
+        String cursor = null;
+        do {
+            JobPage page = client.get(route.with("limit", wanted - jobs.size()).with("cursor", cursor), JobPage.class);
+            jobs.addAll(page.items());
+            cursor = page.next();
+        } while (cursor != null && jobs.size() < wanted);
+        format.print(new JobPage(jobs, cursor), page -> {
+            JobText.printTable(page.items());
+            if (page.next() != null) {
+                Console.note("There are older jobs; --limit shows more.");
+            }
+        });
+    }
+}

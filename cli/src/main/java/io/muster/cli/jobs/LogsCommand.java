@@ -1,0 +1,65 @@
+package io.muster.cli.jobs;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.muster.api.job.JobView;
+import io.muster.cli.client.Client;
+import io.muster.cli.client.Route;
+import io.muster.cli.client.ServerFlags;
+import io.muster.cli.show.Console;
+import io.muster.cli.show.Format;
+import java.io.PrintStream;
+import java.util.concurrent.Callable;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Print a job's output. The lines of a gang are led by their rank.")
+public final class LogsCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "ID", description = "The job.")
+    String id = "";
+
+    @Option(
+            names = {"-f", "--follow"},
+            description = "Keep printing until the job has ended.")
+    boolean follow;
+
+    @Option(names = "--rank", paramLabel = "N", description = "Only this rank, from 0, without labels.")
+    @Nullable
+    Integer rank;
+
+    @Option(names = "--attempt", paramLabel = "N", description = "Only this attempt, from 1 (default: the latest).")
+    @Nullable
+    Integer attempt;
+
+    @Mixin
+    Format format = new Format();
+
+    @Mixin
+    ServerFlags server = new ServerFlags();
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Client client = server.client();
+        Supplier<JobView> lookUp = () -> client.get(Route.ofJob(id), JobView.class);
+        JobView job = follow ? client.patiently(lookUp) : lookUp.get();
+        int first = requireNonNullElse(attempt, Math.max(1, job.attempts().size()));
+        try (JsonLines json = new JsonLines(job.spec().tasks() == 1 ? Integer.valueOf(0) : rank)) {
+            IntFunction<PrintStream> outOf = format.isJson() ? json::startAttempt : number -> System.out;
+            if (follow) {
+                new Follower(client, id, rank).follow(first, attempt != null, outOf);
+            } else if (attempt == null && job.attempts().isEmpty()) {
+                Console.note("muster: job " + id + " has not run: " + job.message());
+            } else {
+                client.stream(
+                        Route.ofJob(id).then("logs").with("rank", rank).with("attempt", first),
+                        body -> body.transferTo(outOf.apply(first)));
+            }
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,119 @@
+package io.muster.cli.jobs;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Json;
+import io.muster.api.job.JobSpec;
+import io.muster.api.job.JobState;
+import io.muster.api.job.JobView;
+import io.muster.api.pool.PoolList;
+import io.muster.api.pool.PoolView;
+import io.muster.api.settings.ProviderName;
+import io.muster.api.settings.Settings;
+import io.muster.cli.CommandFailure;
+import io.muster.cli.client.Client;
+import io.muster.cli.client.Route;
+import io.muster.cli.client.ServerFlags;
+import io.muster.cli.show.Console;
+import io.muster.cli.show.Format;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = {"Run a command as a gang, show its output, and exit with its code.", "Ctrl-C cancels the job."},
+        showEndOfOptionsDelimiterInUsageHelp = true)
+public final class RunCommand implements Callable<Integer> {
+    /** How long Ctrl-C waits to show the tasks' last words. */
+    private static final Duration AFTER_CANCELLING = Duration.ofSeconds(5);
+
+    @Parameters(paramLabel = "COMMAND", arity = "1..*", description = "The program and its arguments, run as they are.")
+    List<String> command = List.of();
+
+    @Option(
+            names = {"-d", "--detach"},
+            description = "Print the job's id and return.")
+    boolean detach;
+
+    @Mixin
+    JobFlags flags = new JobFlags();
+
+    @Mixin
+    Format format = new Format();
+
+    @Mixin
+    ServerFlags server = new ServerFlags();
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Client client = server.client();
+        JobSpec spec = flags.job(command);
+        byte[] request = Json.write(runsOnALocalPool(spec, client) ? asIfRunHere(spec) : spec);
+        if (detach) {
+            format.print(client.post(Route.of("jobs"), request, JobView.class), job -> Console.print(job.id()));
+            return 0;
+        }
+        String id = requireNonNull(spec.id());
+        CountDownLatch over = new CountDownLatch(1);
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> cancelUnless(over, client, id)));
+        try {
+            client.patiently(() -> client.post(Route.of("jobs"), request, JobView.class));
+            // With --json, standard output holds the job alone.
+            PrintStream out = format.isJson() ? System.err : System.out;
+            JobView ended = new Follower(client, id, null).follow(1, false, attempt -> out);
+            format.print(ended, job -> {
+                if (job.state() != JobState.SUCCEEDED) {
+                    Console.note("muster: job " + JobText.summary(job));
+                }
+            });
+            return requireNonNullElse(ended.exitCode(), 1);
+        } finally {
+            over.countDown();
+        }
+    }
+
+    private static boolean runsOnALocalPool(JobSpec spec, Client client) {
+        List<PoolView> pools = client.get(Route.of("pools"), PoolList.class).items();
+        String name = requireNonNullElse(
+                spec.pool(),
+                Settings.defaultPool(pools.stream().map(PoolView::name).toList()));
+        return pools.stream()
+                .anyMatch(pool -> pool.name().equals(name) && pool.provider().equals(ProviderName.LOCAL.toString()));
+    }
+
+    private static JobSpec asIfRunHere(JobSpec spec) {
+        Map<String, String> env = new HashMap<>(spec.env());
+        env.computeIfAbsent("PATH", System::getenv);
+        return spec.toBuilder()
+                .env(env)
+                .workdir(Path.of(requireNonNullElse(spec.workdir(), ""))
+                        .toAbsolutePath()
+                        .toString())
+                .build();
+    }
+
+    private static void cancelUnless(CountDownLatch over, Client client, String id) {
+        try {
+            if (over.getCount() > 0) {
+                CancelCommand.cancel(client, id);
+                if (!over.await(AFTER_CANCELLING.toMillis(), TimeUnit.MILLISECONDS)) {
+                    Console.note("muster: job " + id + " is being cancelled");
+                }
+            }
+        } catch (CommandFailure | InvalidInputException | InterruptedException e) {
+            Console.note("muster: job " + id + " was not cancelled: " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package io.muster.cli.jobs;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Json;
+import io.muster.api.Names;
+import io.muster.api.document.TextFiles;
+import io.muster.api.job.JobFile;
+import io.muster.api.job.JobSpec;
+import io.muster.api.job.JobView;
+import io.muster.cli.client.Client;
+import io.muster.cli.client.Route;
+import io.muster.cli.client.ServerFlags;
+import io.muster.cli.show.Console;
+import io.muster.cli.show.Format;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Submit the jobs in YAML or JSON files, all or none, and print their ids.")
+public final class SubmitCommand implements Runnable {
+    @Parameters(
+            paramLabel = "FILE",
+            arity = "1..*",
+            description = "One job, a list, several YAML documents or JSON Lines; - is standard input.")
+    List<String> files = List.of();
+
+    @Mixin
+    Format format = new Format();
+
+    @Mixin
+    ServerFlags server = new ServerFlags();
+
+    @Override
+    public void run() {
+        List<JobFile> read = files.stream().map(SubmitCommand::read).toList();
+        // With ids of its own, a request that the HTTP client repeats submits nothing twice.
+        List<JobSpec> jobs = read.stream()
+                .flatMap(file -> file.jobs().stream())
+                .map(job ->
+                        job.id() == null ? job.toBuilder().id(Names.newJobId()).build() : job)
+                .toList();
+        boolean list = read.size() > 1 || read.get(0).list();
+        byte[] request = Json.write(list ? jobs : jobs.get(0));
+        JobFile.checkSize(request.length);
+        Client client = server.client();
+        List<JobView> accepted = list
+                ? List.of(client.post(Route.of("jobs"), request, JobView[].class))
+                : List.of(client.post(Route.of("jobs"), request, JobView.class));
+        format.printEach(accepted, list, job -> Console.print(job.id()));
+    }
+
+    private static JobFile read(String file) {
+        boolean standardInput = file.equals("-");
+        try {
+            return JobFile.read(
+                    standardInput ? System.in.readNBytes(JobFile.MAX_BYTES + 1) : TextFiles.read(Path.of(file)));
+        } catch (InvalidInputException e) {
+            throw e.at(standardInput ? "standard input" : file);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

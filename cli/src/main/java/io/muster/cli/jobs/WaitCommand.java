@@ -1,0 +1,45 @@
+package io.muster.cli.jobs;
+
+import io.muster.api.job.JobState;
+import io.muster.api.job.JobView;
+import io.muster.cli.client.Client;
+import io.muster.cli.client.Route;
+import io.muster.cli.client.ServerFlags;
+import io.muster.cli.show.Console;
+import io.muster.cli.show.Format;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Wait until jobs have ended; exit with 0 if all succeeded, and else with 1.")
+public final class WaitCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "ID", arity = "1..*", description = "The jobs.")
+    List<String> ids = List.of();
+
+    @Mixin
+    Format format = new Format();
+
+    @Mixin
+    ServerFlags server = new ServerFlags();
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Client client = server.client();
+        List<JobView> jobs = new ArrayList<>();
+        // A mistyped id is found out now, not after the jobs before it have ended.
+        for (String id : ids) {
+            jobs.add(client.patiently(() -> client.get(Route.ofJob(id), JobView.class)));
+        }
+        for (int i = 0; i < jobs.size(); i++) {
+            Route untilEnded = Route.ofJob(ids.get(i)).with("wait", "30s");
+            while (!jobs.get(i).state().isFinal()) {
+                jobs.set(i, client.patiently(() -> client.get(untilEnded, JobView.class)));
+            }
+        }
+        format.printEach(jobs, ids.size() > 1, job -> Console.print(JobText.summary(job)));
+        return jobs.stream().allMatch(job -> job.state() == JobState.SUCCEEDED) ? 0 : 1;
+    }
+}

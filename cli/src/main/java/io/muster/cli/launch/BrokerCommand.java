@@ -1,0 +1,19 @@
+package io.muster.cli.launch;
+
+import io.muster.api.settings.Launch;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(description = "Run the embedded Kafka broker alone, in the foreground.")
+public final class BrokerCommand implements Callable<Integer> {
+    @Mixin
+    BrokerFlags broker = new BrokerFlags();
+
+    @Override
+    public Integer call() {
+        return BrokerFlags.launch(
+                new Launch(true, broker.data(), "127.0.0.1", 0, broker.kafkaPort(), null, null, Map.of(), null));
+    }
+}

@@ -1,0 +1,45 @@
+package io.muster.cli.launch;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.settings.DataFolder;
+import io.muster.api.settings.Launch;
+import io.muster.cli.show.Format;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** What {@code up} and {@code broker} share. */
+final class BrokerFlags {
+    /** Tells bin/muster to replace itself with the dispatcher program, whose argument is on standard output. */
+    private static final int LAUNCH = 100;
+
+    @Option(names = "--data", paramLabel = "DIR", description = "Where all is kept (default: ~/.muster).")
+    Path data = DataFolder.standard().root();
+
+    @Option(
+            names = "--kafka-port",
+            paramLabel = "PORT",
+            description = "Of the embedded broker, on loopback (default: 9092; 0 for any).")
+    @Nullable
+    Integer kafkaPort;
+
+    static int launch(Launch launch) {
+        Format.printJson(launch);
+        return LAUNCH;
+    }
+
+    static int port(String flag, int port) {
+        InvalidInputException.check(port >= 0 && port < 1 << 16, flag, "must be from 0 to 65535");
+        return port;
+    }
+
+    String data() {
+        return data.toAbsolutePath().normalize().toString();
+    }
+
+    int kafkaPort() {
+        return port("--kafka-port", requireNonNullElse(kafkaPort, 9092));
+    }
+}

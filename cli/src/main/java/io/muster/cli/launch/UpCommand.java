@@ -1,0 +1,69 @@
+package io.muster.cli.launch;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.settings.Launch;
+import io.muster.cli.pools.PoolFlags;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        description = {
+            "Run the service in the foreground.",
+            "Ctrl-C stops it and its local workers; their jobs run again at the next start."
+        })
+public final class UpCommand implements Callable<Integer> {
+    @Mixin
+    BrokerFlags broker = new BrokerFlags();
+
+    @Option(names = "--port", paramLabel = "PORT", description = "Of the HTTP API (default: 8080; 0 for any).")
+    int port = 8080;
+
+    @Option(names = "--host", paramLabel = "ADDRESS", description = "Where the HTTP API listens (default: 127.0.0.1).")
+    String host = "127.0.0.1";
+
+    @Option(names = "--kafka", paramLabel = "HOST:PORT", description = "Use this Kafka instead of the embedded broker.")
+    @Nullable
+    String kafka;
+
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            description = "Settings in YAML. Flags replace what it says of the default pool.")
+    @Nullable
+    String config;
+
+    @Option(names = "--policy", paramLabel = "NAME", description = "afcfs (the default) or ljfs.")
+    @Nullable
+    String policy;
+
+    @Mixin
+    PoolFlags pool = new PoolFlags();
+
+    @Option(names = "--exit-with", hidden = true)
+    @Nullable
+    Long exitWith;
+
+    @Override
+    public Integer call() {
+        InvalidInputException.check(
+                kafka == null || broker.kafkaPort == null,
+                "--kafka-port",
+                "is for the embedded broker, and cannot go with --kafka");
+        Map<String, String> poolFlags = pool.settings();
+        poolFlags.compute("policy", (name, absent) -> policy);
+        return BrokerFlags.launch(new Launch(
+                false,
+                broker.data(),
+                host,
+                BrokerFlags.port("--port", port),
+                broker.kafkaPort(),
+                kafka,
+                config,
+                poolFlags,
+                exitWith));
+    }
+}

@@ -1,0 +1,75 @@
+package io.muster.cli.pools;
+
+import java.util.HashMap;
+import java.util.Map;
+import picocli.CommandLine.Option;
+
+/** The flags that replace a pool's settings. They stay text here, and are read by the code that reads the file. */
+public final class PoolFlags {
+    private final Map<String, String> settings = new HashMap<>();
+
+    public Map<String, String> settings() {
+        return new HashMap<>(settings);
+    }
+
+    @Option(
+            names = "--min-workers",
+            paramLabel = "N",
+            description = "Workers that are kept even when idle (default: 0).")
+    void minWorkers(String value) {
+        settings.put("minWorkers", value);
+    }
+
+    @Option(
+            names = "--max-workers",
+            paramLabel = "N",
+            description = "The most workers (default: 16 on a local pool, 120 when simulated).")
+    void maxWorkers(String value) {
+        settings.put("maxWorkers", value);
+    }
+
+    @Option(
+            names = "--alf-threshold",
+            paramLabel = "X",
+            description = "Lease when there are more tasks than this for each worker (default: 0).")
+    void alfThreshold(String value) {
+        settings.put("alfThreshold", value);
+    }
+
+    @Option(
+            names = "--idle-timeout",
+            paramLabel = "TIME",
+            description = "Release a worker that has been empty this long (default: 60s).")
+    void idleTimeout(String value) {
+        settings.put("idleTimeout", value);
+    }
+
+    @Option(names = "--price-per-hour", paramLabel = "X", description = "Of one worker (default: 0.10).")
+    void pricePerHour(String value) {
+        settings.put("pricePerHour", value);
+    }
+
+    @Option(
+            names = "--minimum-billed",
+            paramLabel = "TIME",
+            description = "The least time that a lease is billed for (default: 0s).")
+    void minimumBilled(String value) {
+        settings.put("minimumBilled", value);
+    }
+
+    @Option(
+            names = "--lease-timeout",
+            paramLabel = "TIME",
+            description = "Give up a worker that is not ready after this long (default: 10m).")
+    void leaseTimeout(String value) {
+        settings.put("leaseTimeout", value);
+    }
+
+    @Option(
+            names = "--starvation-limit",
+            paramLabel = "TIME",
+            description = "Let the oldest job go first once it has waited this long (default: off).")
+    void starvationLimit(String value) {
+        settings.put("starvationLimit", value);
+    }
+}

@@ -1,0 +1,58 @@
+package io.muster.cli.pools;
+
+import io.muster.api.Text;
+import io.muster.api.pool.PoolList;
+import io.muster.cli.client.Route;
+import io.muster.cli.client.ServerFlags;
+import io.muster.cli.show.Console;
+import io.muster.cli.show.Format;
+import io.muster.cli.show.Table;
+import io.muster.cli.show.Units;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(description = "List the pools with their load.")
+public final class PoolsCommand implements Runnable {
+    @Mixin
+    Format format = new Format();
+
+    @Mixin
+    ServerFlags server = new ServerFlags();
+
+    @Override
+    public void run() {
+        format.print(server.client().get(Route.of("pools"), PoolList.class), pools -> {
+            Table table = new Table(
+                    "NAME",
+                    "PROVIDER",
+                    "POLICY",
+                    "READY",
+                    "LEASING",
+                    "MIN",
+                    "MAX",
+                    "ALF",
+                    "THRESHOLD",
+                    "RUNNING",
+                    "QUEUED",
+                    "PRICE/HOUR");
+            pools.items()
+                    .forEach(pool -> table.add(
+                            pool.name(),
+                            pool.provider(),
+                            pool.policy(),
+                            pool.readyWorkers(),
+                            pool.leasingWorkers(),
+                            pool.minWorkers(),
+                            pool.maxWorkers(),
+                            Text.number(pool.averageLoadFactor()),
+                            Text.number(pool.alfThreshold()),
+                            pool.runningJobs(),
+                            pool.queuedJobs(),
+                            Units.price(pool.pricePerHour())));
+            table.print();
+            pools.items().stream()
+                    .filter(pool -> pool.leaseFailure() != null)
+                    .forEach(pool -> Console.note("Pool " + pool.name() + " is backing off: " + pool.leaseFailure()));
+        });
+    }
+}

@@ -1,0 +1,66 @@
+package io.muster.cli.pools;
+
+import io.muster.api.report.Report;
+import io.muster.cli.client.Route;
+import io.muster.cli.client.ServerFlags;
+import io.muster.cli.show.Format;
+import io.muster.cli.show.ReportText;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        description =
+                "Show response time, lease time and cost, and what the other policies would have made of the same jobs.")
+public final class ReportCommand implements Runnable {
+    @Option(
+            names = "--from",
+            paramLabel = "TIME",
+            description = "Such as 2027-01-04 or 2027-01-04T10:00:00Z (default: 24 hours before --to).")
+    @Nullable
+    String from;
+
+    @Option(names = "--to", paramLabel = "TIME", description = "The first instant left out (default: now).")
+    @Nullable
+    String to;
+
+    @Option(names = "--month", paramLabel = "YYYY-MM", description = "Instead of --from and --to.")
+    @Nullable
+    String month;
+
+    @Option(names = "--pool", paramLabel = "POOL", description = "Only this pool.")
+    @Nullable
+    String pool;
+
+    @Option(names = "--by", paramLabel = "KEYS", description = "Group by any of queue, user, pool, day and label:KEY.")
+    List<String> by = new ArrayList<>();
+
+    @Option(
+            names = "--compare",
+            paramLabel = "BOOLEAN",
+            arity = "0..1",
+            fallbackValue = "true",
+            description = "false leaves out the replay under each policy.")
+    boolean compare = true;
+
+    @Mixin
+    Format format = new Format();
+
+    @Mixin
+    ServerFlags server = new ServerFlags();
+
+    @Override
+    public void run() {
+        Route route = Route.of("report")
+                .with("from", from)
+                .with("to", to)
+                .with("month", month)
+                .with("pool", pool)
+                .with("by", String.join(",", by))
+                .with("compare", compare);
+        format.print(server.client().get(route, Report.class), ReportText::print);
+    }
+}

@@ -1,0 +1,36 @@
+package io.muster.cli.pools;
+
+import io.muster.api.pool.WorkerList;
+import io.muster.cli.client.Route;
+import io.muster.cli.client.ServerFlags;
+import io.muster.cli.show.Format;
+import io.muster.cli.show.Table;
+import io.muster.cli.show.Units;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(description = "List the leased workers.")
+public final class WorkersCommand implements Runnable {
+    @Mixin
+    Format format = new Format();
+
+    @Mixin
+    ServerFlags server = new ServerFlags();
+
+    @Override
+    public void run() {
+        format.print(server.client().get(Route.of("workers"), WorkerList.class), workers -> {
+            Table table = new Table("ID", "POOL", "STATE", "RUNNING", "WAITING", "LEASED FOR", "BECAUSE");
+            workers.items()
+                    .forEach(worker -> table.add(
+                            worker.id(),
+                            worker.pool(),
+                            worker.state(),
+                            worker.running(),
+                            worker.waiting(),
+                            Units.span(worker.leasedAt(), null),
+                            worker.message()));
+            table.print();
+        });
+    }
+}

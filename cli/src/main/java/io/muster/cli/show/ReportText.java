@@ -1,0 +1,125 @@
+package io.muster.cli.show;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import io.muster.api.Text;
+import io.muster.api.report.Measures;
+import io.muster.api.report.PolicyResult;
+import io.muster.api.report.Report;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reports and comparisons for people. */
+public final class ReportText {
+    private ReportText() {}
+
+    public static void print(Report report) {
+        Measures measures = report.measures();
+        Console.print("From " + Units.time(report.from()) + " to " + Units.time(report.to()));
+        report.prices()
+                .forEach((pool, prices) -> Console.print("Pool " + pool + " at "
+                        + prices.stream().map(Units::price).collect(joining(" and ")) + " " + report.currency()
+                        + " a worker-hour"));
+        Console.print("");
+        new Table()
+                .add("Jobs", measures.jobs())
+                .add(
+                        "Wait time",
+                        Units.seconds(measures.meanWaitSeconds()) + " mean, " + Units.seconds(measures.maxWaitSeconds())
+                                + " longest")
+                .add(
+                        "Response time",
+                        Units.seconds(measures.meanResponseSeconds()) + " mean, "
+                                + Units.seconds(measures.p99ResponseSeconds()) + " at the 99th percentile")
+                .add("Slowdown", Text.number(measures.meanSlowdown()) + " mean")
+                .add(
+                        "Lease time",
+                        parts(
+                                Units::seconds,
+                                measures.leaseSeconds(),
+                                measures.busySeconds(),
+                                measures.idleSeconds(),
+                                measures.overheadSeconds()))
+                .add(
+                        "Cost (" + report.currency() + ")",
+                        parts(
+                                        Units::money,
+                                        measures.cost(),
+                                        measures.busyCost(),
+                                        measures.idleCost(),
+                                        measures.overheadCost())
+                                + (measures.topUpCost().signum() == 0
+                                        ? ""
+                                        : " + " + Units.money(measures.topUpCost()) + " to reach minimumBilled"))
+                .print();
+        if (!report.groups().isEmpty()) {
+            Console.print("");
+            printGroups(report.groups());
+        }
+        requireNonNullElse(report.comparison(), List.<PolicyResult>of()).stream()
+                .collect(groupingBy(row -> requireNonNull(row.pool()), LinkedHashMap::new, Collectors.toList()))
+                .forEach((pool, rows) -> {
+                    Console.print("");
+                    Console.print(
+                            "Simulated: " + Text.count(rows.get(0).measures().jobs(), "job") + " of pool " + pool
+                                    + " replayed with its measured lease delay of "
+                                    + Units.seconds(rows.get(0).leaseDelaySeconds()));
+                    printComparison(rows);
+                });
+    }
+
+    public static void printComparison(List<PolicyResult> rows) {
+        Table table = new Table(
+                "POLICY", "MEAN WAIT", "MEAN RESPONSE", "LEASE TIME", "COST", "RESPONSE GAIN", "LEASE GAIN", "CPE");
+        for (PolicyResult row : rows) {
+            Measures measures = row.measures();
+            table.add(
+                    row.policy(),
+                    Units.seconds(measures.meanWaitSeconds()),
+                    Units.seconds(measures.meanResponseSeconds()),
+                    Units.seconds(measures.leaseSeconds()),
+                    Units.money(measures.cost()),
+                    Units.percent(row.responseGainPercent()),
+                    Units.percent(row.leaseGainPercent()),
+                    Units.percent(row.cpe()));
+        }
+        table.print();
+        String baseline = rows.get(0).policy().toUpperCase(Locale.ROOT);
+        rows.stream().skip(1).forEach(row -> {
+            String policy = row.policy().toUpperCase(Locale.ROOT);
+            Console.print("CPE of " + policy + " against " + baseline + ": " + Units.percent(row.cpe())
+                    + " (positive favours " + policy + ")");
+        });
+    }
+
+    private static void printGroups(List<Report.Group> groups) {
+        Stream<String> dimensions = groups.get(0).key().keySet().stream().map(name -> name.toUpperCase(Locale.ROOT));
+        Table table = new Table(
+                Stream.concat(dimensions, Stream.of("JOBS", "MEAN RESPONSE", "BUSY", "IDLE", "OVERHEAD", "COST"))
+                        .toArray(String[]::new));
+        for (Report.Group group : groups) {
+            Measures measures = group.measures();
+            Stream<Object> figures = Stream.of(
+                    measures.jobs(),
+                    Units.seconds(measures.meanResponseSeconds()),
+                    Units.seconds(measures.busySeconds()),
+                    Units.seconds(measures.idleSeconds()),
+                    Units.seconds(measures.overheadSeconds()),
+                    Units.money(measures.cost()));
+            table.add(Stream.concat(group.key().values().stream(), figures).toArray());
+        }
+        table.print();
+    }
+
+    private static <T> String parts(Function<T, String> unit, T total, T busy, T idle, T overhead) {
+        return unit.apply(total) + " = " + unit.apply(busy) + " busy + " + unit.apply(idle) + " idle + "
+                + unit.apply(overhead) + " overhead";
+    }
+}

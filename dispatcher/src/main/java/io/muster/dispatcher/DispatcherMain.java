@@ -1,0 +1,43 @@
+package io.muster.dispatcher;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Json;
+import io.muster.api.Text;
+import io.muster.api.settings.Launch;
+import io.quarkus.runtime.Quarkus;
+import io.quarkus.runtime.annotations.QuarkusMain;
+import org.jspecify.annotations.Nullable;
+
+/** The dispatcher program. Its one argument is a {@link Launch} in JSON, which the command line writes. */
+@QuarkusMain
+public final class DispatcherMain {
+    private static @Nullable Plan plan;
+
+    private DispatcherMain() {}
+
+    public static void main(String[] args) {
+        try {
+            InvalidInputException.check(args.length == 1, "the dispatcher", "is started by 'muster up'");
+            plan = Plan.claim(Json.read(args[0].getBytes(UTF_8), Launch.class));
+        } catch (InvalidInputException | FatalException e) {
+            complain(e);
+            System.exit(e instanceof InvalidInputException ? 2 : 1);
+        }
+        System.setProperty("quarkus.http.host", plan().launch().host());
+        System.setProperty("quarkus.http.port", Integer.toString(plan().port()));
+        System.setProperty(
+                "quarkus.http.host-enabled", Boolean.toString(!plan().launch().brokerOnly()));
+        Quarkus.run(Lifecycle.class);
+    }
+
+    static Plan plan() {
+        return requireNonNull(plan);
+    }
+
+    static void complain(RuntimeException failure) {
+        System.err.println("muster: " + Text.printable(Text.cause(failure)));
+    }
+}

@@ -1,0 +1,10 @@
+package io.muster.dispatcher;
+
+/** The service cannot start or go on, and trying again would not help. The message is for the operator. */
+public final class FatalException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    public FatalException(String message) {
+        super(message);
+    }
+}

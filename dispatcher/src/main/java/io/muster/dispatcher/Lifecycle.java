@@ -1,0 +1,86 @@
+package io.muster.dispatcher;
+
+import io.muster.api.Text;
+import io.muster.api.settings.DataFolder;
+import io.muster.dispatcher.kafka.EmbeddedBroker;
+import io.quarkus.runtime.Quarkus;
+import io.quarkus.runtime.QuarkusApplication;
+import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Provider;
+import jakarta.inject.Singleton;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import org.jboss.logging.Logger;
+
+/** Starts the embedded broker and the service, and stops them in the opposite order. */
+@Singleton
+public class Lifecycle implements QuarkusApplication {
+    private static final Logger LOG = Logger.getLogger(Lifecycle.class);
+
+    private final Plan plan = DispatcherMain.plan();
+    private final Provider<Dispatcher> dispatcher;
+    private final Deque<AutoCloseable> started = new ArrayDeque<>();
+    private boolean stopped;
+
+    Lifecycle(Provider<Dispatcher> dispatcher) {
+        this.dispatcher = dispatcher;
+    }
+
+    @Override
+    public int run(String... unused) throws InterruptedException {
+        try {
+            start();
+        } catch (FatalException e) {
+            DispatcherMain.complain(e);
+            return 1;
+        }
+        Optional.ofNullable(plan.launch().exitWith()).ifPresent(Lifecycle::exitWith);
+        Quarkus.waitForExit();
+        return 0;
+    }
+
+    /** This event comes while HTTP is still served, so agents can send their last output and results. */
+    synchronized void stop(@Observes ShutdownDelayInitiatedEvent unused) {
+        stopped = true;
+        while (!started.isEmpty()) {
+            try {
+                started.pop().close();
+            } catch (Exception e) {
+                LOG.warnf("Did not stop cleanly: %s", Text.cause(e));
+            }
+        }
+    }
+
+    private synchronized void start() throws InterruptedException {
+        if (stopped) {
+            return;
+        }
+        DataFolder data = plan.premises().data();
+        Integer kafkaPort = plan.kafkaPort();
+        if (kafkaPort != null) {
+            started.push(EmbeddedBroker.start(
+                    data.kafka(), kafkaPort, Premises.freePort(EmbeddedBroker.HOST, 0, "--kafka-port")));
+        }
+        if (plan.launch().brokerOnly()) {
+            plan.premises().write(data.bootstrap(), plan.bootstrap());
+            System.out.println("Kafka is ready at " + plan.bootstrap());
+            return;
+        }
+        dispatcher.get().start(started::push, fatal -> {
+            DispatcherMain.complain(fatal);
+            Quarkus.asyncExit(1);
+        });
+        plan.premises().write(data.bootstrap(), plan.bootstrap());
+        plan.premises().write(data.server(), plan.url());
+        System.out.println("Muster is ready at " + plan.url() + ", with Kafka at " + plan.bootstrap()
+                + " and its data in " + data.root());
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Exiting cannot fail.
+    private static void exitWith(long pid) {
+        ProcessHandle.of(pid)
+                .ifPresentOrElse(process -> process.onExit().thenRun(Quarkus::asyncExit), Quarkus::asyncExit);
+    }
+}

@@ -1,0 +1,107 @@
+package io.muster.dispatcher;
+
+import io.muster.api.Text;
+import io.muster.api.settings.DataFolder;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+
+/** The data folder and ports, claimed before anything starts, so that a clash is one clear message. */
+final class Premises {
+    private static final FileAttribute<?> OWNER_ONLY =
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+    private static final int SECRET_BYTES = 32;
+
+    private final DataFolder data;
+
+    /** Held until the process ends. */
+    private final List<FileLock> locks = new ArrayList<>();
+
+    Premises(Path root) {
+        data = new DataFolder(root);
+        try {
+            if (!Files.isDirectory(root)) {
+                Files.createDirectories(
+                        root, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            }
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
+    DataFolder data() {
+        return data;
+    }
+
+    void lock(Path file) {
+        try {
+            FileLock lock = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE)
+                    .tryLock();
+            if (lock == null) {
+                throw new FatalException("the data folder " + data.root()
+                        + " is in use by another Muster; stop that one, or choose another folder with --data");
+            }
+            locks.add(lock);
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
+    /** The secret in this file, which is made at the first start. */
+    String secret(Path file) {
+        try {
+            if (!Files.exists(file) || Files.readString(file).isBlank()) {
+                byte[] random = new byte[SECRET_BYTES];
+                new SecureRandom().nextBytes(random);
+                write(file, HexFormat.of().formatHex(random));
+            }
+            return Files.readString(file).strip();
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
+    /** Nobody ever reads half of it. */
+    void write(Path file, String line) {
+        try {
+            Path draft = Files.createTempFile(data.root(), ".", null, OWNER_ONLY);
+            Files.move(Files.writeString(draft, line + "\n"), file, StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
+    /** The port if it is free, or any free one for 0. */
+    static int freePort(String host, int port, String flag) {
+        try (ServerSocket probe = new ServerSocket()) {
+            probe.bind(new InetSocketAddress(host, port));
+            return probe.getLocalPort();
+        } catch (IOException e) {
+            throw new FatalException(
+                    Text.cause(e).contains("in use")
+                            ? "port " + port + " is already in use on " + host + "; choose another with " + flag
+                            : "cannot listen on " + host + ":" + port + ": " + Text.cause(e));
+        }
+    }
+
+    private FatalException unusable(IOException e) {
+        String cause = e instanceof FileAlreadyExistsException
+                ? "it is not a folder"
+                : e instanceof AccessDeniedException ? "permission denied" : Text.cause(e);
+        return new FatalException("cannot use " + data.root() + " as the data folder: " + cause);
+    }
+}

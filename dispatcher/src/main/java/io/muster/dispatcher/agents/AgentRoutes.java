@@ -1,0 +1,97 @@
+package io.muster.dispatcher.agents;
+
+import io.muster.api.Json;
+import io.muster.api.Text;
+import io.muster.api.agent.AgentProtocol;
+import io.muster.api.agent.AgentStatus;
+import io.muster.dispatcher.Bearer;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.handler.BodyHandler;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Provider;
+import jakarta.inject.Singleton;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.jboss.logging.Logger;
+
+/** The agents' two routes. They are not part of the public API, and never block a thread. */
+@Singleton
+final class AgentRoutes {
+    private static final Logger LOG = Logger.getLogger(AgentRoutes.class);
+    private static final String WORKER = AgentProtocol.WORKERS_PATH + ":worker";
+
+    private final Provider<AgentDesk> desk;
+    private final Provider<WorkerCredentials> credentials;
+
+    AgentRoutes(Provider<AgentDesk> desk, Provider<WorkerCredentials> credentials) {
+        this.desk = desk;
+        this.credentials = credentials;
+    }
+
+    void register(@Observes Router router) {
+        router.post(WORKER + "/*").handler(this::authenticate);
+        router.post(WORKER + "/*").handler(BodyHandler.create(false).setBodyLimit(AgentProtocol.MAX_CHUNK_BYTES));
+        router.post(WORKER + AgentProtocol.SYNC).handler(context -> answer(context, this::sync));
+        router.post(WORKER + AgentProtocol.OUTPUT).handler(context -> answer(context, this::upload));
+    }
+
+    private void authenticate(RoutingContext context) {
+        if (Bearer.matches(
+                context.request().getHeader("Authorization"), credentials.get().of(context.pathParam("worker")))) {
+            context.next();
+        } else {
+            context.response().setStatusCode(401).end();
+        }
+    }
+
+    private CompletableFuture<Consumer<HttpServerResponse>> sync(RoutingContext context) {
+        AgentStatus status = Json.read(bodyOf(context), AgentStatus.class);
+        return desk.get()
+                .sync(context.pathParam("worker"), status)
+                .thenApply(orders -> response -> orders.ifPresentOrElse(
+                        present -> response.putHeader("Content-Type", "application/json")
+                                .end(Buffer.buffer(Json.write(present))),
+                        () -> response.setStatusCode(410).end()));
+    }
+
+    private CompletableFuture<Consumer<HttpServerResponse>> upload(RoutingContext context) {
+        long position = Long.parseLong(context.request().getParam("position"));
+        return desk.get()
+                .upload(context.pathParam("worker"), context.request().getParam("task", ""), position, bodyOf(context))
+                .thenApply(taken ->
+                        response -> response.setStatusCode(taken ? 204 : 410).end());
+    }
+
+    private static void answer(
+            RoutingContext context, Function<RoutingContext, CompletableFuture<Consumer<HttpServerResponse>>> route) {
+        Future.fromCompletionStage(
+                        CompletableFuture.completedFuture(context).thenCompose(route),
+                        context.vertx().getOrCreateContext())
+                .onSuccess(reply -> reply.accept(context.response()))
+                .onFailure(failure ->
+                        context.response().setStatusCode(statusFor(failure)).end());
+    }
+
+    /** An agent repeats a call after 503, and gives up a chunk of output after 422. */
+    private static int statusFor(Throwable failure) {
+        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+        if (cause instanceof ApiException && !(cause instanceof RetriableException)) {
+            LOG.warnf("Kafka refused a task's output: %s", Text.cause(failure));
+            return 422;
+        }
+        return cause instanceof UncheckedIOException || cause instanceof NumberFormatException ? 400 : 503;
+    }
+
+    private static byte[] bodyOf(RoutingContext context) {
+        return context.body().isEmpty() ? new byte[0] : context.body().buffer().getBytes();
+    }
+}

@@ -1,0 +1,59 @@
+package io.muster.dispatcher.agents;
+
+import io.muster.api.Durations;
+import io.muster.api.agent.AgentProtocol;
+import io.muster.api.pool.WorkerState;
+import io.muster.dispatcher.loop.Inbox;
+import io.muster.dispatcher.state.CommittedState;
+import io.muster.dispatcher.state.Workers;
+import io.muster.policies.facts.WorkerRecord;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Finds the workers whose agents have fallen silent.
+ *
+ * <p>It counts its own ticks instead of reading a clock, so the time that the dispatcher was down, paused or cut off
+ * from Kafka is held against no agent.
+ */
+public final class Heartbeats {
+    public static final Duration TICK = Duration.ofSeconds(1);
+
+    private final Duration longestSilence;
+    private final Inbox inbox;
+    private final CommittedState committed;
+    private final Map<String, Long> silentTicks = new ConcurrentHashMap<>();
+
+    public Heartbeats(Duration longestSilence, Inbox inbox, CommittedState committed) {
+        this.longestSilence = longestSilence;
+        this.inbox = inbox;
+        this.committed = committed;
+    }
+
+    public void tick() {
+        if (inbox.closedBecause().isPresent()) {
+            return;
+        }
+        Workers workers = committed.get().workers();
+        silentTicks.keySet().removeIf(id -> workers.wanted(id).isEmpty());
+        for (WorkerRecord worker : workers.leased()) {
+            boolean shouldCall = worker.contact() != null && worker.state() != WorkerState.RELEASING;
+            if (shouldCall && silentTicks.merge(worker.id(), 1L, Long::sum) > longestSilence.dividedBy(TICK)) {
+                inbox.tell(scheduler -> scheduler.workerLost(
+                        worker.id(), "its agent was silent for " + Durations.format(longestSilence)));
+            }
+        }
+    }
+
+    void heard(String worker) {
+        silentTicks.remove(worker);
+    }
+
+    /** How long an answer may be kept back, so that an agent calls three times within the longest silence. */
+    Duration longestHold() {
+        return Collections.min(List.of(AgentProtocol.LONGEST_HOLD, longestSilence.dividedBy(3)));
+    }
+}

@@ -1,0 +1,152 @@
+package io.muster.dispatcher.agents;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.muster.api.Micros;
+import io.muster.api.Text;
+import io.muster.api.event.Rejection;
+import io.muster.api.pool.WorkerState;
+import io.muster.api.settings.ProviderName;
+import io.muster.api.settings.Settings;
+import io.muster.dispatcher.loop.CommitListener;
+import io.muster.dispatcher.loop.Inbox;
+import io.muster.dispatcher.state.CommittedState;
+import io.muster.dispatcher.state.State;
+import io.muster.policies.Change;
+import io.muster.policies.facts.WorkerRecord;
+import io.muster.vm.Provider;
+import io.muster.vm.WorkerOrder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import org.jboss.logging.Logger;
+
+/** Carries committed leases to the providers, and what they find back to the scheduler. */
+public final class Provisioning implements CommitListener, AutoCloseable {
+    private static final Logger LOG = Logger.getLogger(Provisioning.class);
+
+    /** How long the tasks of a service that stops have to end. */
+    private static final Duration TASKS_TO_STOP = Duration.ofSeconds(10);
+
+    private static final Duration WORKERS_TO_GO = Duration.ofSeconds(10);
+
+    private final Settings settings;
+    private final Inbox inbox;
+    private final CommittedState committed;
+    private final WorkerCredentials credentials;
+    private final Map<ProviderName, Provider> providers = new EnumMap<>(ProviderName.class);
+
+    public Provisioning(
+            Settings settings,
+            Inbox inbox,
+            CommittedState committed,
+            WorkerCredentials credentials,
+            BiFunction<ProviderName, Provider.Listener, Provider> factory) {
+        this.settings = settings;
+        this.inbox = inbox;
+        this.committed = committed;
+        this.credentials = credentials;
+        settings.pools()
+                .values()
+                .forEach(pool -> providers.computeIfAbsent(pool.provider(), name -> factory.apply(name, new News())));
+    }
+
+    @Override
+    public void loaded(State state) {
+        Collection<WorkerRecord> leased = state.workers().leased();
+        for (Provider provider : providers.values()) {
+            provider.adopt(leased.stream()
+                    .filter(worker -> providerOf(worker.pool()).equals(provider))
+                    .map(WorkerRecord::id)
+                    .collect(toSet()));
+        }
+        leased.stream()
+                .filter(worker -> worker.state() == WorkerState.RELEASING)
+                .forEach(worker -> providerOf(worker.pool()).release(worker.id()));
+    }
+
+    @Override
+    public void committed(State state, List<Change> changes, List<Rejection> rejections) {
+        for (Change change : changes) {
+            if (change instanceof Change.OfWorker ofWorker) {
+                carryOut(ofWorker.step(), ofWorker.worker());
+            }
+        }
+    }
+
+    /** Stops the gangs and workers that cannot outlive the service, and waits until that is on record. */
+    public void windDown() {
+        List<String> pools = settings.pools().keySet().stream()
+                .filter(pool -> providerOf(pool).stopsWithTheService())
+                .toList();
+        inbox.ask(batch -> {
+                    batch.tell(scheduler -> pools.forEach(scheduler::close));
+                    return pools;
+                })
+                .join();
+        List<String> workers = committed.get().workers().leased().stream()
+                .filter(worker -> pools.contains(worker.pool()))
+                .map(WorkerRecord::id)
+                .toList();
+        awaitGone(workers, TASKS_TO_STOP);
+        inbox.tell(scheduler -> workers.forEach(worker -> scheduler.workerLost(worker, "the service was stopped")));
+        awaitGone(workers, WORKERS_TO_GO);
+    }
+
+    @Override
+    public void close() {
+        providers.values().forEach(Provider::close);
+    }
+
+    private void carryOut(Change.WorkerStep step, WorkerRecord worker) {
+        Provider provider = providerOf(worker.pool());
+        switch (step) {
+            case LEASED -> provider.lease(new WorkerOrder(worker.id(), worker.pool(), credentials.of(worker.id())));
+            case LOST -> {
+                LOG.warnf(
+                        "Worker %s is given up: %s",
+                        worker.id(), Text.printable(worker.cause().message()));
+                provider.release(worker.id());
+            }
+            case RELEASING -> provider.release(worker.id());
+            case GONE -> provider.forget(worker.id());
+            case UPDATED, READY -> {}
+        }
+    }
+
+    private void awaitGone(List<String> workers, Duration longest) {
+        CompletableFuture.allOf(workers.stream()
+                        .map(id -> committed.whenWorker(
+                                id, state -> !state.workers().isLeased(id), longest))
+                        .toArray(CompletableFuture<?>[]::new))
+                .join();
+    }
+
+    private Provider providerOf(String pool) {
+        return requireNonNull(
+                providers.get(requireNonNull(settings.pools().get(pool)).provider()));
+    }
+
+    private final class News implements Provider.Listener {
+        @Override
+        public void refused(String worker, String cause) {
+            inbox.tell(scheduler -> scheduler.workerRefused(worker, cause));
+        }
+
+        @Override
+        public void heldUp(String worker, String cause) {
+            inbox.tell(scheduler -> scheduler.workerHeldUp(worker, cause));
+        }
+
+        @Override
+        public void gone(String worker, String cause, Instant at) {
+            inbox.tell(scheduler -> scheduler.workerGone(worker, cause, Micros.of(at)));
+        }
+    }
+}

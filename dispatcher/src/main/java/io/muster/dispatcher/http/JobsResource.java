@@ -1,0 +1,130 @@
+package io.muster.dispatcher.http;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.muster.api.Durations;
+import io.muster.api.InvalidInputException;
+import io.muster.api.Text;
+import io.muster.api.document.Scalars;
+import io.muster.api.job.JobPage;
+import io.muster.api.job.JobState;
+import io.muster.api.job.JobView;
+import io.muster.dispatcher.state.CommittedState;
+import io.muster.dispatcher.state.State;
+import io.muster.dispatcher.state.Views;
+import io.muster.policies.facts.JobRecord;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.MediaType;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
+
+/** Reads jobs. */
+@Path(MusterApi.ROOT + "/jobs")
+@Tag(name = "Jobs")
+@Produces(MediaType.APPLICATION_JSON)
+public class JobsResource {
+    private static final int DEFAULT_PAGE = 100;
+    private static final int LARGEST_PAGE = 1000;
+    private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
+
+    private final CommittedState committed;
+    private final Clock clock;
+
+    JobsResource(CommittedState committed, Clock clock) {
+        this.committed = committed;
+        this.clock = clock;
+    }
+
+    @GET
+    @Operation(operationId = "listJobs", summary = "List jobs, newest first")
+    public JobPage list(
+            @Parameter(description = "One state, or several with commas between them") @RestQuery @Nullable
+                    String state,
+            @RestQuery @Nullable String pool,
+            @RestQuery @Nullable String queue,
+            @RestQuery @Nullable String user,
+            @Parameter(description = "100 by default; a page holds at most 1,000") @RestQuery @Nullable String limit,
+            @Parameter(description = "The 'next' of the page before") @RestQuery @Nullable String cursor) {
+        Set<JobState> states =
+                Parameters.read("state", state, JobsResource::states).orElse(EnumSet.allOf(JobState.class));
+        int size = Math.min(
+                LARGEST_PAGE, Parameters.read("limit", limit, Scalars::integer).orElse(DEFAULT_PAGE));
+        InvalidInputException.check(size >= 1, "limit", "must be at least 1");
+        State latest = committed.get();
+        List<JobRecord> found = latest.jobs()
+                .arrivedBefore(
+                        Parameters.read("cursor", cursor, JobsResource::arrival).orElse(Long.MAX_VALUE))
+                .filter(job -> states.contains(job.state())
+                        && matches(pool, job.submission().pool())
+                        && matches(queue, job.submission().queue())
+                        && matches(user, job.submission().user()))
+                .limit(size + 1L)
+                .toList();
+        String next = found.size() > size
+                ? Long.toString(found.get(size - 1).submission().arrival())
+                : null;
+        return new JobPage(
+                found.stream()
+                        .limit(size)
+                        .map(new Views(latest, latest.now(clock))::job)
+                        .toList(),
+                next);
+    }
+
+    @GET
+    @Path("{id}")
+    @Operation(operationId = "getJob", summary = "Get a job")
+    @APIResponse(responseCode = "200", description = "The job")
+    @APIResponse(responseCode = "404", description = "No such job")
+    public CompletionStage<JobView> get(
+            @RestPath String id,
+            @Parameter(description = "Hold the answer until the job has ended, for this long and at most 1m")
+                    @RestQuery
+                    @Nullable
+                    String wait) {
+        Duration longest = Collections.min(
+                List.of(Parameters.read("wait", wait, Durations::parse).orElse(Duration.ZERO), LONGEST_WAIT));
+        Predicate<State> ended = state -> longest.isZero()
+                || state.jobs()
+                        .find(id)
+                        .map(job -> job.record().state().isFinal())
+                        .orElse(true);
+        return committed
+                .whenJob(id, ended, longest)
+                .thenApply(state -> new Views(state, state.now(clock))
+                        .job(state.jobs().get(id).record()));
+    }
+
+    private static Set<JobState> states(String list) {
+        return Stream.of(list.split(",", -1))
+                .map(name -> Scalars.choice(name, JobState.class))
+                .collect(toSet());
+    }
+
+    private static long arrival(String cursor) {
+        if (!cursor.matches("\\d{1,18}")) {
+            throw new InvalidInputException(Text.quote(cursor) + " is not the 'next' of a page");
+        }
+        return Long.parseLong(cursor);
+    }
+
+    private static boolean matches(@Nullable String filter, String value) {
+        return Parameters.text(filter) == null || value.equals(filter);
+    }
+}

@@ -1,0 +1,116 @@
+package io.muster.dispatcher.http;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Refusal;
+import io.muster.api.document.Scalars;
+import io.muster.dispatcher.output.Logs;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.MediaType;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.kafka.common.KafkaException;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
+
+/** Streams a job's output. */
+@Path(MusterApi.ROOT + "/jobs")
+@Tag(name = "Jobs")
+public class LogsResource {
+    /** Each reader holds a thread, and the rest of the API must keep some. */
+    private static final int MOST_READERS = 128;
+
+    private final Logs logs;
+    private final Semaphore readers = new Semaphore(MOST_READERS);
+
+    LogsResource(Logs logs) {
+        this.logs = logs;
+    }
+
+    @GET
+    @Path("{id}/logs")
+    @Operation(operationId = "getLogs", summary = "Read a job's output; the lines of a gang are led by [rank]")
+    @APIResponse(responseCode = "200", description = "The output", content = @Content(mediaType = MediaType.TEXT_PLAIN))
+    @APIResponse(responseCode = "404", description = "No such job")
+    @APIResponse(responseCode = "410", description = "The output has expired")
+    public void get(
+            @RestPath String id,
+            @Parameter(description = "One rank's bytes, without labels") @RestQuery @Nullable String rank,
+            @Parameter(description = "From 1; the latest by default") @RestQuery @Nullable String attempt,
+            @Parameter(description = "Keep sending until the job, or the given attempt, has ended") @RestQuery @Nullable
+                    String follow,
+            @Context RoutingContext context) {
+        // A bare ?follow means yes.
+        boolean following = Parameters.read("follow", follow, Scalars::flag)
+                .orElse(context.queryParams().contains("follow"));
+        Logs.Query query = new Logs.Query(
+                id,
+                Parameters.read("rank", rank, Scalars::integer).orElse(null),
+                Parameters.read("attempt", attempt, Scalars::integer).orElse(null),
+                following);
+        logs.check(query);
+        if (!readers.tryAcquire()) {
+            throw new InvalidInputException(
+                    Refusal.FULL, "the limit of " + MOST_READERS + " readers of output at once is reached");
+        }
+        HttpServerResponse response = context.response()
+                .setChunked(true)
+                .putHeader("Content-Type", "text/plain; charset=UTF-8")
+                .putHeader("X-Content-Type-Options", "nosniff");
+        try (OutputStream out = new BufferedOutputStream(new ResponseStream(response), 64 << 10)) {
+            response.write(Buffer.buffer());
+            logs.copy(query, out, response::closed);
+            out.flush();
+            response.end();
+        } catch (IOException | KafkaException | InvalidInputException e) {
+            // The status has been sent, so only a broken stream can tell the client that this is not all.
+            response.reset();
+        } finally {
+            readers.release();
+        }
+    }
+
+    /** Writes no faster than the client reads, and gives up on one that has stopped reading. */
+    private static final class ResponseStream extends OutputStream {
+        private static final Duration STALLED_AFTER = Duration.ofMinutes(1);
+
+        private final HttpServerResponse response;
+
+        ResponseStream(HttpServerResponse response) {
+            this.response = response;
+        }
+
+        @Override
+        public void write(int single) throws IOException {
+            write(new byte[] {(byte) single}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] bytes, int from, int length) throws IOException {
+            try {
+                response.write(Buffer.buffer(length).appendBytes(bytes, from, length))
+                        .toCompletionStage()
+                        .toCompletableFuture()
+                        .get(STALLED_AFTER.toSeconds(), TimeUnit.SECONDS);
+            } catch (ExecutionException | InterruptedException | TimeoutException e) {
+                throw new IOException(e);
+            }
+        }
+    }
+}

@@ -1,0 +1,24 @@
+package io.muster.dispatcher.http;
+
+import io.muster.api.InvalidInputException;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads query parameters, so that a wrong one gets a 400 that names it. */
+final class Parameters {
+    private Parameters() {}
+
+    /** A parameter that is left empty counts as absent. */
+    static <T> Optional<T> read(String name, @Nullable String text, Function<String, T> parse) {
+        try {
+            return Optional.ofNullable(text).filter(given -> !given.isEmpty()).map(parse);
+        } catch (InvalidInputException e) {
+            throw e.at(name);
+        }
+    }
+
+    static @Nullable String text(@Nullable String text) {
+        return text == null || text.isEmpty() ? null : text;
+    }
+}

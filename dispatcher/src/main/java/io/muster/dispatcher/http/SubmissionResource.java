@@ -1,0 +1,122 @@
+package io.muster.dispatcher.http;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Names;
+import io.muster.api.job.JobFile;
+import io.muster.api.job.JobSpec;
+import io.muster.api.job.JobView;
+import io.muster.dispatcher.loop.Admission;
+import io.muster.dispatcher.loop.Inbox;
+import io.muster.dispatcher.state.State;
+import io.muster.dispatcher.state.Views;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestPath;
+
+/** The routes that change something. Their answers wait for the commit. */
+@Path(MusterApi.ROOT + "/jobs")
+@Tag(name = "Jobs")
+@Produces(MediaType.APPLICATION_JSON)
+public class SubmissionResource {
+    private final Admission admission;
+    private final Inbox inbox;
+    private final Clock clock;
+
+    SubmissionResource(Admission admission, Inbox inbox, Clock clock) {
+        this.admission = admission;
+        this.inbox = inbox;
+        this.clock = clock;
+    }
+
+    @POST
+    @Operation(operationId = "submitJobs", summary = "Submit a job, or a list of jobs: all or none")
+    @RequestBody(
+            required = true,
+            content = {
+                @Content(
+                        mediaType = MediaType.APPLICATION_JSON,
+                        schema = @Schema(oneOf = {JobSpec.class, JobSpec[].class})),
+                @Content(mediaType = "application/yaml", schema = @Schema(oneOf = {JobSpec.class, JobSpec[].class}))
+            })
+    @APIResponse(
+            responseCode = "201",
+            description = "Committed to Kafka",
+            content = @Content(schema = @Schema(oneOf = {JobView.class, JobView[].class})))
+    @APIResponse(
+            responseCode = "200",
+            description = "Already accepted; nothing changed",
+            content = @Content(schema = @Schema(oneOf = {JobView.class, JobView[].class})))
+    @APIResponse(responseCode = "400", description = "Invalid")
+    @APIResponse(responseCode = "409", description = "The id is another job's")
+    @APIResponse(responseCode = "413", description = "Past the limits of one request")
+    @APIResponse(responseCode = "429", description = "Too many unfinished jobs")
+    @APIResponse(responseCode = "503", description = "Kafka is away; safe to repeat with the same id")
+    public Response submit(InputStream body) throws IOException {
+        JobFile file = JobFile.read(body.readNBytes(JobFile.MAX_BYTES + 1));
+        List<JobSpec> jobs = admit(file);
+        Inbox.Answered<Integer> answer =
+                inbox.ask(batch -> batch.submit(jobs, AdminToken.USER)).join();
+        List<JobView> views = jobs.stream()
+                .map(job -> viewOf(answer.state(), requireNonNull(job.id())))
+                .toList();
+        Response.ResponseBuilder response =
+                Response.status(answer.value() > 0 ? Response.Status.CREATED : Response.Status.OK);
+        return file.list()
+                ? response.entity(views).build()
+                : response.header(
+                                "Location",
+                                MusterApi.ROOT + "/jobs/" + views.get(0).id())
+                        .entity(views.get(0))
+                        .build();
+    }
+
+    @POST
+    @Path("{id}/cancel")
+    @Operation(
+            operationId = "cancelJob",
+            summary = "Cancel a job; a running one is CANCELLED once its tasks have stopped")
+    @APIResponse(responseCode = "200", description = "The job")
+    @APIResponse(responseCode = "404", description = "No such job")
+    public JobView cancel(@RestPath String id) {
+        return viewOf(
+                inbox.ask(batch -> {
+                            batch.cancel(batch.get(id), AdminToken.USER);
+                            return id;
+                        })
+                        .join()
+                        .state(),
+                id);
+    }
+
+    private List<JobSpec> admit(JobFile file) {
+        List<JobSpec> jobs = new ArrayList<>();
+        for (JobSpec job : file.jobs()) {
+            try {
+                jobs.add(admission.admit(job, Names::newJobId, Names.DEFAULT));
+            } catch (InvalidInputException e) {
+                throw file.list() ? e.at("job " + (jobs.size() + 1)) : e;
+            }
+        }
+        return jobs;
+    }
+
+    private JobView viewOf(State state, String id) {
+        return new Views(state, state.now(clock)).job(state.jobs().get(id).record());
+    }
+}

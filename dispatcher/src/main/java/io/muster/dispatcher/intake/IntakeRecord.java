@@ -1,0 +1,165 @@
+package io.muster.dispatcher.intake;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Json;
+import io.muster.api.Refusal;
+import io.muster.api.Text;
+import io.muster.api.document.Documents;
+import io.muster.api.document.Fields;
+import io.muster.api.document.JobFields;
+import io.muster.api.document.Node;
+import io.muster.api.event.Rejection;
+import io.muster.api.job.JobSpec;
+import io.muster.dispatcher.loop.Admission;
+import io.muster.dispatcher.loop.Batch;
+import io.muster.dispatcher.state.Entry;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/** One record of an intake topic: read on the intake's thread, and applied on the scheduler's. */
+final class IntakeRecord {
+    private static final String USER_HEADER = "muster-user";
+    private static final String ANONYMOUS = "kafka";
+    private static final String CANCEL = "cancel";
+    private static final int LONGEST_ECHO = 256;
+    private static final int LARGEST_LABELS = 16 << 10;
+
+    /** Leaves room for the white space and comments around a job of the largest size. */
+    private static final int LARGEST_VALUE = 4 * JobSpec.MAX_BYTES;
+
+    private final String topic;
+    private final Entry.Position after;
+    private final @Nullable String key;
+    private @Nullable String id;
+    private @Nullable Map<String, String> labels;
+    private final Consumer<Batch> action;
+
+    IntakeRecord(ConsumerRecord<byte[], byte[]> record, String topicId, Admission admission, IntakeRules rules) {
+        topic = record.topic();
+        after = new Entry.Position(topicId, record.partition(), record.offset() + 1);
+        key = record.key() == null ? null : echo(record.key());
+        action = read(record, admission, rules);
+    }
+
+    /** Says whether it was taken; a job for which there is no room yet is not. */
+    boolean applyTo(Batch batch) {
+        if (batch.hasRead(after)) {
+            return true;
+        }
+        try {
+            action.accept(batch);
+        } catch (InvalidInputException e) {
+            if (e.refusal() == Refusal.FULL) {
+                return false;
+            }
+            batch.reject(new Rejection(
+                    topic, after.partition(), after.next() - 1, key, e.refusal().name(), e.getMessage(), id, labels));
+        }
+        batch.read(after);
+        return true;
+    }
+
+    private Consumer<Batch> read(ConsumerRecord<byte[], byte[]> record, Admission admission, IntakeRules rules) {
+        try {
+            Node document = onlyDocument(record.value());
+            Fields fields = Fields.of(document, "a record");
+            String user = userOf(record);
+            if (fields.has(CANCEL)) {
+                return cancellation(fields, user, rules);
+            }
+            noteWhatIdentifies(fields);
+            JobSpec job = admission.admit(JobFields.read(document), this::idFromPosition, rules.defaultQueue(topic));
+            rules.check(topic, requireNonNull(job.queue()));
+            return batch -> batch.submit(List.of(job), user);
+        } catch (InvalidInputException e) {
+            return refusing(e);
+        } catch (RuntimeException e) {
+            // Whatever a record does to a parser, it must not block the records behind it.
+            return refusing(new InvalidInputException(
+                    Refusal.MALFORMED,
+                    "the record cannot be read (" + e.getClass().getSimpleName() + ")"));
+        }
+    }
+
+    private Consumer<Batch> cancellation(Fields fields, String user, IntakeRules rules) {
+        String target = fields.text(CANCEL).orElseThrow();
+        id = Text.shorten(target, LONGEST_ECHO);
+        if (fields.names().size() > 1) {
+            throw fields.error(CANCEL, "must be the only field of its record");
+        }
+        return batch -> {
+            JobSpec job = batch.get(target);
+            rules.check(topic, requireNonNull(job.queue()));
+            batch.cancel(job, user);
+        };
+    }
+
+    private void noteWhatIdentifies(Fields fields) {
+        id = ifReadable(() -> fields.text("id"))
+                .map(text -> Text.shorten(text, LONGEST_ECHO))
+                .orElse(null);
+        labels = ifReadable(() -> Optional.of(fields.textMap("labels")))
+                .filter(map -> !map.isEmpty() && Json.write(map).length <= LARGEST_LABELS)
+                .orElse(null);
+    }
+
+    /** The topic's id is part of it, because a topic that is made anew counts its offsets from 0 again. */
+    private String idFromPosition() {
+        return "k" + HexFormat.of().toHexDigits(after.topicId().hashCode()) + "-" + after.partition() + "-"
+                + (after.next() - 1);
+    }
+
+    private static Node onlyDocument(byte @Nullable [] value) {
+        if (value == null) {
+            throw new InvalidInputException(
+                    Refusal.MALFORMED, "the record's value is null; it must be a job or {\"cancel\": \"ID\"}");
+        }
+        if (value.length > LARGEST_VALUE) {
+            throw new InvalidInputException(
+                    Refusal.TOO_LARGE,
+                    "the record takes " + value.length + " bytes, past the limit of 256 KiB for a job");
+        }
+        List<Node> documents = Documents.read(value);
+        if (documents.size() != 1) {
+            throw new InvalidInputException(
+                    Refusal.MALFORMED, "a record must hold one job, but this one holds " + documents.size());
+        }
+        return documents.get(0);
+    }
+
+    private static String userOf(ConsumerRecord<byte[], byte[]> record) {
+        Header header = record.headers().lastHeader(USER_HEADER);
+        String user = header == null || header.value() == null
+                ? ""
+                : echo(header.value()).strip();
+        return user.isEmpty() ? ANONYMOUS : user;
+    }
+
+    private static String echo(byte[] text) {
+        return Text.shorten(new String(text, UTF_8), LONGEST_ECHO);
+    }
+
+    private static <T> Optional<T> ifReadable(Supplier<Optional<T>> field) {
+        try {
+            return field.get();
+        } catch (InvalidInputException reportedWithTheJob) {
+            return Optional.empty();
+        }
+    }
+
+    private static Consumer<Batch> refusing(InvalidInputException refusal) {
+        return batch -> {
+            throw refusal;
+        };
+    }
+}

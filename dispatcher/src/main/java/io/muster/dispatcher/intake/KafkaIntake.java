@@ -1,0 +1,182 @@
+package io.muster.dispatcher.intake;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.Text;
+import io.muster.api.settings.IntakeTopic;
+import io.muster.dispatcher.kafka.KafkaClients;
+import io.muster.dispatcher.loop.Admission;
+import io.muster.dispatcher.loop.Batch;
+import io.muster.dispatcher.loop.Inbox;
+import io.muster.dispatcher.state.CommittedState;
+import io.muster.dispatcher.state.UnavailableException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jboss.logging.Logger;
+
+/** Reads the intake topics from the stored positions, and hands their records to the scheduler in order. */
+public final class KafkaIntake {
+    private static final Logger LOG = Logger.getLogger(KafkaIntake.class);
+    private static final Duration LOOK_FOR_NEW_PARTITIONS = Duration.ofSeconds(5);
+    private static final Duration PAUSE = Duration.ofMillis(200);
+
+    private final KafkaClients clients;
+    private final Admission admission;
+    private final IntakeRules rules;
+    private final Inbox inbox;
+    private final CommittedState committed;
+    private final Thread thread = new Thread(this::run, "intake");
+    private String lastComplaint = "";
+
+    public KafkaIntake(KafkaClients clients, Admission admission, Inbox inbox, CommittedState committed) {
+        this.clients = clients;
+        this.admission = admission;
+        this.rules = new IntakeRules(admission.settings().intake());
+        this.inbox = inbox;
+        this.committed = committed;
+    }
+
+    public void start() {
+        if (!rules.topics().isEmpty()) {
+            thread.start();
+        }
+    }
+
+    public void stop() throws InterruptedException {
+        thread.interrupt();
+        thread.join();
+    }
+
+    private void run() {
+        try {
+            while (true) {
+                if (inbox.closedBecause().isEmpty()) {
+                    readUntilTheTopicsChange();
+                }
+                Thread.sleep(PAUSE.toMillis());
+            }
+        } catch (InterruptedException | InterruptException stopped) {
+            // Whatever was read but not committed is read again at the next start.
+        }
+    }
+
+    private void readUntilTheTopicsChange() throws InterruptedException {
+        Consumer<byte[], byte[]> consumer = clients.consumer(
+                "intake",
+                Map.of(
+                        ConsumerConfig.GROUP_ID_CONFIG,
+                        clients.settings().prefix() + ".intake",
+                        ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                        "none",
+                        ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
+                        (int) LOOK_FOR_NEW_PARTITIONS.toMillis()));
+        try {
+            Map<TopicPartition, String> topicIds = partitions();
+            consumer.assign(topicIds.keySet());
+            topicIds.forEach((partition, topicId) -> consumer.seek(partition, startOf(partition, topicId)));
+            do {
+                long until = System.nanoTime() + LOOK_FOR_NEW_PARTITIONS.toNanos();
+                while (System.nanoTime() < until) {
+                    take(consumer.poll(LOOK_FOR_NEW_PARTITIONS), topicIds, consumer);
+                }
+            } while (partitions().equals(topicIds));
+        } catch (InterruptException e) {
+            throw e;
+        } catch (OffsetOutOfRangeException | UnavailableException | ExecutionException startAgain) {
+            LOG.debug("Intake starts again from the stored positions", startAgain);
+        } catch (KafkaException e) {
+            complain("Cannot read the intake topics: " + Text.cause(e));
+        } finally {
+            consumer.close(CloseOptions.timeout(Duration.ZERO));
+        }
+    }
+
+    private void take(
+            ConsumerRecords<byte[], byte[]> polled,
+            Map<TopicPartition, String> topicIds,
+            Consumer<byte[], byte[]> consumer)
+            throws InterruptedException, ExecutionException {
+        Deque<IntakeRecord> waiting = new ArrayDeque<>();
+        for (TopicPartition partition : polled.partitions()) {
+            polled.records(partition)
+                    .forEach(record -> waiting.add(
+                            new IntakeRecord(record, requireNonNull(topicIds.get(partition)), admission, rules)));
+        }
+        while (!waiting.isEmpty()) {
+            if (!inbox.ask(batch -> applySome(waiting, batch)).get().value()) {
+                Thread.sleep(PAUSE.toMillis());
+            }
+        }
+        if (!polled.nextOffsets().isEmpty()) {
+            // Only so that Kafka's tools can show the lag.
+            consumer.commitAsync(polled.nextOffsets(), (offsets, failure) -> {});
+        }
+    }
+
+    /** Says whether the service has room for more. */
+    private static boolean applySome(Deque<IntakeRecord> waiting, Batch batch) {
+        while (!waiting.isEmpty() && !batch.isFull()) {
+            if (!waiting.element().applyTo(batch)) {
+                return false;
+            }
+            waiting.remove();
+        }
+        return true;
+    }
+
+    /** A topic that is missing for now does not hold up the others. */
+    private Map<TopicPartition, String> partitions() {
+        Map<TopicPartition, String> topicIds = new HashMap<>();
+        clients.admin()
+                .describeTopics(rules.topics().stream().map(IntakeTopic::topic).toList())
+                .topicNameValues()
+                .forEach((name, description) -> {
+                    try {
+                        TopicDescription topic = KafkaClients.resultOf(description);
+                        topic.partitions()
+                                .forEach(partition -> topicIds.put(
+                                        new TopicPartition(name, partition.partition()),
+                                        topic.topicId().toString()));
+                    } catch (UnknownTopicOrPartitionException e) {
+                        complain("The intake topic " + name + " does not exist");
+                    }
+                });
+        if (topicIds.isEmpty()) {
+            throw new UnavailableException("no intake topic exists");
+        }
+        return topicIds;
+    }
+
+    private long startOf(TopicPartition partition, String topicId) {
+        long earliest = clients.offset(partition, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
+        long stored = committed.get().position(topicId, partition.partition()).orElse(earliest);
+        if (stored < earliest) {
+            complain("Kafka deleted offsets " + stored + " to " + (earliest - 1) + " of " + partition
+                    + " before they were read");
+        }
+        return Math.max(stored, earliest);
+    }
+
+    private void complain(String message) {
+        if (!message.equals(lastComplaint)) {
+            LOG.warn(message);
+        }
+        lastComplaint = message;
+    }
+}

@@ -1,0 +1,5 @@
+/** Jobs and cancellations that arrive over Kafka. */
+@NullMarked
+package io.muster.dispatcher.intake;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,96 @@
+package io.muster.dispatcher.journal;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.muster.api.Json;
+import io.muster.api.Micros;
+import io.muster.api.Text;
+import io.muster.dispatcher.FatalException;
+import io.muster.dispatcher.state.Entry;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** How entries are stored: a key such as {@code attempt/17/2}, and JSON with a format version. */
+final class EntryFormat {
+    static final int VERSION = 1;
+
+    private static final ObjectMapper JSON = Json.newMapper();
+    private static final Map<String, Class<? extends Entry>> KINDS = Map.of(
+            "job", Entry.Job.class,
+            "attempt", Entry.Attempt.class,
+            "end", Entry.JobEnd.class,
+            "worker", Entry.Worker.class,
+            "cost", Entry.Cost.class,
+            "position", Entry.Position.class,
+            "progress", Entry.Progress.class);
+
+    private record Envelope(int version, Entry data) {}
+
+    private EntryFormat() {}
+
+    /** Gives {@code out} each key with its value, or with null to delete it. */
+    static void write(Entry entry, BiConsumer<String, byte @Nullable []> out) {
+        if (entry instanceof Entry.JobForgotten job) {
+            out.accept("job/" + job.arrival(), null);
+            IntStream.rangeClosed(1, job.attempts())
+                    .forEach(number -> out.accept("attempt/" + job.arrival() + "/" + number, null));
+            out.accept("end/" + job.arrival(), null);
+        } else if (entry instanceof Entry.WorkerForgotten worker) {
+            out.accept("worker/" + worker.id(), null);
+        } else {
+            out.accept(keyOf(entry), Json.write(new Envelope(VERSION, entry)));
+        }
+    }
+
+    static Optional<Entry> read(String key, byte @Nullable [] value) {
+        String kind = key.split("/", -1)[0];
+        if (value == null) {
+            return switch (kind) {
+                case "job" -> Optional.of(new Entry.JobForgotten(Long.parseLong(key.substring("job/".length())), 0));
+                case "worker" -> Optional.of(new Entry.WorkerForgotten(key.substring("worker/".length())));
+                default -> Optional.empty();
+            };
+        }
+        try {
+            JsonNode envelope = JSON.readTree(value);
+            int version = envelope.path("version").asInt();
+            if (version > VERSION) {
+                throw new FatalException("the stored record " + Text.quote(key) + " has format version " + version
+                        + ", but this release reads up to " + VERSION + "; run the newer release that wrote it");
+            }
+            if (version < 1 || !KINDS.containsKey(kind)) {
+                throw new IOException("it is of no known kind");
+            }
+            return Optional.of(JSON.treeToValue(envelope.path("data"), KINDS.get(kind)));
+        } catch (IOException e) {
+            throw new FatalException(
+                    "the state topic holds a record " + Text.quote(key) + " that Muster did not write");
+        }
+    }
+
+    private static String keyOf(Entry entry) {
+        if (entry instanceof Entry.Job job) {
+            return "job/" + job.submission().arrival();
+        } else if (entry instanceof Entry.Attempt attempt) {
+            return "attempt/" + attempt.arrival() + "/" + attempt.attempt().number();
+        } else if (entry instanceof Entry.JobEnd end) {
+            return "end/" + end.arrival();
+        } else if (entry instanceof Entry.Worker worker) {
+            return "worker/" + worker.worker().id();
+        } else if (entry instanceof Entry.Cost cost) {
+            // Labels may be long, so the key holds a digest of the account.
+            return "cost/" + Micros.toInstant(cost.bucket().hour()) + "/"
+                    + UUID.nameUUIDFromBytes(Json.write(cost.bucket().account()));
+        } else if (entry instanceof Entry.Position position) {
+            return "position/" + position.topicId() + "/" + position.partition();
+        } else if (entry instanceof Entry.Progress) {
+            return "progress";
+        }
+        throw new IllegalArgumentException("no key for " + entry.getClass());
+    }
+}

@@ -1,0 +1,24 @@
+package io.muster.dispatcher.journal;
+
+import io.muster.api.event.Event;
+import io.muster.api.event.Rejection;
+import io.muster.dispatcher.state.Entry;
+import io.muster.dispatcher.state.State;
+import java.util.List;
+
+/** The only store. After any failure, the outcome of a commit is unknown until the journal is opened again. */
+public interface Journal extends AutoCloseable {
+    /** What must be written together or not at all. */
+    record Commit(List<Entry> entries, List<Event<?>> events, List<Rejection> rejections) {}
+
+    /** Shuts out every earlier writer, and returns all that was committed. */
+    State open();
+
+    /** What this journal's writer calls itself in {@link Entry.Progress}. */
+    String writer();
+
+    void commit(Commit commit);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,127 @@
+package io.muster.dispatcher.kafka;
+
+import io.muster.api.settings.KafkaSettings;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/** Makes clients: Muster's defaults, then the operator's properties, then what Muster's promises depend on. */
+public final class KafkaClients implements AutoCloseable {
+    /** How long any call waits for Kafka. */
+    public static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    static final int MAX_RECORD_BYTES = 8 << 20;
+
+    private static final int PATIENCE_MILLIS = (int) PATIENCE.toMillis();
+
+    private final KafkaSettings settings;
+    private final String bootstrap;
+    private @Nullable Admin admin;
+
+    public KafkaClients(KafkaSettings settings, String bootstrap) {
+        this.settings = settings;
+        this.bootstrap = bootstrap;
+    }
+
+    public KafkaSettings settings() {
+        return settings;
+    }
+
+    public String bootstrap() {
+        return bootstrap;
+    }
+
+    public synchronized Admin admin() {
+        if (admin == null) {
+            admin = Admin.create(config(
+                    "admin", Map.of(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, PATIENCE_MILLIS), Map.of()));
+        }
+        return admin;
+    }
+
+    public Producer<byte[], byte[]> producer(String name, Map<String, Object> required) {
+        Map<String, Object> config = config(
+                name,
+                Map.of(
+                        ProducerConfig.LINGER_MS_CONFIG, 0,
+                        ProducerConfig.RETRY_BACKOFF_MS_CONFIG, 1,
+                        ProducerConfig.MAX_BLOCK_MS_CONFIG, PATIENCE_MILLIS),
+                required);
+        config.put(ProducerConfig.ACKS_CONFIG, "all");
+        config.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
+        config.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, MAX_RECORD_BYTES);
+        return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    public Consumer<byte[], byte[]> consumer(String name, Map<String, Object> required) {
+        Map<String, Object> config = config(
+                name,
+                Map.of(
+                        ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
+                        PATIENCE_MILLIS,
+                        ConsumerConfig.FETCH_MAX_BYTES_CONFIG,
+                        4 << 20,
+                        ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
+                        2000),
+                required);
+        config.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+        config.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+        config.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+        return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    public long offset(TopicPartition partition, OffsetSpec which, IsolationLevel isolation) {
+        return resultOf(admin().listOffsets(Map.of(partition, which), new ListOffsetsOptions(isolation))
+                        .partitionResult(partition))
+                .offset();
+    }
+
+    /** Waits for an admin call, and throws its failure as it is. */
+    public static <T> T resultOf(KafkaFuture<T> call) {
+        try {
+            return call.get();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof KafkaException failure ? failure : new KafkaException(e.getCause());
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        if (admin != null) {
+            admin.close(Duration.ZERO);
+        }
+    }
+
+    private Map<String, Object> config(String name, Map<String, Object> defaults, Map<String, Object> required) {
+        Map<String, Object> config = new HashMap<>(defaults);
+        config.put(CommonClientConfigs.CLIENT_ID_CONFIG, settings.prefix() + "-" + name);
+        config.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, PATIENCE_MILLIS);
+        config.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");
+        config.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, false);
+        config.putAll(settings.properties());
+        config.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, bootstrap);
+        config.putAll(required);
+        return config;
+    }
+}

@@ -1,0 +1,61 @@
+package io.muster.dispatcher.kafka;
+
+import io.muster.api.Durations;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Reads ranges of committed records from one partition. It connects only when there is something to read. */
+public final class PartitionReader implements AutoCloseable {
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    private final KafkaClients clients;
+    private final TopicPartition partition;
+    private org.apache.kafka.clients.consumer.@Nullable Consumer<byte[], byte[]> consumer;
+
+    public PartitionReader(KafkaClients clients, TopicPartition partition) {
+        this.clients = clients;
+        this.partition = partition;
+    }
+
+    /** Gives {@code action} the records in [from, to) that Kafka still has. */
+    public void read(long from, long to, Consumer<ConsumerRecord<byte[], byte[]>> action) {
+        if (from >= to) {
+            return;
+        }
+        if (consumer == null) {
+            consumer = clients.consumer("reader", Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
+            consumer.assign(List.of(partition));
+        }
+        consumer.seek(partition, from);
+        long lastProgress = System.nanoTime();
+        for (long position = from; position < to; ) {
+            for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+                if (record.offset() >= from && record.offset() < to) {
+                    action.accept(record);
+                }
+            }
+            if (consumer.position(partition) > position) {
+                position = consumer.position(partition);
+                lastProgress = System.nanoTime();
+            } else if (System.nanoTime() - lastProgress > KafkaClients.PATIENCE.toNanos()) {
+                throw new KafkaException("reading " + partition.topic() + " made no progress for "
+                        + Durations.format(KafkaClients.PATIENCE));
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        if (consumer != null) {
+            consumer.close(CloseOptions.timeout(Duration.ZERO));
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package io.muster.dispatcher.loop;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Json;
+import io.muster.api.Refusal;
+import io.muster.api.event.Rejection;
+import io.muster.api.job.JobSpec;
+import io.muster.dispatcher.state.Entry;
+import io.muster.dispatcher.state.Jobs;
+import io.muster.dispatcher.state.StoredJob;
+import io.muster.policies.Scheduler;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** The inputs of one decision, as they are applied. An operation that refuses has changed nothing. */
+public final class Batch {
+    private static final long MAX_BYTES = 4 << 20;
+    private static final int SMALL_INPUT_BYTES = 500;
+
+    private final Scheduler scheduler;
+    private final Draft draft;
+    private final Capacity capacity;
+    private final Map<String, JobSpec> accepted = new HashMap<>();
+    private final List<Rejection> rejections = new ArrayList<>();
+    private final Map<String, Entry.Position> positions = new LinkedHashMap<>();
+    private Jobs.Total unfinished;
+    private long bytes;
+
+    Batch(Scheduler scheduler, Draft draft, Capacity capacity) {
+        this.scheduler = scheduler;
+        this.draft = draft;
+        this.capacity = capacity;
+        this.unfinished = draft.state().jobs().unfinished();
+    }
+
+    /** Accepts all of these admitted jobs or none, and says how many were new. */
+    public int submit(List<JobSpec> jobs, String user) {
+        Map<String, JobSpec> fresh = new LinkedHashMap<>();
+        for (JobSpec job : jobs) {
+            String id = requireNonNull(job.id());
+            JobSpec earlier = find(id).orElseGet(() -> fresh.computeIfAbsent(id, same -> job));
+            if (!earlier.equals(job)) {
+                throw new InvalidInputException(Refusal.ID_CONFLICT, "the id '" + id + "' belongs to a different job");
+            }
+        }
+        long weight = fresh.values().stream().mapToLong(StoredJob::weightOf).sum();
+        if (!fresh.isEmpty()) {
+            capacity.checkRoomFor(unfinished.plus(fresh.size(), weight));
+        }
+        unfinished = unfinished.plus(fresh.size(), weight);
+        bytes += weight;
+        accepted.putAll(fresh);
+        fresh.values().forEach(job -> scheduler.submit(job, user));
+        return fresh.size();
+    }
+
+    public JobSpec get(String id) {
+        return find(id).orElseThrow(() -> Jobs.unknown(id));
+    }
+
+    public void cancel(JobSpec job, String user) {
+        scheduler.cancel(requireNonNull(job.id()), user);
+        bytes += StoredJob.weightOf(job);
+    }
+
+    public void reject(Rejection rejection) {
+        rejections.add(rejection);
+        bytes += Json.write(rejection).length;
+    }
+
+    /** Whether an intake record was taken by an earlier commit, whose answer may have been lost. */
+    public boolean hasRead(Entry.Position after) {
+        return draft.state().position(after.topicId(), after.partition()).orElse(0L) >= after.next();
+    }
+
+    public void read(Entry.Position after) {
+        positions.put(after.topicId() + "/" + after.partition(), after);
+    }
+
+    /** Once it is, further inputs wait for the next batch. */
+    public boolean isFull() {
+        return bytes >= MAX_BYTES;
+    }
+
+    Draft draft() {
+        return draft;
+    }
+
+    public void tell(Consumer<Scheduler> news) {
+        news.accept(scheduler);
+        bytes += SMALL_INPUT_BYTES;
+    }
+
+    List<Rejection> rejections() {
+        return rejections;
+    }
+
+    Collection<Entry.Position> positions() {
+        return positions.values();
+    }
+
+    private Optional<JobSpec> find(String id) {
+        return Optional.ofNullable(accepted.get(id))
+                .or(() -> draft.state().jobs().find(id).map(job -> job.record().spec()));
+    }
+}

@@ -1,0 +1,14 @@
+package io.muster.dispatcher.loop;
+
+import io.muster.api.event.Rejection;
+import io.muster.dispatcher.state.State;
+import io.muster.policies.Change;
+import java.util.List;
+
+/** Acts on what has been committed. It is called on the loop's thread, so it must not wait. */
+public interface CommitListener {
+    /** The journal has been opened, and no decision has been made on this state yet. */
+    default void loaded(State state) {}
+
+    void committed(State state, List<Change> changes, List<Rejection> rejections);
+}

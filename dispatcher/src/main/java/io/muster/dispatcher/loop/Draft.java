@@ -1,0 +1,96 @@
+package io.muster.dispatcher.loop;
+
+import io.muster.api.job.JobState;
+import io.muster.dispatcher.state.Entry;
+import io.muster.dispatcher.state.OutputRange;
+import io.muster.dispatcher.state.State;
+import io.muster.dispatcher.state.StoredJob;
+import io.muster.policies.Change;
+import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Outcome;
+import io.muster.policies.ledger.Charge;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Turns a decision into the entries that record it, and the state that they lead to. */
+final class Draft {
+    private final List<String> costLabels;
+
+    private final List<Entry> entries = new ArrayList<>();
+    private final List<Charge> charges = new ArrayList<>();
+    private State state;
+    private long forgottenUntil;
+
+    Draft(State committed, List<String> costLabels) {
+        this.state = committed;
+        this.costLabels = costLabels;
+        this.forgottenUntil = committed.progress().forgottenUntil();
+    }
+
+    State state() {
+        return state;
+    }
+
+    List<Entry> entries() {
+        return entries;
+    }
+
+    void add(Entry entry) {
+        entries.add(entry);
+        state = entry.applyTo(state);
+    }
+
+    long forgottenUntil() {
+        return forgottenUntil;
+    }
+
+    void forget(Retention.Expired expired) {
+        expired.entries().forEach(this::add);
+        forgottenUntil = Math.max(forgottenUntil, expired.until());
+    }
+
+    /** {@code outputEnd} is the offset after all output that has been acknowledged so far. */
+    void record(List<Change> changes, long outputEnd) {
+        for (Change change : changes) {
+            if (change instanceof Change.OfJob ofJob) {
+                record(ofJob.step(), ofJob.job(), outputEnd);
+            } else if (change instanceof Change.OfWorker ofWorker) {
+                add(new Entry.Worker(ofWorker.worker()));
+                if (ofWorker.step() == Change.WorkerStep.GONE) {
+                    charges.addAll(Charge.of(ofWorker.worker()));
+                }
+            }
+        }
+        state.ledger().post(charges).forEach(bucket -> add(new Entry.Cost(bucket)));
+    }
+
+    private void record(Change.JobStep step, JobRecord job, long outputEnd) {
+        long arrival = job.submission().arrival();
+        if (step == Change.JobStep.QUEUED) {
+            add(new Entry.Job(job.submission()));
+        } else if (step == Change.JobStep.STARTED) {
+            add(new Entry.Attempt(arrival, job.lastAttempt(), OutputRange.startingAt(outputEnd)));
+        } else {
+            recordRunningAttempt(state.jobs().get(job.id()), job, outputEnd);
+        }
+        Outcome outcome = job.outcome();
+        if (outcome != null) {
+            add(new Entry.JobEnd(arrival, job.endedAt(), outcome));
+        }
+    }
+
+    private void recordRunningAttempt(StoredJob before, JobRecord job, long outputEnd) {
+        if (before.record().state() == JobState.RUNNING) {
+            AttemptRecord attempt = job.lastAttempt();
+            OutputRange output = before.outputs().get(attempt.number() - 1);
+            add(new Entry.Attempt(
+                    before.arrival(),
+                    attempt,
+                    attempt.hasEnded() ? new OutputRange(output.from(), outputEnd) : output));
+            if (attempt.hasEnded()) {
+                charges.addAll(Charge.of(job.submission(), attempt, costLabels));
+            }
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package io.muster.dispatcher.loop;
+
+import io.muster.api.Micros;
+import io.muster.api.event.Event;
+import io.muster.dispatcher.state.Views;
+import io.muster.policies.Change;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.WorkerRecord;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Says which changes the world hears of, and under what name. */
+final class Events {
+    private Events() {}
+
+    static List<Event<?>> of(List<Change> changes, Views views, String source) {
+        Instant time = Micros.toInstant(views.now());
+        List<Event<?>> events = new ArrayList<>();
+        for (Change change : changes) {
+            if (change instanceof Change.OfJob ofJob) {
+                JobRecord job = ofJob.job();
+                nameOf(ofJob.step(), job)
+                        .ifPresent(name -> events.add(Event.of(
+                                source, "muster.job." + name, job.id(), time, views.jobWithoutEnvValues(job))));
+            } else if (change instanceof Change.OfWorker ofWorker) {
+                WorkerRecord worker = ofWorker.worker();
+                nameOf(ofWorker.step())
+                        .ifPresent(name -> events.add(
+                                Event.of(source, "muster.worker." + name, worker.id(), time, views.worker(worker))));
+            }
+        }
+        return events;
+    }
+
+    private static Optional<String> nameOf(Change.JobStep step, JobRecord job) {
+        return switch (step) {
+            case QUEUED -> Optional.of("queued");
+            case STARTED -> Optional.of("started");
+            case RETRYING -> Optional.of("retrying");
+            case ENDED -> Optional.of(job.state().name().toLowerCase(Locale.ROOT));
+            case UPDATED -> Optional.empty();
+        };
+    }
+
+    private static Optional<String> nameOf(Change.WorkerStep step) {
+        return switch (step) {
+            case LEASED -> Optional.of("leased");
+            case READY -> Optional.of("ready");
+            case LOST -> Optional.of("lost");
+            case GONE -> Optional.of("released");
+            case UPDATED, RELEASING -> Optional.empty();
+        };
+    }
+}

@@ -1,0 +1,105 @@
+package io.muster.dispatcher.loop;
+
+import io.muster.api.InvalidInputException;
+import io.muster.dispatcher.state.State;
+import io.muster.dispatcher.state.UnavailableException;
+import io.muster.policies.Scheduler;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The way in to the scheduler's thread. */
+public final class Inbox {
+    private static final String STARTING = "the service is starting";
+
+    /** An answer, and the committed state that it holds in. */
+    public record Answered<T>(T value, State state) {}
+
+    /** One input. Nobody hears what came of it before the commit. */
+    interface Input {
+        void apply(Batch batch);
+
+        default void committed(State state) {}
+
+        default void failed(UnavailableException failure) {}
+    }
+
+    private final BlockingQueue<Input> inputs = new LinkedBlockingQueue<>();
+    private @Nullable String closedBecause = STARTING;
+
+    /** Passes on news of workers and tasks. If its commit fails it is dropped, and whoever told it tells it again. */
+    public void tell(Consumer<Scheduler> news) {
+        inputs.add(batch -> batch.tell(news));
+    }
+
+    /** Fails with the operation's {@link InvalidInputException}, or with {@link UnavailableException}. */
+    public synchronized <T> CompletableFuture<Answered<T>> ask(Function<Batch, T> operation) {
+        if (closedBecause != null) {
+            return CompletableFuture.failedFuture(new UnavailableException(closedBecause));
+        }
+        Request<T> request = new Request<>(operation);
+        inputs.add(request);
+        return request.answer;
+    }
+
+    /** Why requests are refused just now, if they are. */
+    public synchronized Optional<String> closedBecause() {
+        return Optional.ofNullable(closedBecause);
+    }
+
+    /** Refuses requests, those that wait too. News is kept. */
+    public void close(String because) {
+        List<Input> refused = new ArrayList<>();
+        synchronized (this) {
+            closedBecause = because;
+            inputs.removeIf(input -> input instanceof Request && refused.add(input));
+        }
+        refused.forEach(input -> input.failed(new UnavailableException(because)));
+    }
+
+    synchronized void open() {
+        closedBecause = null;
+    }
+
+    @Nullable
+    Input next(long waitMicros) throws InterruptedException {
+        return inputs.poll(waitMicros, TimeUnit.MICROSECONDS);
+    }
+
+    private static final class Request<T> implements Input {
+        private final Function<Batch, T> operation;
+        private final CompletableFuture<Answered<T>> answer = new CompletableFuture<>();
+        private Consumer<State> reply = state -> {};
+
+        Request(Function<Batch, T> operation) {
+            this.operation = operation;
+        }
+
+        @Override
+        public void apply(Batch batch) {
+            try {
+                T value = operation.apply(batch);
+                reply = state -> answer.complete(new Answered<>(value, state));
+            } catch (InvalidInputException refusal) {
+                reply = state -> answer.completeExceptionally(refusal);
+            }
+        }
+
+        @Override
+        public void committed(State state) {
+            reply.accept(state);
+        }
+
+        @Override
+        public void failed(UnavailableException failure) {
+            answer.completeExceptionally(failure);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package io.muster.dispatcher.loop;
+
+import io.muster.api.Micros;
+import io.muster.dispatcher.state.Entry;
+import io.muster.dispatcher.state.Jobs;
+import io.muster.dispatcher.state.State;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.WorkerRecord;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Chooses the finished jobs and gone workers to forget. Their costs stay in the ledger. */
+final class Retention {
+    private static final int MOST_AT_ONCE = 10_000;
+
+    /** The age limit is met this much later at worst, so that one commit forgets many. */
+    private static final long SLACK = Micros.SECOND;
+
+    private final Capacity capacity;
+    private final long age;
+
+    /**
+     * What to forget now.
+     *
+     * @param until the latest end among them, or else 0
+     */
+    record Expired(List<Entry> entries, long until) {}
+
+    Retention(Capacity capacity) {
+        this.capacity = capacity;
+        this.age = Micros.of(capacity.limits().finishedJobAge());
+    }
+
+    Expired expired(State state, long now) {
+        List<Entry> entries = new ArrayList<>();
+        long until = 0;
+        Jobs.Total kept = state.jobs().finished();
+        for (Iterator<JobRecord> oldest = state.jobs().ended(0, Micros.NEVER).iterator();
+                oldest.hasNext() && entries.size() < MOST_AT_ONCE; ) {
+            JobRecord job = oldest.next();
+            if (capacity.holds(kept) && job.endedAt() + age > now) {
+                break;
+            }
+            entries.add(new Entry.JobForgotten(
+                    job.submission().arrival(), job.attempts().size()));
+            kept = kept.plus(-1, -state.jobs().get(job.id()).weight());
+            until = job.endedAt();
+        }
+        Collection<WorkerRecord> gone = state.workers().goneSince(0);
+        long surplus = gone.size() - (long) capacity.limits().finishedJobs();
+        for (WorkerRecord worker : gone) {
+            if (entries.size() >= MOST_AT_ONCE || (surplus-- <= 0 && worker.goneAt() + age > now)) {
+                break;
+            }
+            entries.add(new Entry.WorkerForgotten(worker.id()));
+            until = Math.max(until, worker.goneAt());
+        }
+        return new Expired(entries, until);
+    }
+
+    long nextDueAt(State state) {
+        if (!capacity.holds(state.jobs().finished())) {
+            return 0;
+        }
+        return Stream.concat(
+                        state.jobs().ended(0, Micros.NEVER).findFirst().map(JobRecord::endedAt).stream(),
+                        state.workers().goneSince(0).stream().findFirst().map(WorkerRecord::goneAt).stream())
+                .mapToLong(end -> end + age + SLACK)
+                .min()
+                .orElse(Micros.NEVER);
+    }
+}

@@ -1,0 +1,109 @@
+package io.muster.dispatcher.loop;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.muster.api.settings.Settings;
+import io.muster.dispatcher.FatalException;
+import io.muster.dispatcher.journal.Journal;
+import io.muster.dispatcher.state.Entry;
+import io.muster.dispatcher.state.State;
+import io.muster.dispatcher.state.Views;
+import io.muster.policies.Change;
+import io.muster.policies.Decisions;
+import io.muster.policies.Outlook;
+import io.muster.policies.Scheduler;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.WorkerRecord;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+
+/** The scheduler from one opening of the journal until a commit fails, when all of it is dropped. */
+final class Term {
+    private final Settings settings;
+    private final Capacity capacity;
+    private final Retention retention;
+    private final Journal journal;
+    private final LongSupplier outputEnd;
+    private final Scheduler scheduler;
+    private State state;
+    private long wakeAt;
+    private boolean announced;
+
+    Term(Settings settings, Capacity capacity, Journal journal, LongSupplier outputEnd) {
+        this.settings = settings;
+        this.capacity = capacity;
+        this.retention = new Retention(capacity);
+        this.journal = journal;
+        this.outputEnd = outputEnd;
+        this.state = journal.open();
+        List<JobRecord> unfinished = state.jobs()
+                .arrivedBefore(Long.MAX_VALUE)
+                .filter(job -> !job.state().isFinal())
+                .toList();
+        Stream.concat(
+                        unfinished.stream().map(job -> job.submission().pool()),
+                        state.workers().leased().stream().map(WorkerRecord::pool))
+                .forEach(this::checkKnown);
+        this.scheduler = new Scheduler(
+                settings.pools().values(),
+                state.progress().counters(),
+                state.workers().leased(),
+                unfinished);
+    }
+
+    State state() {
+        return state;
+    }
+
+    long wakeAt() {
+        return wakeAt;
+    }
+
+    Batch begin(long now) {
+        scheduler.advanceTo(now);
+        // Jobs are forgotten before the inputs are applied, so that every job that an input finds is there for its
+        // answer.
+        Draft draft = new Draft(state, settings.costLabels());
+        draft.forget(retention.expired(state, now));
+        return new Batch(scheduler, draft, capacity);
+    }
+
+    /** Decides on the batch, and commits what has changed, if anything has. */
+    List<Change> commit(Batch batch) {
+        Decisions decisions = scheduler.decide();
+        long now = scheduler.counters().time();
+        Draft draft = batch.draft();
+        draft.record(decisions.changes(), outputEnd.getAsLong());
+        batch.positions().forEach(draft::add);
+
+        boolean mustWrite = !announced || !draft.entries().isEmpty();
+        if (mustWrite) {
+            draft.add(new Entry.Progress(journal.writer(), scheduler.counters(), draft.forgottenUntil()));
+        }
+        Map<String, Outlook> outlooks =
+                settings.pools().keySet().stream().collect(toMap(pool -> pool, scheduler::outlook));
+        State next = draft.state().with(state.waiting().after(decisions.changes(), outlooks));
+        if (mustWrite) {
+            journal.commit(new Journal.Commit(
+                    draft.entries(),
+                    Events.of(
+                            decisions.changes(),
+                            new Views(next, now),
+                            "/" + settings.kafka().prefix()),
+                    batch.rejections()));
+        }
+        announced = true;
+        state = next;
+        wakeAt = Math.min(decisions.wakeAt(), retention.nextDueAt(next));
+        return decisions.changes();
+    }
+
+    private void checkKnown(String pool) {
+        if (!settings.pools().containsKey(pool)) {
+            throw new FatalException("pool " + pool
+                    + " still has jobs or workers, but is not in the settings; put it back until they have ended");
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package io.muster.dispatcher.metrics;
+
+import io.muster.api.report.PolicyResult;
+import io.muster.api.settings.PolicyName;
+import io.muster.api.settings.Settings;
+import io.muster.dispatcher.report.Replays;
+import io.muster.dispatcher.state.CommittedState;
+import io.muster.dispatcher.state.State;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+
+/** Each policy's efficiency on the last day's jobs, worked out again only after jobs have ended. */
+public final class Efficiency {
+    private static final Duration AT_MOST_EVERY = Duration.ofMinutes(1);
+
+    private final Settings settings;
+    private final CommittedState committed;
+    private final Replays replays;
+    private final Clock clock;
+    private volatile List<PolicyResult> results = List.of();
+    private volatile boolean stale = true;
+    private long notBefore = System.nanoTime();
+
+    public Efficiency(Settings settings, CommittedState committed, Replays replays, Clock clock) {
+        this.settings = settings;
+        this.committed = committed;
+        this.replays = replays;
+        this.clock = clock;
+    }
+
+    /** Cheap unless there is something to do, so it may be called often; by one thread only. */
+    public void refresh() {
+        if (stale && System.nanoTime() - notBefore >= 0) {
+            stale = false;
+            State state = committed.get();
+            results = settings.pools().values().stream()
+                    .flatMap(pool -> replays.compareLastDay(state, pool, state.now(clock)).stream())
+                    .toList();
+            notBefore = System.nanoTime() + (results.isEmpty() ? 0 : AT_MOST_EVERY.toNanos());
+        }
+    }
+
+    void jobEnded() {
+        stale = true;
+    }
+
+    double of(String pool, PolicyName policy) {
+        return results.stream()
+                .filter(row -> pool.equals(row.pool()) && row.policy().equals(policy.toString()))
+                .mapToDouble(PolicyResult::cpe)
+                .sum();
+    }
+}

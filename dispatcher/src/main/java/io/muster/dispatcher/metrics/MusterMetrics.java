@@ -1,0 +1,159 @@
+package io.muster.dispatcher.metrics;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.muster.api.Micros;
+import io.muster.api.event.Rejection;
+import io.muster.api.job.JobState;
+import io.muster.api.pool.WorkerState;
+import io.muster.api.settings.PolicyName;
+import io.muster.api.settings.Settings;
+import io.muster.dispatcher.loop.CommitListener;
+import io.muster.dispatcher.report.Spending;
+import io.muster.dispatcher.state.CommittedState;
+import io.muster.dispatcher.state.State;
+import io.muster.policies.Change;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Submission;
+import io.muster.policies.facts.WorkerRecord;
+import io.muster.policies.ledger.Bill;
+import io.smallrye.metrics.legacyapi.LegacyMetricRegistryAdapter;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.DoubleAccumulator;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.metrics.Metadata;
+import org.eclipse.microprofile.metrics.MetricRegistry;
+import org.eclipse.microprofile.metrics.Tag;
+import org.eclipse.microprofile.metrics.Timer;
+
+/** The one class that knows SmallRye Metrics, which Quarkus no longer wires up by itself. */
+public final class MusterMetrics implements CommitListener {
+    private static final Metadata WAIT = named("muster_job_wait", "From submission to the first start");
+    private static final Metadata RESPONSE =
+            named("muster_job_response", "From submission to the end of a job that ran");
+    private static final Metadata LEASE_DELAY =
+            named("muster_lease_delay", "From asking for a worker until it is ready");
+    private static final Metadata REJECTED = named("muster_rejected", "Kafka records that could not be accepted");
+
+    private final LegacyMetricRegistryAdapter registry;
+    private final Settings settings;
+    private final CommittedState committed;
+    private final Efficiency efficiency;
+    private final Clock clock;
+
+    /** Function counters hold what they measure weakly. */
+    private final List<DoubleAccumulator> totals = new ArrayList<>();
+
+    public MusterMetrics(
+            MeterRegistry meters, Settings settings, CommittedState committed, Efficiency efficiency, Clock clock) {
+        this.registry = new LegacyMetricRegistryAdapter(MetricRegistry.APPLICATION_SCOPE, meters);
+        this.settings = settings;
+        this.committed = committed;
+        this.efficiency = efficiency;
+        this.clock = clock;
+    }
+
+    /** Called once there is a state to measure. */
+    public void register() {
+        registry.counter(REJECTED);
+        settings.pools().keySet().forEach(this::register);
+    }
+
+    @Override
+    public void committed(State state, List<Change> changes, List<Rejection> rejections) {
+        if (!rejections.isEmpty()) {
+            registry.counter(REJECTED).inc(rejections.size());
+        }
+        for (Change change : changes) {
+            if (change instanceof Change.OfJob ofJob) {
+                observe(ofJob.step(), ofJob.job());
+            } else if (change instanceof Change.OfWorker ofWorker && ofWorker.step() == Change.WorkerStep.READY) {
+                WorkerRecord worker = ofWorker.worker();
+                timer(LEASE_DELAY, worker.pool()).update(Micros.toDuration(worker.readyAt() - worker.askedAt()));
+            }
+        }
+    }
+
+    private void observe(Change.JobStep step, JobRecord job) {
+        Submission submission = job.submission();
+        if (step == Change.JobStep.STARTED && job.attempts().size() == 1) {
+            timer(WAIT, submission.pool()).update(Micros.toDuration(job.startedAt() - submission.at()));
+        } else if (step == Change.JobStep.ENDED && !job.attempts().isEmpty()) {
+            timer(RESPONSE, submission.pool()).update(Micros.toDuration(job.endedAt() - submission.at()));
+            efficiency.jobEnded();
+        }
+    }
+
+    private void register(String pool) {
+        Tag ofPool = new Tag("pool", pool);
+        Stream.of(WAIT, RESPONSE, LEASE_DELAY).forEach(histogram -> timer(histogram, pool));
+        for (JobState state : JobState.values()) {
+            registry.gauge(
+                    named("muster_jobs", "Jobs that are kept"),
+                    () -> committed.get().jobs().count(pool, state),
+                    ofPool,
+                    new Tag("state", state.name()));
+        }
+        for (WorkerState state : WorkerState.values()) {
+            registry.gauge(
+                    named("muster_workers", "Leased workers"),
+                    () -> committed.get().workers().count(pool, state),
+                    ofPool,
+                    new Tag("state", state.name()));
+        }
+        for (PolicyName policy : PolicyName.values()) {
+            registry.gauge(
+                    named(
+                            "muster_cpe_percent",
+                            "Cost-performance efficiency against the pool's own policy, on the last day's jobs"),
+                    () -> efficiency.of(pool, policy),
+                    ofPool,
+                    new Tag("policy", policy.toString()));
+        }
+        registry.gauge(
+                named("muster_average_load_factor", "Running and waiting tasks for each ready worker"),
+                () -> committed.get().waiting().outlook(pool).load().factor(),
+                ofPool);
+        total(
+                "muster_lease_seconds",
+                "Worker time from being asked for until gone",
+                pool,
+                bill -> Micros.toSeconds(bill.usage().lease()));
+        total(
+                "muster_busy_seconds",
+                "Worker time held by jobs",
+                pool,
+                bill -> Micros.toSeconds(bill.usage().busy()));
+        total(
+                "muster_cost",
+                "The bill, in the currency of the settings",
+                pool,
+                bill -> bill.total().doubleValue());
+    }
+
+    /** A late result can shorten what was counted while it ran, but a counter that fell would read as a restart. */
+    private void total(String name, String description, String pool, ToDoubleFunction<Bill> part) {
+        DoubleAccumulator highest = new DoubleAccumulator(Math::max, 0);
+        totals.add(highest);
+        registry.counter(
+                named(name, description),
+                highest,
+                total -> {
+                    State state = committed.get();
+                    total.accumulate(part.applyAsDouble(
+                            new Spending(state, settings.costLabels(), state.now(clock)).total(pool)));
+                    return total.get();
+                },
+                new Tag("pool", pool));
+    }
+
+    private Timer timer(Metadata histogram, String pool) {
+        return registry.timer(histogram, new Tag("pool", pool));
+    }
+
+    private static Metadata named(String name, String description) {
+        return Metadata.builder().withName(name).withDescription(description).build();
+    }
+}

@@ -1,0 +1,142 @@
+package io.muster.dispatcher.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Refusal;
+import io.muster.api.Text;
+import io.muster.dispatcher.kafka.PartitionReader;
+import io.muster.dispatcher.state.CommittedState;
+import io.muster.dispatcher.state.Duty;
+import io.muster.dispatcher.state.OutputRange;
+import io.muster.dispatcher.state.State;
+import io.muster.dispatcher.state.StoredJob;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a job's output, and follows it as it comes. */
+public final class Logs {
+    /** How often a follower that hears nothing looks whether its client is still there. */
+    private static final Duration QUIET = Duration.ofSeconds(2);
+
+    private final OutputTopic topic;
+    private final CommittedState committed;
+
+    /**
+     * What to read.
+     *
+     * @param rank null for all
+     * @param attempt null for the latest and, when following, those after it
+     */
+    public record Query(
+            String job, @Nullable Integer rank, @Nullable Integer attempt, boolean follow) {}
+
+    public Logs(OutputTopic topic, CommittedState committed) {
+        this.topic = topic;
+        this.committed = committed;
+    }
+
+    /** Refuses what cannot be answered, before the answer has begun. */
+    public void check(Query query) {
+        StoredJob job = committed.get().jobs().get(query.job());
+        int tasks = job.record().spec().tasks();
+        int attempts = job.outputs().size();
+        Integer rank = query.rank();
+        InvalidInputException.check(
+                rank == null || (rank >= 0 && rank < tasks), "rank", "must be from 0 to " + (tasks - 1));
+        int attempt = firstAttempt(query, job);
+        boolean mayCome = query.attempt() == null || (query.follow() && attempt == attempts + 1);
+        InvalidInputException.check(
+                attempt >= 1 && (attempt <= attempts || mayCome),
+                "attempt",
+                attempt + " does not exist; the job has had " + Text.count(attempts, "attempt"));
+        OutputRange range = attempt <= attempts ? job.outputs().get(attempt - 1) : OutputRange.startingAt(0);
+        if (range.from() < range.to() && range.to() <= topic.start()) {
+            throw new InvalidInputException(
+                    Refusal.OUTPUT_EXPIRED, "the output has expired; see limits.outputAge and limits.totalOutput");
+        }
+    }
+
+    public void copy(Query query, OutputStream out, BooleanSupplier clientIsGone) throws IOException {
+        try (PartitionReader reader = topic.reader()) {
+            int attempt = firstAttempt(query, committed.get().jobs().get(query.job()));
+            while (awaitStart(query, attempt, clientIsGone)) {
+                copyAttempt(query, attempt++, reader, out, clientIsGone);
+                if (query.attempt() != null || !query.follow()) {
+                    return;
+                }
+            }
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+    }
+
+    private boolean awaitStart(Query query, int attempt, BooleanSupplier clientIsGone) throws IOException {
+        Predicate<StoredJob> settled =
+                job -> job.outputs().size() >= attempt || job.record().state().isFinal() || !query.follow();
+        return waitFor(query, settled, clientIsGone).outputs().size() >= attempt;
+    }
+
+    private void copyAttempt(
+            Query query, int attempt, PartitionReader reader, OutputStream out, BooleanSupplier clientIsGone)
+            throws IOException {
+        StoredJob job = committed.get().jobs().get(query.job());
+        String keyPrefix = Duty.keyPrefix(job.arrival(), attempt);
+        Transcript transcript =
+                new Transcript(query.rank() == null && job.record().spec().tasks() > 1);
+        Predicate<StoredJob> over = latest ->
+                !query.follow() || latest.record().attempts().get(attempt - 1).hasEnded();
+        long offset = job.outputs().get(attempt - 1).from();
+        while (true) {
+            long to = Math.min(job.outputs().get(attempt - 1).to(), topic.end());
+            reader.read(offset, to, chunk -> {
+                String key = chunk.key() == null ? "" : new String(chunk.key(), UTF_8);
+                int rank = key.startsWith(keyPrefix) ? Integer.parseInt(key.substring(keyPrefix.length())) : -1;
+                if (rank >= 0 && (query.rank() == null || query.rank() == rank)) {
+                    transcript.add(rank, OutputTopic.positionOf(chunk), chunk.value());
+                    send(transcript, out);
+                }
+            });
+            if (over.test(job)) {
+                transcript.finish();
+                send(transcript, out);
+                return;
+            }
+            out.flush();
+            offset = to;
+            job = waitFor(query, over.or(same -> topic.end() > to), clientIsGone);
+        }
+    }
+
+    private StoredJob waitFor(Query query, Predicate<StoredJob> condition, BooleanSupplier clientIsGone)
+            throws IOException {
+        while (!clientIsGone.getAsBoolean()) {
+            Predicate<State> met =
+                    state -> state.jobs().find(query.job()).map(condition::test).orElse(true);
+            StoredJob job =
+                    committed.whenJob(query.job(), met, QUIET).join().jobs().get(query.job());
+            if (condition.test(job)) {
+                return job;
+            }
+        }
+        throw new IOException("the client has gone");
+    }
+
+    private static void send(Transcript transcript, OutputStream out) {
+        try {
+            out.write(transcript.drain());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static int firstAttempt(Query query, StoredJob job) {
+        return requireNonNullElse(query.attempt(), Math.max(1, job.outputs().size()));
+    }
+}

@@ -1,0 +1,97 @@
+package io.muster.dispatcher.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.muster.dispatcher.kafka.KafkaClients;
+import io.muster.dispatcher.kafka.PartitionReader;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Appends chunks of output, outside the scheduler's transactions. A chunk's key is its task's. */
+public final class OutputTopic implements AutoCloseable {
+    private static final String VERSION_HEADER = "version";
+    private static final String POSITION_HEADER = "position";
+    private static final byte[] VERSION = {'1'};
+
+    private final KafkaClients clients;
+    private final TopicPartition partition;
+    private final AtomicLong end = new AtomicLong();
+
+    /** Sending blocks while Kafka is away, which the caller's thread must not. */
+    private final ExecutorService sender = Executors.newSingleThreadExecutor(work -> new Thread(work, "output"));
+
+    private volatile @Nullable Producer<byte[], byte[]> producer;
+
+    public OutputTopic(KafkaClients clients) {
+        this.clients = clients;
+        this.partition = new TopicPartition(clients.settings().outputTopic(), 0);
+    }
+
+    public void open() {
+        producer = clients.producer("output", Map.of());
+        end.set(clients.offset(partition, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED));
+    }
+
+    /** The offset after every chunk that has been acknowledged. */
+    public long end() {
+        return end.get();
+    }
+
+    /** Writes the bytes that a task's output has from this position on. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback hears of the outcome.
+    public CompletableFuture<Long> append(String task, long position, byte[] bytes) {
+        ProducerRecord<byte[], byte[]> record =
+                new ProducerRecord<>(partition.topic(), partition.partition(), task.getBytes(UTF_8), bytes);
+        record.headers()
+                .add(VERSION_HEADER, VERSION)
+                .add(POSITION_HEADER, Long.toString(position).getBytes(UTF_8));
+        return CompletableFuture.supplyAsync(
+                        () -> {
+                            CompletableFuture<Long> written = new CompletableFuture<>();
+                            requireNonNull(producer).send(record, (where, failure) -> {
+                                if (failure == null) {
+                                    written.complete(end.accumulateAndGet(where.offset() + 1, Math::max));
+                                } else {
+                                    written.completeExceptionally(failure);
+                                }
+                            });
+                            return written;
+                        },
+                        sender)
+                .thenCompose(written -> written);
+    }
+
+    @Override
+    public void close() {
+        sender.shutdownNow();
+        Producer<byte[], byte[]> open = producer;
+        if (open != null) {
+            open.close(Duration.ZERO);
+        }
+    }
+
+    long start() {
+        return clients.offset(partition, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
+    }
+
+    PartitionReader reader() {
+        return new PartitionReader(clients, partition);
+    }
+
+    static long positionOf(ConsumerRecord<byte[], byte[]> chunk) {
+        return Long.parseLong(
+                new String(chunk.headers().lastHeader(POSITION_HEADER).value(), UTF_8));
+    }
+}

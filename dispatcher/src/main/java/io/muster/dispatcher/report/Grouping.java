@@ -1,0 +1,70 @@
+package io.muster.dispatcher.report;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Text;
+import io.muster.policies.ledger.Account;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The dimensions of {@code by}. */
+public record Grouping(List<String> dimensions) {
+    private static final String DAY = "day";
+    private static final String LABEL = "label:";
+    private static final List<String> PLAIN = List.of("queue", "user", "pool", DAY);
+
+    public static Grouping parse(List<String> parameters, List<String> costLabels) {
+        List<String> dimensions = parameters.stream()
+                .flatMap(list -> Stream.of(list.split(",", -1)))
+                .map(String::strip)
+                .filter(name -> !name.isEmpty())
+                .distinct()
+                .toList();
+        for (String name : dimensions) {
+            if (name.startsWith(LABEL)) {
+                InvalidInputException.check(
+                        costLabels.contains(name.substring(LABEL.length())),
+                        "by",
+                        Text.quote(name) + " needs that label in the setting costLabels, which is " + costLabels);
+            } else {
+                InvalidInputException.check(
+                        PLAIN.contains(name),
+                        "by",
+                        Text.quote(name) + " is not one of queue, user, pool, day and label:KEY");
+            }
+        }
+        return new Grouping(dimensions);
+    }
+
+    boolean byDay() {
+        return dimensions.contains(DAY);
+    }
+
+    Map<String, @Nullable String> keyOf(Account account, String day) {
+        Map<String, @Nullable String> key = new LinkedHashMap<>();
+        for (String name : dimensions) {
+            key.put(
+                    name,
+                    switch (name) {
+                        case "queue" -> account.queue();
+                        case "user" -> account.user();
+                        case "pool" -> account.pool();
+                        case DAY -> day;
+                        default -> account.labels().get(name.substring(LABEL.length()));
+                    });
+        }
+        return key;
+    }
+
+    /** By each dimension in turn, with what has no value last. */
+    Comparator<Map<String, @Nullable String>> order() {
+        Comparator<Map<String, @Nullable String>> order = Comparator.comparingInt(Map::size);
+        for (String name : dimensions) {
+            order = order.thenComparing(key -> key.get(name), Comparator.nullsLast(Comparator.naturalOrder()));
+        }
+        return order;
+    }
+}

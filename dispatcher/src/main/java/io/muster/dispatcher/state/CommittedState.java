@@ -1,0 +1,94 @@
+package io.muster.dispatcher.state;
+
+import io.muster.policies.Change;
+import io.muster.policies.facts.JobRecord;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Holds the latest state, and lets callers wait for a job or a worker to change. */
+public final class CommittedState {
+    private record Subject(boolean isJob, String id) {}
+
+    private record Waiter(Predicate<State> condition, CompletableFuture<Boolean> woken) {}
+
+    private final Map<Subject, Set<Waiter>> waiters = new ConcurrentHashMap<>();
+    private volatile @Nullable State state;
+
+    public State get() {
+        State current = state;
+        if (current == null) {
+            throw new UnavailableException("the service is starting");
+        }
+        return current;
+    }
+
+    /** Gives the state once it meets the condition, or as it is when the time is up. */
+    public CompletableFuture<State> whenJob(String id, Predicate<State> condition, Duration longest) {
+        return when(new Subject(true, id), condition, longest);
+    }
+
+    public CompletableFuture<State> whenWorker(String id, Predicate<State> condition, Duration longest) {
+        return when(new Subject(false, id), condition, longest);
+    }
+
+    /** Tries the conditions on this job again, for one that looks beyond the state. */
+    public void recheckJob(String id) {
+        recheck(new Subject(true, id));
+    }
+
+    public void publish(State next, List<Change> changes) {
+        state = next;
+        for (Change change : changes) {
+            if (change instanceof Change.OfJob ofJob) {
+                JobRecord job = ofJob.job();
+                if (!job.attempts().isEmpty()) {
+                    job.lastAttempt().seats().forEach(seat -> recheck(new Subject(false, seat.worker())));
+                }
+                recheckJob(job.id());
+            } else if (change instanceof Change.OfWorker ofWorker) {
+                recheck(new Subject(false, ofWorker.worker().id()));
+            }
+        }
+    }
+
+    /** After a reload anything may have changed, and agents must say again what was not stored. */
+    public void wakeAll() {
+        waiters.values().forEach(all -> all.forEach(waiter -> waiter.woken().complete(false)));
+    }
+
+    private CompletableFuture<State> when(Subject subject, Predicate<State> condition, Duration longest) {
+        State current = get();
+        if (condition.test(current)) {
+            return CompletableFuture.completedFuture(current);
+        }
+        Waiter waiter = new Waiter(condition, new CompletableFuture<>());
+        waiters.compute(subject, (same, all) -> {
+            Set<Waiter> joined = all == null ? ConcurrentHashMap.newKeySet() : all;
+            joined.add(waiter);
+            return joined;
+        });
+        // A commit may have come between the test and the registration.
+        recheck(subject);
+        return waiter.woken()
+                .completeOnTimeout(false, longest.toMillis(), TimeUnit.MILLISECONDS)
+                .thenApply(met -> {
+                    waiters.computeIfPresent(subject, (same, all) -> all.remove(waiter) && all.isEmpty() ? null : all);
+                    return get();
+                });
+    }
+
+    private void recheck(Subject subject) {
+        for (Waiter waiter : waiters.getOrDefault(subject, Set.of())) {
+            if (waiter.condition().test(get())) {
+                waiter.woken().complete(true);
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+package io.muster.dispatcher.state;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Refusal;
+import io.muster.api.Text;
+import io.muster.api.job.JobState;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Seat;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ObjIntConsumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.pcollections.HashTreePMap;
+import org.pcollections.PMap;
+import org.pcollections.TreePMap;
+
+/** Every job that is kept, with the indexes that keep reads from walking through them. Immutable once returned. */
+public final class Jobs {
+    static final Jobs NONE = new Jobs();
+
+    /** How many jobs there are of some kind, and about how much heap they take. */
+    public record Total(long count, long weight) {
+        public Total plus(long jobs, long bytes) {
+            return new Total(count + jobs, weight + bytes);
+        }
+    }
+
+    private record Kind(String pool, JobState state) {}
+
+    private TreePMap<Long, StoredJob> byArrival = TreePMap.empty();
+    private PMap<String, StoredJob> byId = HashTreePMap.empty();
+    private TreePMap<Moment, JobRecord> byEnd = TreePMap.empty();
+    private TreePMap<Long, JobRecord> begun = TreePMap.empty();
+    private PMap<String, Duty> duties = HashTreePMap.empty();
+    private PMap<Kind, Long> counts = HashTreePMap.empty();
+    private Total unfinished = new Total(0, 0);
+    private Total finished = new Total(0, 0);
+
+    private Jobs() {}
+
+    public Optional<StoredJob> find(String id) {
+        return Optional.ofNullable(byId.get(id));
+    }
+
+    public StoredJob get(String id) {
+        return find(id).orElseThrow(() -> unknown(id));
+    }
+
+    public static InvalidInputException unknown(String id) {
+        return new InvalidInputException(Refusal.UNKNOWN_JOB, "there is no job with the id " + Text.quote(id));
+    }
+
+    /** Newest first. */
+    public Stream<JobRecord> arrivedBefore(long arrival) {
+        return byArrival.headMap(arrival, false).descendingMap().values().stream()
+                .map(StoredJob::record);
+    }
+
+    /** Those that ended in [from, to), earliest first. */
+    public Stream<JobRecord> ended(long from, long to) {
+        return byEnd.subMap(new Moment(from, 0), true, new Moment(to, 0), false).values().stream();
+    }
+
+    /** The unfinished jobs that have had an attempt. */
+    public Collection<JobRecord> begun() {
+        return begun.values();
+    }
+
+    public Optional<Duty> dutyOf(String worker) {
+        return Optional.ofNullable(duties.get(worker));
+    }
+
+    public long count(String pool, JobState state) {
+        return counts.getOrDefault(new Kind(pool, state), 0L);
+    }
+
+    public Total unfinished() {
+        return unfinished;
+    }
+
+    public Total finished() {
+        return finished;
+    }
+
+    Jobs with(StoredJob job) {
+        return replacing(byArrival.get(job.arrival()), job);
+    }
+
+    /** A job that is not there was forgotten, and compaction has yet to take the rest of its records. */
+    Jobs change(long arrival, UnaryOperator<StoredJob> change) {
+        StoredJob job = byArrival.get(arrival);
+        return job == null ? this : replacing(job, change.apply(job));
+    }
+
+    Jobs without(long arrival) {
+        return replacing(byArrival.get(arrival), null);
+    }
+
+    private Jobs replacing(@Nullable StoredJob before, @Nullable StoredJob after) {
+        Jobs next = new Jobs();
+        next.byArrival = byArrival;
+        next.byId = byId;
+        next.byEnd = byEnd;
+        next.begun = begun;
+        next.duties = duties;
+        next.counts = counts;
+        next.unfinished = unfinished;
+        next.finished = finished;
+        if (before != null) {
+            next.remove(before);
+        }
+        if (after != null) {
+            next.add(after);
+        }
+        return next;
+    }
+
+    private void add(StoredJob stored) {
+        JobRecord job = stored.record();
+        byArrival = byArrival.plus(stored.arrival(), stored);
+        byId = byId.plus(job.id(), stored);
+        tally(stored, 1);
+        if (job.state().isFinal()) {
+            byEnd = byEnd.plus(new Moment(job.endedAt(), stored.arrival()), job);
+        } else if (!job.attempts().isEmpty()) {
+            begun = begun.plus(stored.arrival(), job);
+        }
+        forEachHeldWorker(job, (worker, rank) -> duties = duties.plus(worker, new Duty(job, rank)));
+    }
+
+    private void remove(StoredJob stored) {
+        JobRecord job = stored.record();
+        byArrival = byArrival.minus(stored.arrival());
+        byId = byId.minus(job.id());
+        tally(stored, -1);
+        byEnd = byEnd.minus(new Moment(job.endedAt(), stored.arrival()));
+        begun = begun.minus(stored.arrival());
+        forEachHeldWorker(job, (worker, rank) -> duties = duties.minus(worker));
+    }
+
+    private void tally(StoredJob stored, int sign) {
+        Kind kind =
+                new Kind(stored.record().submission().pool(), stored.record().state());
+        counts = counts.plus(kind, counts.getOrDefault(kind, 0L) + sign);
+        if (kind.state().isFinal()) {
+            finished = finished.plus(sign, sign * stored.weight());
+        } else {
+            unfinished = unfinished.plus(sign, sign * stored.weight());
+        }
+    }
+
+    private static void forEachHeldWorker(JobRecord job, ObjIntConsumer<String> action) {
+        List<Seat> seats = job.state() == JobState.RUNNING ? job.lastAttempt().seats() : List.of();
+        for (int rank = 0; rank < seats.size(); rank++) {
+            if (!seats.get(rank).wasLost()) {
+                action.accept(seats.get(rank).worker(), rank);
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package io.muster.dispatcher.state;
+
+import io.muster.api.Micros;
+import io.muster.policies.facts.Counters;
+import io.muster.policies.ledger.Ledger;
+import java.time.Clock;
+import java.util.Optional;
+import org.pcollections.HashTreePMap;
+import org.pcollections.PMap;
+
+/** Everything as of one commit. Its parts share structure with the state before, so a commit copies almost nothing. */
+public record State(
+        Jobs jobs,
+        Workers workers,
+        Ledger ledger,
+        PMap<String, Long> positions,
+        Entry.Progress progress,
+        Waiting waiting) {
+    public static final State EMPTY = new State(
+            Jobs.NONE,
+            Workers.NONE,
+            Ledger.EMPTY,
+            HashTreePMap.empty(),
+            new Entry.Progress("", Counters.START, 0),
+            Waiting.NONE);
+
+    /** The next offset to read, if this partition has been read from. */
+    public Optional<Long> position(String topicId, int partition) {
+        return Optional.ofNullable(positions.get(topicId + "/" + partition));
+    }
+
+    /** The time by the clock, but never before anything that has been recorded. */
+    public long now(Clock clock) {
+        return Math.max(Micros.of(clock.instant()), progress.counters().time());
+    }
+
+    public State with(Waiting changed) {
+        return new State(jobs, workers, ledger, positions, progress, changed);
+    }
+
+    State with(Jobs changed) {
+        return new State(changed, workers, ledger, positions, progress, waiting);
+    }
+
+    State with(Workers changed) {
+        return new State(jobs, changed, ledger, positions, progress, waiting);
+    }
+
+    State with(Ledger changed) {
+        return new State(jobs, workers, changed, positions, progress, waiting);
+    }
+
+    State with(Entry.Position read) {
+        return new State(
+                jobs,
+                workers,
+                ledger,
+                positions.plus(read.topicId() + "/" + read.partition(), read.next()),
+                progress,
+                waiting);
+    }
+
+    State with(Entry.Progress changed) {
+        return new State(jobs, workers, ledger, positions, changed, waiting);
+    }
+}

@@ -1,0 +1,167 @@
+package io.muster.dispatcher.state;
+
+import io.muster.api.Micros;
+import io.muster.api.Text;
+import io.muster.api.job.AttemptView;
+import io.muster.api.job.JobSpec;
+import io.muster.api.job.JobState;
+import io.muster.api.job.JobView;
+import io.muster.api.pool.PoolView;
+import io.muster.api.pool.WorkerState;
+import io.muster.api.pool.WorkerView;
+import io.muster.api.settings.PoolSettings;
+import io.muster.policies.Outlook;
+import io.muster.policies.Place;
+import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.Contact;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Seat;
+import io.muster.policies.facts.WorkerRecord;
+import io.muster.policies.ledger.Bill;
+import io.muster.policies.ledger.Charge;
+import io.muster.policies.ledger.Tally;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Shows jobs, workers and pools as they stand in one state. */
+public record Views(State state, long now) {
+    private record Status(String reason, String message) {}
+
+    public JobView job(JobRecord job) {
+        return job(job, job.spec());
+    }
+
+    /** Events are read more widely than jobs are. */
+    public JobView jobWithoutEnvValues(JobRecord job) {
+        Map<String, String> names = new HashMap<>(job.spec().env());
+        names.replaceAll((name, value) -> "");
+        return job(job, job.spec().toBuilder().env(names).build());
+    }
+
+    public WorkerView worker(WorkerRecord worker) {
+        Contact contact = worker.contact();
+        boolean ready = worker.state() == WorkerState.READY;
+        return new WorkerView(
+                worker.id(),
+                worker.pool(),
+                worker.state(),
+                ready
+                        ? state.jobs()
+                                .dutyOf(worker.id())
+                                .map(duty -> duty.job().id())
+                                .orElse(null)
+                        : null,
+                ready ? state.waiting().queueLengths().getOrDefault(worker.id(), 0) : 0,
+                worker.cause().reason().name(),
+                worker.cause().message(),
+                contact == null ? null : contact.address(),
+                worker.pricePerHour(),
+                Micros.toInstant(worker.askedAt()),
+                instant(worker.readyAt()),
+                instant(worker.goneAt()));
+    }
+
+    public PoolView pool(PoolSettings pool) {
+        Outlook outlook = state.waiting().outlook(pool.name());
+        return new PoolView(
+                pool.name(),
+                pool.provider().toString(),
+                pool.policy().toString(),
+                pool.minWorkers(),
+                pool.maxWorkers(),
+                pool.alfThreshold(),
+                pool.idleTimeout(),
+                pool.pricePerHour(),
+                outlook.load().leasing(),
+                outlook.load().ready(),
+                (int) state.workers().count(pool.name(), WorkerState.RELEASING),
+                (int) state.jobs().count(pool.name(), JobState.QUEUED),
+                (int) state.jobs().count(pool.name(), JobState.RUNNING),
+                outlook.load().factor(),
+                outlook.load().backingOff() ? outlook.trouble() : null);
+    }
+
+    private JobView job(JobRecord job, JobSpec spec) {
+        Tally tally = new Tally();
+        job.attempts().forEach(attempt -> tally.add(Charge.of(job.submission(), attempt, List.of()), 0, now));
+        Bill bill = Bill.of(tally);
+        Outcome outcome = job.outcome();
+        Status status = statusOf(job);
+        return new JobView(
+                job.id(),
+                job.state(),
+                status.reason(),
+                status.message(),
+                outcome == null ? null : outcome.exitCode(),
+                outcome == null ? null : outcome.failedRank(),
+                job.submission().user(),
+                spec,
+                Micros.toInstant(job.submission().at()),
+                instant(job.startedAt()),
+                instant(job.endedAt()),
+                job.attempts().stream().map(Views::attempt).toList(),
+                Micros.toSeconds(bill.usage().busy()),
+                bill.busy());
+    }
+
+    private Status statusOf(JobRecord job) {
+        Outcome outcome = job.outcome();
+        if (outcome != null) {
+            return new Status(outcome.reason().name(), outcome.message());
+        }
+        Outcome lastOutcome =
+                job.attempts().isEmpty() ? null : job.lastAttempt().outcome();
+        if (job.state() == JobState.RUNNING) {
+            return lastOutcome == null
+                    ? new Status(
+                            "RUNNING",
+                            "attempt " + job.attempts().size() + " runs on "
+                                    + Text.count(job.spec().tasks(), "worker"))
+                    : new Status("STOPPING", "its tasks are being stopped: " + lastOutcome.message());
+        }
+        Outlook.Wait wait = waitOf(job);
+        String history = lastOutcome == null
+                ? ""
+                : " (attempt " + job.attempts().size() + " ended: " + lastOutcome.message() + ")";
+        return new Status(wait.reason().name(), wait.message() + history);
+    }
+
+    private Outlook.Wait waitOf(JobRecord job) {
+        if (state.jobs()
+                .find(job.id())
+                .filter(latest -> latest.record().state() == JobState.QUEUED)
+                .isEmpty()) {
+            // An event shows a job as it was; this one stopped waiting within the same decision.
+            return new Outlook.Wait(
+                    Outlook.Reason.SCHEDULING, "needs " + Text.count(job.spec().tasks(), "worker"));
+        }
+        Place place = state.waiting()
+                .places()
+                .getOrDefault(job.id(), Place.onArrival(job.spec().tasks()));
+        return state.waiting()
+                .outlook(job.submission().pool())
+                .explain(place, worker -> state.jobs().dutyOf(worker).isPresent());
+    }
+
+    private static AttemptView attempt(AttemptRecord attempt) {
+        Outcome outcome = attempt.hasEnded() ? attempt.outcome() : null;
+        return new AttemptView(
+                attempt.number(),
+                attempt.pool(),
+                attempt.seats().stream().map(Seat::worker).toList(),
+                Micros.toInstant(attempt.startedAt()),
+                instant(attempt.endedAt()),
+                outcome == null ? null : outcome.reason().name(),
+                outcome == null ? null : outcome.message(),
+                outcome == null ? null : outcome.exitCode(),
+                outcome == null ? null : outcome.failedRank());
+    }
+
+    private static @Nullable Instant instant(long micros) {
+        return micros == Micros.NEVER ? null : Micros.toInstant(micros);
+    }
+}

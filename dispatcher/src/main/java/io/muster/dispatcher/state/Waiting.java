@@ -1,0 +1,58 @@
+package io.muster.dispatcher.state;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.policies.Change;
+import io.muster.policies.Outlook;
+import io.muster.policies.Place;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.pcollections.HashTreePMap;
+import org.pcollections.PMap;
+
+/**
+ * Where the waiting jobs stand. The scheduler says so after each decision; it is not stored.
+ *
+ * @param places by job id; a job that is not here is as it arrived
+ * @param queueLengths by worker id
+ * @param outlooks by pool
+ */
+public record Waiting(PMap<String, Place> places, PMap<String, Integer> queueLengths, Map<String, Outlook> outlooks) {
+    static final Waiting NONE = new Waiting(HashTreePMap.empty(), HashTreePMap.empty(), Map.of());
+
+    public Waiting after(List<Change> changes, Map<String, Outlook> newOutlooks) {
+        // Most jobs are placed and started by one decision, so only the last word on each counts.
+        Map<String, Optional<Place>> moves = new HashMap<>();
+        for (Change change : changes) {
+            if (change instanceof Change.OfPlace moved) {
+                moves.put(moved.job(), Optional.of(moved.place()));
+            } else if (change instanceof Change.OfJob changed) {
+                moves.put(changed.job().id(), Optional.empty());
+            }
+        }
+        PMap<String, Place> newPlaces = places;
+        PMap<String, Integer> lengths = queueLengths;
+        for (Map.Entry<String, Optional<Place>> move : moves.entrySet()) {
+            Place to = move.getValue().orElse(null);
+            lengths = counted(counted(lengths, places.get(move.getKey()), -1), to, 1);
+            newPlaces = to == null ? newPlaces.minus(move.getKey()) : newPlaces.plus(move.getKey(), to);
+        }
+        return new Waiting(newPlaces, lengths, newOutlooks);
+    }
+
+    public Outlook outlook(String pool) {
+        return requireNonNull(outlooks.get(pool));
+    }
+
+    private static PMap<String, Integer> counted(PMap<String, Integer> lengths, @Nullable Place place, int sign) {
+        PMap<String, Integer> changed = lengths;
+        for (String worker : place == null ? List.<String>of() : place.workers()) {
+            int length = changed.getOrDefault(worker, 0) + sign;
+            changed = length == 0 ? changed.minus(worker) : changed.plus(worker, length);
+        }
+        return changed;
+    }
+}

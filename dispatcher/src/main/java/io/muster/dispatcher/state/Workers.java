@@ -1,0 +1,68 @@
+package io.muster.dispatcher.state;
+
+import io.muster.api.pool.WorkerState;
+import io.muster.policies.facts.WorkerRecord;
+import java.util.Collection;
+import java.util.Optional;
+import org.pcollections.HashTreePMap;
+import org.pcollections.PMap;
+import org.pcollections.TreePMap;
+
+/** The leased workers, and those that are gone for as long as finished jobs are kept. Immutable. */
+public final class Workers {
+    static final Workers NONE = new Workers(HashTreePMap.empty(), TreePMap.empty(), TreePMap.empty());
+
+    private final PMap<String, WorkerRecord> byId;
+    private final TreePMap<Long, WorkerRecord> leased;
+    private final TreePMap<Moment, WorkerRecord> gone;
+
+    private Workers(
+            PMap<String, WorkerRecord> byId, TreePMap<Long, WorkerRecord> leased, TreePMap<Moment, WorkerRecord> gone) {
+        this.byId = byId;
+        this.leased = leased;
+        this.gone = gone;
+    }
+
+    /** The worker, while it is leasing or ready. */
+    public Optional<WorkerRecord> wanted(String id) {
+        return Optional.ofNullable(byId.get(id)).filter(worker -> worker.state() != WorkerState.RELEASING);
+    }
+
+    public boolean isLeased(String id) {
+        return byId.containsKey(id) && !byId.get(id).hasGone();
+    }
+
+    /** In the order they were asked for. */
+    public Collection<WorkerRecord> leased() {
+        return leased.values();
+    }
+
+    public long count(String pool, WorkerState state) {
+        return leased().stream()
+                .filter(worker -> worker.state() == state && worker.pool().equals(pool))
+                .count();
+    }
+
+    /** Earliest first. */
+    public Collection<WorkerRecord> goneSince(long time) {
+        return gone.tailMap(new Moment(time, 0), true).values();
+    }
+
+    Workers with(WorkerRecord worker) {
+        return worker.hasGone()
+                ? new Workers(
+                        byId.plus(worker.id(), worker), leased.minus(worker.number()), gone.plus(endOf(worker), worker))
+                : new Workers(byId.plus(worker.id(), worker), leased.plus(worker.number(), worker), gone);
+    }
+
+    Workers without(String id) {
+        WorkerRecord worker = byId.get(id);
+        return worker == null
+                ? this
+                : new Workers(byId.minus(id), leased.minus(worker.number()), gone.minus(endOf(worker)));
+    }
+
+    private static Moment endOf(WorkerRecord worker) {
+        return new Moment(worker.goneAt(), worker.number());
+    }
+}

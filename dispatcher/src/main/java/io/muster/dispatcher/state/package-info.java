@@ -1,0 +1,5 @@
+/** What has been committed, as one immutable value that any thread may read. */
+@NullMarked
+package io.muster.dispatcher.state;
+
+import org.jspecify.annotations.NullMarked;
