@@ -24,6 +24,9 @@
     <module>dispatcher</module>
     <module>cli</module>
     <module>distribution</module>
+    <module>examples/java-client</module>
+    <module>system-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

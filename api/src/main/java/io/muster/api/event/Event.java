@@ -1,5 +1,6 @@
 package io.muster.api.event;
 
+import io.muster.api.Json;
 import java.time.Instant;
 import java.util.UUID;
 
@@ -22,5 +23,19 @@ public record Event<T>(
 
     public static <T> Event<T> of(String source, String type, String subject, Instant time, T data) {
         return new Event<>("1.0", UUID.randomUUID().toString(), source, type, subject, time, "application/json", data);
+    }
+
+    /** Reads a record's value; {@code data} is {@code JobView} or {@code WorkerView}, as the event's type says. */
+    public static <T> Event<T> read(byte[] json, Class<T> data) {
+        Event<?> event = Json.read(json, Event.class);
+        return new Event<>(
+                event.specversion,
+                event.id,
+                event.source,
+                event.type,
+                event.subject,
+                event.time,
+                event.datacontenttype,
+                Json.read(Json.write(event.data), data));
     }
 }

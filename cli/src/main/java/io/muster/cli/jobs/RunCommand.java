@@ -67,9 +67,11 @@ public final class RunCommand implements Callable<Integer> {
         }
         String id = requireNonNull(spec.id());
         CountDownLatch over = new CountDownLatch(1);
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> cancelUnless(over, client, id)));
+        CountDownLatch submitted = new CountDownLatch(1);
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> cancelUnless(over, submitted, client, id)));
         try {
             client.patiently(() -> client.post(Route.of("jobs"), request, JobView.class));
+            submitted.countDown();
             // With --json, standard output holds the job alone.
             PrintStream out = format.isJson() ? System.err : System.out;
             JobView ended = new Follower(client, id, null).follow(1, false, attempt -> out);
@@ -104,9 +106,13 @@ public final class RunCommand implements Callable<Integer> {
                 .build();
     }
 
-    private static void cancelUnless(CountDownLatch over, Client client, String id) {
+    private static void cancelUnless(CountDownLatch over, CountDownLatch submitted, Client client, String id) {
         try {
             if (over.getCount() > 0) {
+                // A cancellation that overtook the submission would leave the job running.
+                if (!submitted.await(AFTER_CANCELLING.toMillis(), TimeUnit.MILLISECONDS)) {
+                    Console.note("muster: the service has not confirmed job " + id);
+                }
                 CancelCommand.cancel(client, id);
                 if (!over.await(AFTER_CANCELLING.toMillis(), TimeUnit.MILLISECONDS)) {
                     Console.note("muster: job " + id + " is being cancelled");

@@ -4,7 +4,6 @@ import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
 import io.muster.api.document.Scalars;
 import io.muster.dispatcher.output.Logs;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
@@ -14,11 +13,7 @@ import jakarta.ws.rs.core.MediaType;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.apache.kafka.common.KafkaException;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
@@ -69,48 +64,16 @@ public class LogsResource {
             throw new InvalidInputException(
                     Refusal.FULL, "the limit of " + MOST_READERS + " readers of output at once is reached");
         }
-        HttpServerResponse response = context.response()
-                .setChunked(true)
-                .putHeader("Content-Type", "text/plain; charset=UTF-8")
-                .putHeader("X-Content-Type-Options", "nosniff");
-        try (OutputStream out = new BufferedOutputStream(new ResponseStream(response), 64 << 10)) {
-            response.write(Buffer.buffer());
+        HttpServerResponse response = context.response();
+        try {
+            OutputStream out = new BufferedOutputStream(ResponseStream.begin(response), 64 << 10);
             logs.copy(query, out, response::closed);
-            out.flush();
-            response.end();
+            out.close();
         } catch (IOException | KafkaException | InvalidInputException e) {
             // The status has been sent, so only a broken stream can tell the client that this is not all.
             response.reset();
         } finally {
             readers.release();
-        }
-    }
-
-    /** Writes no faster than the client reads, and gives up on one that has stopped reading. */
-    private static final class ResponseStream extends OutputStream {
-        private static final Duration STALLED_AFTER = Duration.ofMinutes(1);
-
-        private final HttpServerResponse response;
-
-        ResponseStream(HttpServerResponse response) {
-            this.response = response;
-        }
-
-        @Override
-        public void write(int single) throws IOException {
-            write(new byte[] {(byte) single}, 0, 1);
-        }
-
-        @Override
-        public void write(byte[] bytes, int from, int length) throws IOException {
-            try {
-                response.write(Buffer.buffer(length).appendBytes(bytes, from, length))
-                        .toCompletionStage()
-                        .toCompletableFuture()
-                        .get(STALLED_AFTER.toSeconds(), TimeUnit.SECONDS);
-            } catch (ExecutionException | InterruptedException | TimeoutException e) {
-                throw new IOException(e);
-            }
         }
     }
 }

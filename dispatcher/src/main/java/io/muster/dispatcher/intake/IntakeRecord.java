@@ -53,9 +53,7 @@ final class IntakeRecord {
 
     /** Says whether it was taken; a job for which there is no room yet is not. */
     boolean applyTo(Batch batch) {
-        if (batch.hasRead(after)) {
-            return true;
-        }
+
         try {
             action.accept(batch);
         } catch (InvalidInputException e) {

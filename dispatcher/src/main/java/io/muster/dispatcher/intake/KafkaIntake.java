@@ -166,11 +166,15 @@ public final class KafkaIntake {
     private long startOf(TopicPartition partition, String topicId) {
         long earliest = clients.offset(partition, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
         long stored = committed.get().position(topicId, partition.partition()).orElse(earliest);
-        if (stored < earliest) {
+        long latest = clients.offset(partition, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+        if (stored > latest) {
+            complain(partition + " ends at offset " + latest + ", but was read up to " + stored
+                    + "; Kafka has lost records");
+        } else if (stored < earliest) {
             complain("Kafka deleted offsets " + stored + " to " + (earliest - 1) + " of " + partition
                     + " before they were read");
         }
-        return Math.max(stored, earliest);
+        return Math.max(earliest, Math.min(stored, latest));
     }
 
     private void complain(String message) {

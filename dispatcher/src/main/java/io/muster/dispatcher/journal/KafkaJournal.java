@@ -15,10 +15,12 @@ import io.muster.dispatcher.state.State;
 import java.time.Duration;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -62,26 +64,29 @@ public final class KafkaJournal implements Journal {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // A send that fails makes the commit fail.
     public void commit(Commit commit) {
         Producer<byte[], byte[]> open = requireNonNull(producer);
         open.beginTransaction();
         for (Entry entry : commit.entries()) {
             EntryFormat.write(
                     entry,
-                    (key, value) -> open.send(new ProducerRecord<>(
-                            partition.topic(), partition.partition(), key.getBytes(UTF_8), value)));
+                    (key, value) -> send(
+                            open,
+                            new ProducerRecord<>(
+                                    partition.topic(), partition.partition(), key.getBytes(UTF_8), value)));
         }
         for (Event<?> event : commit.events()) {
             ProducerRecord<byte[], byte[]> record =
                     new ProducerRecord<>(kafka.eventsTopic(), event.subject().getBytes(UTF_8), Json.write(event));
             record.headers().add("content-type", EVENT_CONTENT_TYPE);
-            open.send(record);
+            send(open, record);
         }
         for (Rejection rejection : commit.rejections()) {
             String key = rejection.key();
-            open.send(new ProducerRecord<>(
-                    kafka.rejectedTopic(), key == null ? null : key.getBytes(UTF_8), Json.write(rejection)));
+            send(
+                    open,
+                    new ProducerRecord<>(
+                            kafka.rejectedTopic(), key == null ? null : key.getBytes(UTF_8), Json.write(rejection)));
         }
         open.commitTransaction();
         hasWritten = true;
@@ -92,6 +97,14 @@ public final class KafkaJournal implements Journal {
         if (producer != null) {
             producer.close(Duration.ZERO);
             producer = null;
+        }
+    }
+
+    /** A send that has waited for Kafka in vain only returns a failed future, and each further one would wait as long. */
+    private static void send(Producer<byte[], byte[]> producer, ProducerRecord<byte[], byte[]> record) {
+        Future<RecordMetadata> sent = producer.send(record);
+        if (sent.isDone()) {
+            KafkaClients.resultOf(sent);
         }
     }
 

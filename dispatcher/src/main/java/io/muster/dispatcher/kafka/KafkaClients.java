@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
@@ -17,7 +18,6 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -95,8 +95,8 @@ public final class KafkaClients implements AutoCloseable {
                 .offset();
     }
 
-    /** Waits for an admin call, and throws its failure as it is. */
-    public static <T> T resultOf(KafkaFuture<T> call) {
+    /** Waits for a call, and throws its failure as it is. */
+    public static <T> T resultOf(Future<T> call) {
         try {
             return call.get();
         } catch (ExecutionException e) {

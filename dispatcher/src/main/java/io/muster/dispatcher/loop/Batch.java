@@ -76,11 +76,6 @@ public final class Batch {
         bytes += Json.write(rejection).length;
     }
 
-    /** Whether an intake record was taken by an earlier commit, whose answer may have been lost. */
-    public boolean hasRead(Entry.Position after) {
-        return draft.state().position(after.topicId(), after.partition()).orElse(0L) >= after.next();
-    }
-
     public void read(Entry.Position after) {
         positions.put(after.topicId() + "/" + after.partition(), after);
     }

@@ -1,0 +1,119 @@
+package io.muster.benchmarks;
+
+import io.muster.api.Folders;
+import io.muster.api.Micros;
+import io.muster.api.pool.WorkerState;
+import io.muster.harness.Api;
+import io.muster.harness.Program;
+import io.muster.harness.Service;
+import io.muster.harness.Waiting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.LongStream;
+
+/** Prints how soon a gang starts on warm workers, and what the service and its agents take while idle. */
+public final class Benchmarks {
+    private static final int RANKS = 4;
+    private static final int WARM_UP = 50;
+    private static final int SAMPLES = 300;
+    private static final Duration IDLE = Duration.ofSeconds(60);
+
+    private Benchmarks() {}
+
+    public static void main(String[] args) throws IOException, InterruptedException {
+        Path home = Files.createTempDirectory("muster-benchmark-");
+        Program muster = Program.built(home);
+        System.out.printf("%d cores, Java %s%n", Runtime.getRuntime().availableProcessors(), Runtime.version());
+        print(
+                "muster --help",
+                LongStream.range(0, 20).map(unused -> helpMicros(muster)).toArray());
+        try (Service service = Service.start(muster, "", "--min-workers=" + RANKS, "--max-workers=" + RANKS)) {
+            Api api = service.api();
+            Waiting.until(
+                    () -> api.workers("default"),
+                    workers -> workers.stream()
+                                    .filter(worker -> worker.state() == WorkerState.READY)
+                                    .count()
+                            == RANKS);
+            long[] starts = new long[WARM_UP + SAMPLES];
+            for (int i = 0; i < starts.length; i++) {
+                starts[i] = startMicros(api, home.resolve("started-" + i));
+            }
+            print("submission to all 4 ranks running, first " + WARM_UP + " gangs", Arrays.copyOf(starts, WARM_UP));
+            print(
+                    "submission to all 4 ranks running, next " + SAMPLES + " gangs",
+                    Arrays.copyOfRange(starts, WARM_UP, starts.length));
+            measureIdle(service);
+        } finally {
+            Folders.delete(home);
+        }
+    }
+
+    private static long helpMicros(Program muster) {
+        long began = System.nanoTime();
+        muster.start("--help").handle().onExit().join();
+        return (System.nanoTime() - began) / 1000;
+    }
+
+    /** From just before the request until the last rank's own reading of the clock. */
+    private static long startMicros(Api api, Path stamps) throws IOException {
+        String job = "{\"tasks\": " + RANKS + ", \"command\": \"date +%s%6N >> " + stamps + "\"}";
+        long sent = Micros.of(Instant.now());
+        api.run(job);
+        List<String> lines = Files.readAllLines(stamps);
+        if (lines.size() != RANKS) {
+            throw new IllegalStateException("only " + lines.size() + " ranks ran");
+        }
+        return lines.stream().mapToLong(Long::parseLong).max().orElseThrow() - sent;
+    }
+
+    private static void measureIdle(Service service) throws IOException, InterruptedException {
+        Map<String, ProcessHandle> processes = new LinkedHashMap<>();
+        processes.put("service with its broker", service.execution().handle());
+        service.agents().forEach(agent -> processes.put("agent " + processes.size(), agent));
+        List<Duration> before =
+                processes.values().stream().map(Benchmarks::cpuTime).toList();
+        Thread.sleep(IDLE.toMillis());
+        Iterator<Duration> earlier = before.iterator();
+        for (Map.Entry<String, ProcessHandle> process : processes.entrySet()) {
+            double share =
+                    100.0 * cpuTime(process.getValue()).minus(earlier.next()).toMillis() / IDLE.toMillis();
+            System.out.printf(
+                    Locale.ROOT,
+                    "idle %s: %.0f MB resident, %.2f%% of a core%n",
+                    process.getKey(),
+                    residentBytes(process.getValue()) / 1e6,
+                    share);
+        }
+    }
+
+    private static Duration cpuTime(ProcessHandle process) {
+        return process.info().totalCpuDuration().orElseThrow();
+    }
+
+    private static long residentBytes(ProcessHandle process) throws IOException {
+        return Files.readAllLines(Path.of("/proc/" + process.pid() + "/status")).stream()
+                .filter(line -> line.startsWith("VmRSS:"))
+                .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
+                .sum();
+    }
+
+    private static void print(String what, long[] micros) {
+        Arrays.sort(micros);
+        System.out.printf(
+                Locale.ROOT,
+                "%s: median %.1f ms, 95th percentile %.1f ms%n",
+                what,
+                micros[micros.length / 2] / 1e3,
+                micros[micros.length * 95 / 100] / 1e3);
+    }
+}

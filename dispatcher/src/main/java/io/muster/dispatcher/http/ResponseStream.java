@@ -1,0 +1,55 @@
+package io.muster.dispatcher.http;
+
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerResponse;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** A plain text response that is written no faster than the client reads, and given up if the client stops reading. */
+final class ResponseStream extends OutputStream {
+    private static final Duration STALLED_AFTER = Duration.ofMinutes(1);
+
+    private final HttpServerResponse response;
+
+    private ResponseStream(HttpServerResponse response) {
+        this.response = response;
+    }
+
+    /** Sends the headers at once, so that a follower knows that it is heard. */
+    static ResponseStream begin(HttpServerResponse response) throws IOException {
+        response.setChunked(true)
+                .putHeader("Content-Type", "text/plain; charset=UTF-8")
+                .putHeader("X-Content-Type-Options", "nosniff");
+        awaitSent(response.write(Buffer.buffer()));
+        return new ResponseStream(response);
+    }
+
+    @Override
+    public void write(int single) throws IOException {
+        write(new byte[] {(byte) single}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int from, int length) throws IOException {
+        awaitSent(response.write(Buffer.buffer(length).appendBytes(bytes, from, length)));
+    }
+
+    /** Tells the client that the response is whole. */
+    @Override
+    public void close() throws IOException {
+        awaitSent(response.end());
+    }
+
+    private static void awaitSent(Future<Void> write) throws IOException {
+        try {
+            write.toCompletionStage().toCompletableFuture().get(STALLED_AFTER.toSeconds(), TimeUnit.SECONDS);
+        } catch (ExecutionException | InterruptedException | TimeoutException e) {
+            throw new IOException(e);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package io.muster.dispatcher.journal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+
+import io.muster.api.event.Event;
+import io.muster.dispatcher.state.Entry;
+import io.muster.dispatcher.state.State;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.kafka.common.KafkaException;
+
+/** Keeps what a state topic would, in the stored format, and fails when a test tells it to. */
+public final class MemoryJournal implements Journal {
+    public enum Fault {
+        BEFORE_WRITING,
+        AFTER_WRITING
+    }
+
+    public record Stored(String key, String value) {}
+
+    public final List<Stored> records = new CopyOnWriteArrayList<>();
+    public final List<Event<?>> events = new CopyOnWriteArrayList<>();
+    public volatile Fault nextFault;
+
+    /** Leaves the latest record of each key, tombstones too. */
+    public void compact() {
+        Set<Stored> latest = Collections.newSetFromMap(new IdentityHashMap<>());
+        latest.addAll(records.stream()
+                .collect(toMap(Stored::key, record -> record, (earlier, later) -> later))
+                .values());
+        records.removeIf(record -> !latest.contains(record));
+    }
+
+    @Override
+    public State open() {
+        State state = State.EMPTY;
+        for (Stored record : records) {
+            Optional<Entry> entry = EntryFormat.read(
+                    record.key(), record.value() == null ? null : record.value().getBytes(UTF_8));
+            state = entry.isPresent() ? entry.get().applyTo(state) : state;
+        }
+        return state;
+    }
+
+    @Override
+    public String writer() {
+        return "test";
+    }
+
+    @Override
+    public void commit(Commit commit) {
+        Fault fault = nextFault;
+        nextFault = null;
+        if (fault != Fault.BEFORE_WRITING) {
+            commit.entries()
+                    .forEach(entry -> EntryFormat.write(
+                            entry,
+                            (key, value) ->
+                                    records.add(new Stored(key, value == null ? null : new String(value, UTF_8)))));
+            events.addAll(commit.events());
+        }
+        if (fault != null) {
+            throw new KafkaException("no answer");
+        }
+    }
+
+    @Override
+    public void close() {}
+}

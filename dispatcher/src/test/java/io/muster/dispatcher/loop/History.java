@@ -1,0 +1,104 @@
+package io.muster.dispatcher.loop;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.muster.api.Micros;
+import io.muster.api.agent.TaskResult;
+import io.muster.api.job.JobCommand;
+import io.muster.api.job.JobSpec;
+import io.muster.api.pool.WorkerState;
+import io.muster.api.settings.Settings;
+import io.muster.api.settings.SettingsReader;
+import io.muster.dispatcher.journal.MemoryJournal;
+import io.muster.dispatcher.state.State;
+import io.muster.policies.Change;
+import io.muster.policies.facts.Contact;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.WorkerRecord;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+
+/** Makes a real state through real commits, in virtual time, with workers and tasks that take random times. */
+public final class History {
+    public static final long START = Micros.of(Instant.parse("2027-01-30T17:10:00Z"));
+
+    public final Settings settings;
+    public final MemoryJournal journal = new MemoryJournal();
+
+    /** The latest of each, whether the state still has it or not. */
+    public final Map<String, JobRecord> jobs = new HashMap<>();
+
+    public final Map<String, WorkerRecord> workers = new HashMap<>();
+    public long now = START;
+    private final SplittableRandom random;
+    private Term term;
+
+    public History(String settings, long seed) {
+        this.settings = SettingsReader.read(settings.getBytes(UTF_8), null, Map.of());
+        this.random = new SplittableRandom(seed);
+        restart();
+    }
+
+    public State state() {
+        return term.state();
+    }
+
+    public void restart() {
+        journal.compact();
+        term = new Term(settings, new Capacity(settings.limits(), Long.MAX_VALUE), journal, () -> 0);
+        step(batch -> {});
+    }
+
+    public History live(int steps) {
+        for (int i = 0; i < steps; i++) {
+            now += random.nextLong(Micros.HOUR / 3);
+            step(this::somethingHappens);
+        }
+        return this;
+    }
+
+    public void step(Consumer<Batch> inputs) {
+        Batch batch = term.begin(now);
+        inputs.accept(batch);
+        for (Change change : term.commit(batch)) {
+            if (change instanceof Change.OfJob ofJob) {
+                jobs.put(ofJob.job().id(), ofJob.job());
+            } else if (change instanceof Change.OfWorker ofWorker) {
+                workers.put(ofWorker.worker().id(), ofWorker.worker());
+            }
+        }
+    }
+
+    private void somethingHappens(Batch batch) {
+        if (random.nextInt(4) == 0) {
+            JobSpec job = JobSpec.builder(JobCommand.shell("work"))
+                    .id("j" + jobs.size())
+                    .tasks(random.nextInt(1, 4))
+                    .retries(1)
+                    .pool("default")
+                    .queue("q" + random.nextInt(3))
+                    .labels(Map.of("project", "p" + random.nextInt(2)))
+                    .build();
+            batch.submit(List.of(job), "u" + random.nextInt(2));
+        }
+        for (WorkerRecord worker : state().workers().leased()) {
+            if (random.nextInt(worker.state() == WorkerState.RELEASING ? 1 : 60) == 0) {
+                batch.tell(scheduler -> scheduler.workerGone(worker.id(), "evicted", now));
+            } else if (worker.contact() == null) {
+                batch.tell(scheduler -> scheduler.workerUp(worker.id(), new Contact("first", "host", 20_000)));
+            }
+            state().jobs()
+                    .dutyOf(worker.id())
+                    .filter(duty -> random.nextBoolean())
+                    .ifPresent(duty -> batch.tell(scheduler -> scheduler.taskEnded(
+                            duty.job().id(),
+                            duty.job().lastAttempt().number(),
+                            duty.rank(),
+                            TaskResult.exited(random.nextInt(8) / 7, now - random.nextLong(Micros.HOUR)))));
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package io.muster.dispatcher.loop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.muster.api.event.Event;
+import io.muster.api.job.JobCommand;
+import io.muster.api.job.JobSpec;
+import io.muster.api.settings.Settings;
+import io.muster.api.settings.SettingsReader;
+import io.muster.dispatcher.journal.MemoryJournal;
+import io.muster.dispatcher.state.CommittedState;
+import io.muster.dispatcher.state.UnavailableException;
+import io.muster.policies.Change;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SchedulerLoopTest {
+    private final Settings settings = SettingsReader.read(new byte[0], null, Map.of());
+    private final MemoryJournal journal = new MemoryJournal();
+    private final Inbox inbox = new Inbox();
+    private final CommittedState committed = new CommittedState();
+    private final List<Change> heard = new CopyOnWriteArrayList<>();
+    private final SchedulerLoop loop = new SchedulerLoop(
+            settings, new Capacity(settings.limits(), 4 << 20), journal, () -> 0, inbox, committed, Clock.systemUTC());
+
+    @BeforeEach
+    void start() throws InterruptedException {
+        loop.start(List.of((state, changes, rejections) -> heard.addAll(changes)), fatal -> {});
+    }
+
+    @AfterEach
+    void stop() throws InterruptedException {
+        loop.stop();
+    }
+
+    private int submit(String id, String command) {
+        JobSpec job = new Admission(settings)
+                .admit(JobSpec.builder(JobCommand.shell(command)).build(), () -> id, "default");
+        return inbox.ask(batch -> batch.submit(List.of(job), "ada")).join().value();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"BEFORE_WRITING, 1", "AFTER_WRITING, 0"})
+    void nothingLeavesAFailedCommitAndSendingAgainQueuesTheJobOnce(MemoryJournal.Fault fault, int newTheSecondTime) {
+        journal.nextFault = fault;
+
+        assertThatThrownBy(() -> submit("a", "work"))
+                .hasCauseInstanceOf(UnavailableException.class)
+                .hasMessageContaining("may or may not");
+        assertThat(heard).isEmpty();
+
+        await().until(() -> inbox.closedBecause().isEmpty());
+        assertThat(submit("a", "work")).isEqualTo(newTheSecondTime);
+        assertThat(journal.events).extracting(Event::type).containsExactly("muster.job.queued", "muster.worker.leased");
+    }
+
+    @Test
+    void aRepeatWritesNothing() {
+        submit("a", "work");
+        int written = journal.records.size();
+
+        assertThat(submit("a", "work")).isZero();
+        assertThat(journal.records).hasSize(written);
+    }
+
+    @Test
+    void largeJobsMeetTheHeapsLimitLongBeforeAnyCount() {
+        IntStream.range(0, 5).forEach(n -> submit("big-" + n, "x".repeat(200_000)));
+
+        assertThatThrownBy(() -> submit("one-more", "x".repeat(200_000))).hasMessageContaining("limit of 1 MiB");
+        assertThat(submit("small", "work")).isOne();
+    }
+}

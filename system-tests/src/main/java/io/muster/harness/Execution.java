@@ -1,0 +1,109 @@
+package io.muster.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+
+/** A process, and all that it has printed. */
+public final class Execution implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+    private final Process process;
+    private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+    private final ByteArrayOutputStream err = new ByteArrayOutputStream();
+    private final List<Thread> collectors;
+
+    Execution(ProcessBuilder builder) {
+        try {
+            process = builder.start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        collectors = List.of(collect(process.getInputStream(), out), collect(process.getErrorStream(), err));
+    }
+
+    public static void signal(long pid, String signal) {
+        new Execution(new ProcessBuilder("/bin/sh", "-c", "kill -" + signal + " " + pid)).finish();
+    }
+
+    public String out() {
+        return out.toString(UTF_8);
+    }
+
+    public String err() {
+        return err.toString(UTF_8);
+    }
+
+    public int code() {
+        return process.exitValue();
+    }
+
+    public ProcessHandle handle() {
+        return process.toHandle();
+    }
+
+    public Execution input(String text) {
+        try (OutputStream in = process.getOutputStream()) {
+            in.write(text.getBytes(UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return this;
+    }
+
+    public Execution signal(String signal) {
+        signal(process.pid(), signal);
+        return this;
+    }
+
+    /** Waits until either stream holds the text. */
+    public Execution awaitText(String text) {
+        Waiting.until(() -> "'" + text + "' in " + this, PATIENCE, () -> {
+            boolean over = collectors.stream().noneMatch(Thread::isAlive);
+            boolean found = out().contains(text) || err().contains(text);
+            if (over && !found) {
+                throw new IllegalStateException("ended without saying '" + text + "': " + this);
+            }
+            return found;
+        });
+        return this;
+    }
+
+    public Execution finish() {
+        Waiting.until(
+                () -> "the end of " + this,
+                PATIENCE,
+                () -> !process.isAlive() && collectors.stream().noneMatch(Thread::isAlive));
+        return this;
+    }
+
+    @Override
+    public void close() {
+        handle().destroy();
+        finish();
+    }
+
+    @Override
+    public String toString() {
+        return "process " + process.pid() + ", which printed:\n" + out() + err();
+    }
+
+    private static Thread collect(InputStream from, OutputStream to) {
+        Thread collector = new Thread(() -> {
+            try (from) {
+                from.transferTo(to);
+            } catch (IOException closedAtExit) {
+                // All that it printed has been read by then.
+            }
+        });
+        collector.setDaemon(true);
+        collector.start();
+        return collector;
+    }
+}

@@ -1,0 +1,55 @@
+package io.muster.harness;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * An installed {@code bin/muster}, run by a user with a home of their own.
+ *
+ * @param home also the working directory
+ */
+public record Program(Path installation, Path home, Map<String, String> variables) {
+    /** The one that this checkout built. */
+    public static Program built(Path home) {
+        return new Program(checkout().resolve("distribution/target/muster"), home, Map.of());
+    }
+
+    public static Path checkout() {
+        return Path.of(System.getProperty("muster.checkout", "."))
+                .toAbsolutePath()
+                .normalize();
+    }
+
+    public Program with(String variable, String value) {
+        Map<String, String> more = new HashMap<>(variables);
+        more.put(variable, value);
+        return new Program(installation, home, more);
+    }
+
+    public Execution start(String... arguments) {
+        return startOther(
+                Stream.concat(Stream.of(installation.resolve("bin/muster").toString()), Stream.of(arguments))
+                        .toList());
+    }
+
+    public Execution run(String... arguments) {
+        return start(arguments).finish();
+    }
+
+    public Execution startOther(List<String> command) {
+        // A build that runs in the background ignores SIGINT, and so would all that it starts.
+        List<String> interruptible =
+                new ArrayList<>(List.of("perl", "-e", "$SIG{INT} = 'DEFAULT'; exec { $ARGV[0] } @ARGV"));
+        interruptible.addAll(command);
+        ProcessBuilder builder = new ProcessBuilder(interruptible).directory(home.toFile());
+        builder.environment().keySet().removeIf(name -> name.startsWith("MUSTER_"));
+        builder.environment().put("HOME", home.toString());
+        builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        builder.environment().putAll(variables);
+        return new Execution(builder);
+    }
+}

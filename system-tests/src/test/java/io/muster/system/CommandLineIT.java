@@ -1,0 +1,236 @@
+package io.muster.system;
+
+import static io.muster.system.StartUpIT.assertRefused;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.muster.api.Json;
+import io.muster.api.job.JobPage;
+import io.muster.api.job.JobState;
+import io.muster.api.job.JobView;
+import io.muster.api.pool.WorkerList;
+import io.muster.api.report.PolicyResult;
+import io.muster.api.report.Report;
+import io.muster.api.report.SimulationResult;
+import io.muster.harness.Execution;
+import io.muster.harness.Program;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CommandLineIT extends SharedService {
+    @Override
+    String settings() {
+        return "pools: {default: {maxWorkers: 4}}";
+    }
+
+    private static <T> T json(Execution execution, Class<T> type) {
+        assertThat(execution.code()).as(execution.err()).isZero();
+        return Json.read(execution.out().getBytes(UTF_8), type);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "demo",
+                "up",
+                "broker",
+                "submit",
+                "run",
+                "jobs",
+                "status",
+                "logs",
+                "wait",
+                "cancel",
+                "workers",
+                "pools",
+                "report",
+                "simulate"
+            })
+    void everyCommandHasHelp(String command) {
+        Execution help = muster.run(command, "--help");
+
+        assertThat(help.out()).startsWith("Usage: muster " + command);
+        assertThat(help.code()).isZero();
+    }
+
+    @Test
+    void runUsesTheCallersFolderAndPathAndLabelsOutputByRank() throws IOException {
+        Path script = Files.writeString(
+                Files.createDirectory(muster.home().resolve("tools")).resolve("greet"),
+                "#!/bin/sh\necho \"$(cat name) $WORD $*\"\n");
+        assertThat(script.toFile().setExecutable(true)).isTrue();
+        Files.writeString(muster.home().resolve("name"), "ada");
+
+        Execution run = muster.with("PATH", script.getParent() + ":" + System.getenv("PATH"))
+                .run("run", "-n", "2", "-e", "WORD=a=b", "greet", "-n", "$(x); @name");
+
+        assertThat(run.out().lines())
+                .as(run.err())
+                .containsExactlyInAnyOrder("[0] ada a=b -n $(x); @name", "[1] ada a=b -n $(x); @name");
+        assertThat(run.code()).isZero();
+    }
+
+    @Test
+    void runShowsEveryAttemptAndExitsWithTheJobsCode() {
+        Execution run = muster.run("run", "--retries=1", "--", "sh", "-c", "echo try $MUSTER_ATTEMPT; exit 9");
+
+        assertThat(run.out()).isEqualTo("try 1\ntry 2\n");
+        assertThat(run.err()).contains("the job runs again", "FAILED: rank 0 exited with code 9");
+        assertThat(run.code()).isEqualTo(9);
+    }
+
+    @Test
+    void ctrlCOnRunCancelsTheJob() {
+        muster.start("run", "--id=interrupted", "--", "sh", "-c", "echo up; sleep 600")
+                .awaitText("up\n")
+                .signal("INT")
+                .finish();
+
+        assertThat(api.awaitEnd("interrupted").state()).isEqualTo(JobState.CANCELLED);
+    }
+
+    @Test
+    void aJobIsSubmittedAwaitedAndRead() {
+        List<String> ids = muster.start("submit", muster.installation() + "/examples/hello.yaml", "-")
+                .input("{id: piped, command: exit 1}")
+                .finish()
+                .out()
+                .lines()
+                .toList();
+        String hello = ids.get(0);
+
+        assertThat(ids).hasSize(2).endsWith("piped");
+        assertThat(muster.run("wait", hello).code()).isZero();
+        assertThat(muster.run("wait", hello, "piped").code()).isEqualTo(1);
+        assertThat(json(muster.run("status", hello, "--json"), JobView.class)).isEqualTo(api.job(hello));
+        assertThat(muster.run("status", "piped").out()).contains("FAILED", "rank 0 exited with code 1");
+        assertThat(muster.run("logs", hello).out().lines())
+                .hasSize(4)
+                .anyMatch(line -> line.startsWith("[3] rank 3 of 4"));
+        assertThat(muster.run("logs", hello, "--json").out())
+                .contains("{\"attempt\":1,\"rank\":3,\"text\":\"rank 3 of 4");
+        assertThat(json(muster.run("jobs", "--json"), JobPage.class).items())
+                .extracting(JobView::id)
+                .contains(hello, "piped");
+        assertThat(json(muster.run("workers", "--json"), WorkerList.class).items())
+                .hasSize(4);
+        assertThat(muster.run("workers").out().lines()).hasSize(5);
+        assertThat(muster.run("pools").out()).containsPattern("default +local +afcfs +4 ");
+        assertThat(json(muster.run("report", "--json", "--by", "user"), Report.class)
+                        .groups()
+                        .get(0)
+                        .key())
+                .containsEntry("user", "admin");
+    }
+
+    @Test
+    void cancelGoesOnPastAnUnknownId() {
+        String id = muster.run("run", "--detach", "sleep", "600").out().strip();
+
+        Execution cancel = muster.run("cancel", "nobody", id);
+
+        assertThat(cancel.err()).contains("no job with the id 'nobody'");
+        assertThat(cancel.code()).isEqualTo(2);
+        assertThat(api.awaitEnd(id).state()).isEqualTo(JobState.CANCELLED);
+    }
+
+    @Test
+    void aJobsTextCannotSteerTheTerminal() {
+        String id = api.run("{\"name\": \"\\u001b[2J\\nfake row\", \"command\": \"true\"}")
+                .id();
+
+        assertThat(muster.run("jobs").out() + muster.run("status", id).out())
+                .doesNotContain("\u001b", "\nfake row")
+                .contains("\\u001b[2J\\nfake row");
+    }
+
+    @Test
+    void theServiceIsFoundByFlagOrByEnvironment(@TempDir Path elsewhere) {
+        Program stranger = Program.built(elsewhere);
+
+        assertRefused(stranger.run("pools"), 1, "muster up");
+        assertRefused(stranger.run("pools", "--server", api.url()), 1, "MUSTER_TOKEN");
+        assertThat(stranger.with("MUSTER_SERVER", api.url())
+                        .with("MUSTER_TOKEN", api.token())
+                        .run("pools")
+                        .code())
+                .isZero();
+        assertThat(stranger.run("pools", "--data", service.data().root().toString())
+                        .code())
+                .isZero();
+    }
+
+    @Test
+    void badInputExitsTwoWithOneMessage() throws IOException {
+        Files.writeString(muster.home().resolve("typo.yaml"), "command: x\ntasts: 2\n");
+
+        assertRefused(muster.run("submit", "typo.yaml"), 2, "typo.yaml: line 2", "'tasks'");
+        assertRefused(muster.run("run", "-n", "5", "true"), 2, "needs 5 workers", "is 4");
+        assertRefused(muster.run("run", "--time-limit", "soon", "true"), 2, "--time-limit", "not a duration");
+        assertRefused(muster.run("stauts"), 2, "did you mean 'status'");
+        assertRefused(muster.run("simulate"), 2, "--trace");
+        assertRefused(muster.run("simulate", "--trace", "typo.yaml"), 2, "typo.yaml: no header row");
+    }
+
+    @Test
+    void simulateMatchesAGoldenCase() {
+        Path golden = Program.checkout().resolve("simulator/src/test/resources/golden");
+
+        SimulationResult result = json(
+                muster.run(
+                        "simulate",
+                        "--trace",
+                        golden + "/tiny.csv",
+                        "--policy",
+                        "afcfs,ljfs",
+                        "--jobs-out",
+                        "out.csv",
+                        "--json",
+                        "--max-workers",
+                        "8",
+                        "--alf-threshold",
+                        "10",
+                        "--lease-delay",
+                        "10s",
+                        "--release-delay",
+                        "5s",
+                        "--idle-timeout",
+                        "0s"),
+                SimulationResult.class);
+
+        assertThat(result.results())
+                .extracting(PolicyResult::policy, row -> row.measures().leaseSeconds())
+                .containsExactly(tuple("afcfs", 990.0), tuple("ljfs", 940.0));
+        assertThat(muster.home().resolve("out.csv")).hasSameTextualContentAs(golden.resolve("tiny.expected.csv"));
+    }
+
+    @Test
+    void theModelGivesEachPolicyTheSameJobsAndEachSeedTheSameBytes() {
+        Function<String, Execution> seeded = seed -> muster.run(
+                "simulate",
+                "--model=paper",
+                "--rate=2.5",
+                "--q=0.5",
+                "--jobs=500",
+                "--runs=3",
+                "--json",
+                "--seed=" + seed);
+        Execution first = seeded.apply("7");
+
+        assertThat(json(first, SimulationResult.class).results().stream()
+                        .map(row -> row.measures().busySeconds())
+                        .distinct())
+                .hasSize(1);
+        assertThat(first.out())
+                .isEqualTo(seeded.apply("7").out())
+                .isNotEqualTo(seeded.apply("8").out());
+    }
+}

@@ -1,0 +1,63 @@
+package io.muster.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.harness.Execution;
+import io.muster.harness.Program;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The release archive, unpacked where neither the checkout nor a plain path can help it. */
+class DemoIT {
+    private static Program muster;
+    private static Path temporary;
+
+    @BeforeAll
+    static void unpack(@TempDir Path folder) throws IOException {
+        String release = "muster-" + System.getProperty("muster.version");
+        Path home = Files.createDirectory(folder.resolve("my home"));
+        temporary = Files.createDirectory(folder.resolve("tmp"));
+        muster = new Program(home.resolve(release), home, Map.of("JDK_JAVA_OPTIONS", "-Djava.io.tmpdir=" + temporary));
+        assertThat(muster.startOther(List.of(
+                                "tar", "xzf", Program.checkout() + "/distribution/target/" + release + ".tar.gz"))
+                        .finish()
+                        .code())
+                .isZero();
+    }
+
+    @AfterEach
+    void nothingIsLeftBehind() {
+        assertThat(ProcessHandle.allProcesses().flatMap(process -> process.info().commandLine().stream()))
+                .noneMatch(line -> line.contains(muster.home().toString()));
+        assertThat(temporary).isDirectoryNotContaining("glob:**/muster-demo-*");
+    }
+
+    @Test
+    void theDemoLeasesForBothReasonsRunsItsGangsAndReports() {
+        Execution demo = muster.run("demo");
+
+        assertThat(demo.code()).as(demo.toString()).isZero();
+        assertThat(demo.err())
+                .contains(
+                        "a gang is too wide", "ALF crossed its threshold", "all 4 parts add up to 3.141593", "released")
+                .doesNotContain("Exception", "WARN");
+        assertThat(demo.out())
+                .containsPattern("Jobs +12\n")
+                .contains("Response time", "Lease time", "Cost (USD)", "CPE of LJFS against AFCFS");
+    }
+
+    @Test
+    void anInterruptedDemoCleansUp() {
+        Execution demo =
+                muster.start("demo").awaitText("gang-1 started").signal("INT").finish();
+
+        assertThat(demo.code()).isEqualTo(130);
+    }
+}

@@ -1,0 +1,121 @@
+package io.muster.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.muster.api.Json;
+import io.muster.api.event.Rejection;
+import io.muster.harness.Waiting;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/** A test's own producer, consumer and admin client. */
+final class Kafka implements AutoCloseable {
+    final Admin admin;
+    private final String bootstrap;
+    private final KafkaProducer<String, String> producer;
+
+    Kafka(String bootstrap) {
+        this.bootstrap = bootstrap;
+        this.admin = Admin.create(Map.of("bootstrap.servers", bootstrap));
+        this.producer = producer(Map.of());
+    }
+
+    KafkaProducer<String, String> producer(Map<String, Object> extra) {
+        Map<String, Object> config = new HashMap<>(extra);
+        config.put("bootstrap.servers", bootstrap);
+        return new KafkaProducer<>(config, new StringSerializer(), new StringSerializer());
+    }
+
+    long send(String value) {
+        return send(new ProducerRecord<>("muster.jobs", 0, "key", value));
+    }
+
+    long send(ProducerRecord<String, String> record) {
+        try {
+            return producer.send(record).get().offset();
+        } catch (ExecutionException | InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** All that has been committed to the topic so far. */
+    List<ConsumerRecord<String, String>> read(String topic) {
+        TopicPartition partition = new TopicPartition(topic, 0);
+        Map<String, Object> config = Map.of(
+                "bootstrap.servers",
+                bootstrap,
+                "isolation.level",
+                "read_committed",
+                "auto.offset.reset",
+                "earliest",
+                "fetch.max.wait.ms",
+                20);
+        try (KafkaConsumer<String, String> consumer =
+                new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
+            consumer.assign(List.of(partition));
+            long end = admin.listOffsets(Map.of(partition, OffsetSpec.latest()))
+                    .partitionResult(partition)
+                    .get()
+                    .offset();
+            List<ConsumerRecord<String, String>> records = new ArrayList<>();
+            Waiting.until(
+                    () -> {
+                        consumer.poll(Duration.ofMillis(20)).forEach(records::add);
+                        return consumer.position(partition);
+                    },
+                    position -> position >= end);
+            return records;
+        } catch (ExecutionException | InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    List<JsonNode> events(String subject) {
+        return read("muster.events").stream()
+                .filter(record -> record.key().equals(subject))
+                .map(record -> Json.read(record.value().getBytes(UTF_8), JsonNode.class))
+                .toList();
+    }
+
+    List<String> eventTypes(String subject) {
+        return events(subject).stream()
+                .map(event -> event.path("type").asText().replaceFirst("muster\\.\\w+\\.", ""))
+                .toList();
+    }
+
+    List<Rejection> rejections() {
+        return read("muster.rejected").stream()
+                .map(record -> Json.read(record.value().getBytes(UTF_8), Rejection.class))
+                .toList();
+    }
+
+    Rejection awaitRejection(String topic, long offset) {
+        return Waiting.until(
+                        () -> rejections().stream()
+                                .filter(rejection -> rejection.topic().equals(topic) && rejection.offset() == offset)
+                                .findFirst(),
+                        Optional::isPresent)
+                .orElseThrow();
+    }
+
+    @Override
+    public void close() {
+        producer.close(Duration.ZERO);
+        admin.close(Duration.ZERO);
+    }
+}

@@ -1,0 +1,210 @@
+package io.muster.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.muster.api.event.Rejection;
+import io.muster.api.job.JobPage;
+import io.muster.api.job.JobState;
+import io.muster.api.job.JobView;
+import io.muster.harness.Execution;
+import io.muster.harness.Waiting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class KafkaIntakeIT extends SharedService {
+    @Override
+    String settings() {
+        return """
+                limits: {unfinishedJobs: 3}
+                intake: [{topic: muster.jobs}, {topic: vision.jobs, queue: vision}, {topic: spare.jobs}]
+                pools: {default: {maxWorkers: 8}}
+                """;
+    }
+
+    @Test
+    void garbageAndARepeatBlockNothingAndRunNothingTwice() throws IOException {
+        int rejectedBefore = kafka.rejections().size();
+        String first = "{\"id\": \"first\", \"command\": \"echo first >> ~/runs\"}";
+        kafka.send(first);
+        long garbage = kafka.send("\u0001 not a job }");
+        kafka.send("id: second\ncommand: echo second >> ~/runs");
+        kafka.send(first);
+        kafka.send("{id: marker, command: 'true'}");
+
+        Stream.of("first", "second", "marker").forEach(api::awaitEnd);
+
+        assertThat(Files.readAllLines(muster.home().resolve("runs"))).containsExactlyInAnyOrder("first", "second");
+        assertThat(kafka.eventTypes("first")).containsExactly("queued", "started", "succeeded");
+        assertThat(kafka.rejections().stream().skip(rejectedBefore))
+                .extracting(
+                        Rejection::topic, Rejection::partition, Rejection::offset, Rejection::key, Rejection::reason)
+                .containsExactly(tuple("muster.jobs", 0, garbage, "key", "MALFORMED"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {
+                "                                         | MALFORMED     | value is null",
+                "[{command: a}, {command: b}]             | MALFORMED     | not a list",
+                "{command: a, task: 2, env: {K: hunter2}} | UNKNOWN_FIELD | did you mean 'tasks'",
+                "{command: null}                          | INVALID       | command is null",
+                "{command: a, tasks: 9}                   | TOO_WIDE      | needs 9 workers, but maxWorkers of pool default is 8",
+                "{command: a, queue: vision}              | WRONG_TOPIC   | on vision.jobs only",
+                "{cancel: nobody}                         | UNKNOWN_JOB   | nobody"
+            })
+    void aBadRecordIsRejectedWithItsCause(String value, String reason, String message) {
+        Rejection rejection = kafka.awaitRejection("muster.jobs", kafka.send(value));
+
+        assertThat(rejection.reason()).isEqualTo(reason);
+        assertThat(rejection.message()).contains(message);
+        assertThat(rejection.toString()).doesNotContain("hunter2");
+    }
+
+    @Test
+    void aRejectionCarriesTheIdAndLabelsThatCouldBeRead() {
+        api.run("{id: taken, command: 'true'}");
+
+        assertThat(kafka.awaitRejection("muster.jobs", kafka.send("{id: taken, labels: {run: 7}, command: other}")))
+                .extracting(Rejection::reason, Rejection::id, Rejection::labels)
+                .containsExactly("ID_CONFLICT", "taken", Map.of("run", "7"));
+    }
+
+    @Test
+    void eventsAreCloudEventsWithoutEnvValues() {
+        ProducerRecord<String, String> record =
+                new ProducerRecord<>("muster.jobs", "{id: cloudy, env: {KEY: hunter2}, command: 'test ${#KEY} = 7'}");
+        record.headers().add("muster-user", "ada".getBytes(UTF_8));
+        kafka.send(record);
+        assertThat(api.awaitEnd("cloudy").spec().env()).containsEntry("KEY", "hunter2");
+
+        List<JsonNode> events = kafka.events("cloudy");
+        assertThat(events)
+                .extracting(event -> event.at("/data/state").asText())
+                .containsExactly("QUEUED", "RUNNING", "SUCCEEDED");
+        assertThat(events).extracting(event -> event.path("id")).doesNotHaveDuplicates();
+        assertThat(events).allSatisfy(event -> {
+            assertThat(Stream.of("/specversion", "/source", "/subject", "/data/user")
+                            .map(field -> event.at(field).asText()))
+                    .containsExactly("1.0", "/muster", "cloudy", "ada");
+            assertThat(event.toString()).doesNotContain("hunter2");
+        });
+    }
+
+    @Test
+    void aQueueWithItsOwnTopicIsCancelledThereAlone() {
+        kafka.send(new ProducerRecord<>("vision.jobs", "{id: guarded, command: sleep 600}"));
+        Waiting.until(() -> api.get("jobs/guarded").status(), status -> status == 200);
+        assertThat(api.job("guarded").spec().queue()).isEqualTo("vision");
+
+        assertThat(kafka.awaitRejection("muster.jobs", kafka.send("{\"cancel\": \"guarded\"}"))
+                        .reason())
+                .isEqualTo("WRONG_TOPIC");
+        assertThat(kafka.awaitRejection(
+                                "vision.jobs",
+                                kafka.send(new ProducerRecord<>("vision.jobs", "{command: a, queue: default}")))
+                        .reason())
+                .isEqualTo("WRONG_TOPIC");
+        assertThat(api.job("guarded").state().isFinal()).isFalse();
+
+        kafka.send(new ProducerRecord<>("vision.jobs", "{\"cancel\": \"guarded\"}"));
+        assertThat(api.awaitEnd("guarded").state()).isEqualTo(JobState.CANCELLED);
+    }
+
+    @Test
+    void aJobOfAnAbortedTransactionNeverRuns() {
+        try (KafkaProducer<String, String> producer = kafka.producer(Map.of("transactional.id", "test"))) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            producer.send(new ProducerRecord<>("muster.jobs", "{id: aborted, command: 'true'}"));
+            producer.flush();
+            producer.abortTransaction();
+        }
+        kafka.send("{id: after-abort, command: 'true'}");
+
+        api.awaitEnd("after-abort");
+        api.get("jobs/aborted").expect(404);
+    }
+
+    @Test
+    void intakeWaitsAtTheLimitAndLosesNothing() {
+        IntStream.range(0, 30).forEach(n -> kafka.send("{id: flood-" + n + ", command: 'true'}"));
+
+        assertThat(IntStream.range(0, 30).mapToObj(n -> api.awaitEnd("flood-" + n)))
+                .allMatch(job -> job.state() == JobState.SUCCEEDED);
+    }
+
+    @Test
+    void newPartitionsAndATopicMadeAnewAreRead() throws Exception {
+        String job = "{queue: anew, command: 'true'}";
+        Supplier<List<JobView>> accepted = () ->
+                api.get("jobs?queue=anew&state=SUCCEEDED").as(JobPage.class).items();
+        kafka.send(new ProducerRecord<>("spare.jobs", 0, null, job));
+        Waiting.until(accepted, jobs -> jobs.size() == 1);
+
+        kafka.admin.deleteTopics(List.of("spare.jobs")).all().get();
+        kafka.admin
+                .createTopics(List.of(new NewTopic("spare.jobs", 2, (short) 1)))
+                .all()
+                .get();
+        try (Kafka fresh = new Kafka(service.bootstrap())) {
+            fresh.send(new ProducerRecord<>("spare.jobs", 0, null, job));
+            fresh.send(new ProducerRecord<>("spare.jobs", 1, null, job));
+        }
+
+        Waiting.until(accepted, jobs -> jobs.size() == 3);
+    }
+
+    @Test
+    void theJavaExampleSendsAJobAndWaitsForItsEvent() {
+        Execution example = muster.startOther(List.of(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-cp",
+                        muster.installation() + "/lib/cli/*",
+                        muster.installation()
+                                + "/examples/java-client/src/main/java/io/muster/examples/SubmitAndWait.java",
+                        service.bootstrap(),
+                        "exit 5"))
+                .finish();
+
+        assertThat(example.out()).as(example.err()).contains("muster.job.queued", "muster.job.failed: rank");
+        assertThat(example.code()).isEqualTo(5);
+    }
+
+    @Test
+    void theKcatExampleSendsAJobAndPrintsItsEvents() {
+        boolean installed = muster.startOther(List.of("/bin/sh", "-c", "command -v kcat"))
+                        .finish()
+                        .code()
+                == 0;
+        Assumptions.assumeTrue(installed || System.getenv("CI") != null, "kcat is not installed");
+
+        Execution example = muster.startOther(
+                        List.of("/bin/sh", muster.installation() + "/examples/send-with-kcat.sh", service.bootstrap()))
+                .finish();
+
+        assertThat(example.out().lines())
+                .as(example.err())
+                .hasSize(3)
+                .last()
+                .asString()
+                .contains("muster.job.succeeded");
+    }
+}

@@ -1,0 +1,110 @@
+package io.muster.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.api.job.AttemptView;
+import io.muster.api.job.JobState;
+import io.muster.harness.Api;
+import io.muster.harness.Execution;
+import io.muster.harness.Program;
+import io.muster.harness.Service;
+import io.muster.harness.Waiting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The service with a broker that lives apart from it. */
+class OwnKafkaIT {
+    @TempDir
+    Path home;
+
+    private Program muster;
+    private Execution broker;
+    private String bootstrap;
+
+    @BeforeEach
+    void startBroker() throws IOException {
+        muster = Program.built(home);
+        broker = muster.start("broker", "--kafka-port=0").awaitText("Kafka is ready");
+        bootstrap = Files.readString(home.resolve(".muster/bootstrap")).strip();
+    }
+
+    @AfterEach
+    void stopBroker() {
+        broker.close();
+    }
+
+    @Test
+    void jobsSentBeforeTheServiceStartsRunAndAGangOutlivesTheBroker() throws IOException {
+        try (Kafka kafka = new Kafka(bootstrap)) {
+            kafka.send("{id: early, tasks: 2, command: 'echo up; until [ -e ~/go ]; do sleep 0.05; done; echo done'}");
+        }
+        try (Service service = Service.start(muster.with("MUSTER_TOKEN", "given"), "", "--kafka=" + bootstrap)) {
+            Api api = service.api();
+            Waiting.until(() -> api.get("jobs/early").status(), status -> status == 200);
+            api.awaitLines("early", 2);
+
+            broker.signal("KILL").finish();
+            Files.createFile(home.resolve("go"));
+            assertThat(api.post("jobs", "{id: during, command: 'true'}")
+                            .expect(503)
+                            .body())
+                    .contains("Kafka");
+            api.get("/q/health/ready").expect(503);
+            api.get("/q/health/live").expect(200);
+            assertThat(api.job("early").state()).isEqualTo(JobState.RUNNING);
+
+            broker = muster.start("broker", "--kafka-port=" + bootstrap.substring(bootstrap.indexOf(':') + 1))
+                    .awaitText("Kafka is ready");
+            assertThat(api.awaitEnd("early").attempts())
+                    .extracting(AttemptView::reason)
+                    .containsExactly("COMPLETED");
+            assertThat(api.logs("early", "rank=1")).isEqualTo("up\ndone\n");
+            try (Kafka kafka = new Kafka(bootstrap)) {
+                kafka.send("{id: during, command: 'true'}");
+                assertThat(api.awaitEnd("during").state()).isEqualTo(JobState.SUCCEEDED);
+                assertThat(kafka.eventTypes("early")).containsExactly("queued", "started", "succeeded");
+            }
+        }
+    }
+
+    @Test
+    void aDispatcherThatIsTakenOverStopsAndSaysWhy(@TempDir Path otherHome) {
+        try (Service first = Service.start(muster, "", "--kafka=" + bootstrap);
+                Service second = Service.start(Program.built(otherHome), "", "--kafka=" + bootstrap)) {
+            first.api().post("jobs", "{id: fenced, command: 'true'}").expect(503);
+
+            assertThat(first.execution().finish().err()).contains("another dispatcher has taken over");
+            assertThat(first.execution().code()).isEqualTo(1);
+            assertThat(second.api().run("{id: fenced, command: 'true'}").state())
+                    .isEqualTo(JobState.SUCCEEDED);
+        }
+    }
+
+    @Test
+    void topicsThatAreMissingOrWouldLoseStateStopStartUp() throws Exception {
+        try (Kafka kafka = new Kafka(bootstrap)) {
+            kafka.admin
+                    .createTopics(List.of(
+                            new NewTopic("muster.state", 1, (short) 1).configs(Map.of("max.message.bytes", "8388608"))))
+                    .all()
+                    .get();
+        }
+        Files.writeString(home.resolve("strict.yaml"), "kafka: {createTopics: false}");
+
+        StartUpIT.assertRefused(
+                muster.run("up", "--port=0", "--kafka=" + bootstrap, "--config=strict.yaml"),
+                1,
+                "missing",
+                "muster.jobs");
+        StartUpIT.assertRefused(
+                muster.run("up", "--port=0", "--kafka=" + bootstrap), 1, "muster.state needs cleanup.policy=compact");
+    }
+}

@@ -1,0 +1,212 @@
+package io.muster.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import io.muster.api.agent.NotedProcess;
+import io.muster.api.job.AttemptView;
+import io.muster.api.job.JobPage;
+import io.muster.api.job.JobView;
+import io.muster.api.report.Report;
+import io.muster.harness.Execution;
+import io.muster.harness.Program;
+import io.muster.harness.Service;
+import io.muster.harness.Waiting;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RestartIT {
+    @TempDir
+    Path home;
+
+    private Program muster;
+    private Service service;
+
+    @BeforeEach
+    void install() {
+        muster = Program.built(home);
+    }
+
+    @AfterEach
+    void stop() {
+        service.close();
+    }
+
+    @Test
+    void ctrlCStopsTheWorkersAndTheNextStartHasEveryJobLogAndCost() {
+        service = Service.start(muster, "pools: {default: {maxWorkers: 2, pricePerHour: 1}}");
+        JobView finished = service.api().run("{id: finished, tasks: 2, command: echo kept}");
+        Execution run = muster.start(
+                "run",
+                "--id=cut",
+                "-n",
+                "2",
+                "--",
+                "sh",
+                "-c",
+                "trap 'echo bye; exit 1' TERM; echo $$; [ $MUSTER_ATTEMPT = 2 ] || { sleep 600 & wait; }");
+        run.awaitText("[0] ").awaitText("[1] ");
+        List<ProcessHandle> processes = new ArrayList<>(service.agents());
+        processes.addAll(Processes.namedIn(service.api().awaitLines("cut", 2)));
+        service.api().submit("{id: waiting, command: echo later}");
+        Execution wait = muster.start("wait", "cut", "waiting");
+        Execution logs = muster.start("logs", "-f", "cut", "--rank", "1").awaitText("\n");
+        String soFar = "to=" + Instant.now() + "&compare=false";
+        Report before = service.api().report(soFar);
+
+        service.execution().signal("INT").finish();
+        Processes.assertGone(processes);
+        assertThat(service.execution().err()).doesNotContain("Exception", "WARN");
+        service = service.again("pools: {default: {maxWorkers: 2, pricePerHour: 2}}");
+
+        assertThat(run.finish().code()).isZero();
+        assertThat(run.out().lines()).hasSize(6).doesNotHaveDuplicates().contains("[0] bye", "[1] bye");
+        assertThat(logs.finish().out().lines()).hasSize(3);
+        assertThat(wait.finish().code()).isZero();
+        assertThat(service.api().job("cut").attempts())
+                .extracting(AttemptView::reason)
+                .containsExactly("WORKER_LOST", "COMPLETED");
+        assertThat(service.api().job("finished")).isEqualTo(finished);
+        assertThat(service.api().logs("finished", "rank=1")).isEqualTo("kept\n");
+        assertThat(service.api().report(soFar)).isEqualTo(before);
+        assertThat(service.api().report("").prices())
+                .containsEntry("default", List.of(BigDecimal.ONE, BigDecimal.valueOf(2)));
+    }
+
+    @Test
+    void afterKillNineAcknowledgedJobsRunOnceAndARunningGangIsAdopted() throws IOException {
+        String settings = "pools: {default: {maxWorkers: 2}}";
+        service = Service.start(muster, settings);
+        service.api()
+                .submit(
+                        "{id: adopted, tasks: 2, command: 'echo $$; until [ -e ~/go ]; do sleep 0.05; done; echo done; exit $((RANK * 7))'}");
+        List<ProcessHandle> tasks = Processes.namedIn(service.api().awaitLines("adopted", 2));
+        IntStream.range(0, 20)
+                .forEach(n -> service.api().submit("{id: acked-" + n + ", command: 'echo $MUSTER_JOB_ID >> ~/runs'}"));
+
+        service.execution().signal("KILL").finish();
+        Files.createFile(home.resolve("go"));
+        Waiting.until(() -> tasks, all -> all.stream().noneMatch(NotedProcess::isRunning));
+        service = service.again(settings);
+
+        JobView adopted = service.api().awaitEnd("adopted");
+        assertThat(adopted)
+                .extracting(
+                        JobView::exitCode,
+                        JobView::failedRank,
+                        job -> job.attempts().size())
+                .containsExactly(7, 1, 1);
+        assertThat(adopted.endedAt())
+                .isBefore(Files.getLastModifiedTime(service.data().server()).toInstant());
+        assertThat(service.api().logs("adopted", "rank=0")).endsWith("done\n");
+        IntStream.range(0, 20).forEach(n -> service.api().awaitEnd("acked-" + n));
+        assertThat(Files.readAllLines(home.resolve("runs"))).hasSize(20).doesNotHaveDuplicates();
+
+        List<ProcessHandle> adoptedAgents = service.agents();
+        service.close();
+        Processes.assertGone(adoptedAgents);
+    }
+
+    @Test
+    void workersThatDiedWithTheServiceAreNotBilledForItsDowntime() {
+        service = Service.start(muster, "");
+        service.api().submit("{id: crashed, command: 'echo $$; [ $MUSTER_ATTEMPT = 2 ] || sleep 600'}");
+        List<ProcessHandle> orphan = Processes.namedIn(service.api().awaitLines("crashed", 1));
+
+        service.execution().signal("KILL").finish();
+        ProcessHandle agent = service.agents().get(0);
+        agent.destroyForcibly();
+        Waiting.until(() -> NotedProcess.isRunning(agent), running -> !running);
+        Instant died = Instant.now();
+        service = service.again("");
+
+        JobView job = service.api().awaitEnd("crashed");
+        Processes.assertGone(orphan);
+        assertThat(job.attempts()).extracting(AttemptView::reason).containsExactly("WORKER_LOST", "COMPLETED");
+        assertThat(service.api()
+                        .report("from=" + died + "&to=" + died.plusMillis(500))
+                        .measures()
+                        .leaseSeconds())
+                .isZero();
+    }
+
+    @Test
+    void forgottenJobsFreeTheirIdsAndKeepTheirCostThroughCompaction() throws Exception {
+        String settings = "limits: {finishedJobs: 2}";
+        service = Service.start(muster, settings);
+        double busy = 0;
+        for (String id : List.of("a", "b", "c", "d")) {
+            busy += service.api()
+                    .run("{id: " + id + ", retries: 1, command: 'test $MUSTER_ATTEMPT = 2'}")
+                    .busySeconds();
+        }
+        Waiting.until(() -> service.api().get("jobs/b").status(), status -> status == 404);
+        JobView again = service.api().run("{id: a, command: echo again}");
+        try (Kafka kafka = new Kafka(service.bootstrap())) {
+            compactState(kafka);
+        }
+
+        service.execution().signal("TERM");
+        service = service.again(settings);
+
+        assertThat(service.api().get("jobs").as(JobPage.class).items())
+                .extracting(JobView::id)
+                .containsExactly("a", "d");
+        assertThat(service.api().job("a")).isEqualTo(again);
+        assertThat(service.api().report("").measures().busySeconds())
+                .isCloseTo(busy + again.busySeconds(), within(1e-5));
+    }
+
+    @Test
+    void outputThatKafkaHasDeletedIsGone() throws Exception {
+        service = Service.start(muster, "");
+        service.api().run("{id: old, command: echo old}");
+        try (Kafka kafka = new Kafka(service.bootstrap())) {
+            kafka.admin
+                    .deleteRecords(Map.of(new TopicPartition("muster.output", 0), RecordsToDelete.beforeOffset(1)))
+                    .all()
+                    .get();
+        }
+
+        assertThat(service.api().get("jobs/old/logs").expect(410).body()).contains("expired");
+        assertThat(service.api().logs(service.api().run("command: echo new").id(), ""))
+                .isEqualTo("new\n");
+    }
+
+    /** Only closed segments are compacted, so this keeps writing until the first job's records are gone. */
+    private void compactState(Kafka kafka) throws Exception {
+        List<AlterConfigOp> eager = Stream.of(
+                        new ConfigEntry("segment.ms", "100"), new ConfigEntry("max.compaction.lag.ms", "100"))
+                .map(entry -> new AlterConfigOp(entry, AlterConfigOp.OpType.SET))
+                .toList();
+        kafka.admin
+                .incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.TOPIC, "muster.state"), eager))
+                .all()
+                .get();
+        Waiting.until(
+                () -> {
+                    kafka.send("garbage");
+                    return kafka.read("muster.state").stream()
+                            .filter(record -> record.key().equals("job/1") && record.value() != null)
+                            .count();
+                },
+                left -> left == 0);
+    }
+}
