@@ -2,8 +2,8 @@ package io.muster.agent.process;
 
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,8 +19,11 @@ public final class ProcessFamily {
     private final @Nullable ProcessHandle leader;
     private final String marker;
 
-    /** Remembered, because a member whose parent has died may be known by nothing else. */
-    private final Map<Long, ProcessHandle> members = new HashMap<>();
+    /**
+     * Remembered, because a member whose parent has died may be known by nothing else. Oldest first: a shell that saw its
+     * child die before its own signal came would run its next command.
+     */
+    private final Map<Long, ProcessHandle> members = new LinkedHashMap<>();
 
     public ProcessFamily(ProcessTable table, @Nullable ProcessHandle leader, String marker) {
         this.table = table;
@@ -34,7 +37,7 @@ public final class ProcessFamily {
     /** Sends SIGTERM, and SIGKILL to what is left after the grace period, which may shrink meanwhile. */
     public void end(Supplier<Duration> grace) throws InterruptedException {
         long began = System.nanoTime();
-        Set<ProcessHandle> warned = Set.of();
+        List<ProcessHandle> warned = List.of();
         for (long pause = 1; refresh(); pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
             Duration overdue = Duration.ofNanos(System.nanoTime() - began).minus(grace.get());
             if (!overdue.isNegative()) {
@@ -43,7 +46,7 @@ public final class ProcessFamily {
             }
             // What a warned process starts, to save its work perhaps, is left alone for as long as it lives.
             if (Collections.disjoint(warned, members.values())) {
-                warned = Set.copyOf(members.values());
+                warned = List.copyOf(members.values());
                 warned.forEach(ProcessHandle::destroy);
             }
             Thread.sleep(Math.min(pause, 1 - overdue.toMillis()));
