@@ -32,7 +32,9 @@ public final class CsvTrace {
     private static final Pattern DECIMAL_COMMA = Pattern.compile("\\d+,\\d+");
     private static final Pattern THOUSANDS_OR_DECIMAL = Pattern.compile("[1-9]\\d{0,2},\\d{3}");
 
-    private record Header(int line, char separator, List<String> names) {}
+    private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub)?totals?:?");
+
+private record Header(int line, char separator, List<String> names) {}
 
     private final Header header;
     private final List<CsvRecord> rows;
@@ -132,6 +134,7 @@ public final class CsvTrace {
         int tasks = value(row, "tasks", cell -> Scalars.integer(withDecimalPoint(cell)));
         InvalidInputException.check(tasks >= 1, "tasks", "must be at least 1");
         String id = cell(row, "id");
+InvalidInputException.check(!TOTAL.matcher(id).matches(), "the row", Text.quote(id) + " looks like a total and not like a job; remove or rename it");
         return new Arrival(
                 id.isEmpty() ? Integer.toString(number) : id,
                 value(row, "submit", this::micros),
