@@ -24,6 +24,7 @@
     <module>dispatcher</module>
     <module>cli</module>
     <module>distribution</module>
+    <module>images</module>
     <module>examples/java-client</module>
     <module>system-tests</module>
     <module>benchmarks</module>

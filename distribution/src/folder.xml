@@ -30,6 +30,8 @@
         <include>LICENSE</include>
         <include>README.md</include>
         <include>docs/**</include>
+        <include>helm/**</include>
+        <include>k8s/muster.yaml</include>
         <include>examples/**</include>
       </includes>
       <excludes>

@@ -23,9 +23,12 @@ public final class AgentMain {
         // An agent that cannot do its work must be seen as a lost worker, not as a failed task.
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> quit(failure.toString()));
         String worker = required(AgentProtocol.WORKER_VARIABLE);
-        Dispatcher dispatcher = new HttpDispatcher(
-                required(AgentProtocol.SERVER_VARIABLE), worker, required(AgentProtocol.CREDENTIAL_VARIABLE));
         Path folder = Files.createDirectories(Path.of(args[0])).toRealPath();
+        Dispatcher dispatcher = new HttpDispatcher(
+                required(AgentProtocol.SERVER_VARIABLE),
+                folder.resolve(AgentProtocol.SERVER_FILE),
+                worker,
+                required(AgentProtocol.CREDENTIAL_VARIABLE));
         Agent agent = new Agent(
                 dispatcher,
                 new Workplace(worker, folder, System.getenv(), NewSession.onThisMachine()),

@@ -12,6 +12,8 @@ import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Optional;
 
 /** Calls the dispatcher with {@link HttpURLConnection}, which starts a second sooner than the newer client. */
@@ -24,11 +26,15 @@ final class HttpDispatcher implements Dispatcher {
 
     private record Answer(int status, String body) {}
 
-    private final String base;
+    private final String firstServer;
+    private final Path serverFile;
+    private final String worker;
     private final String credential;
 
-    HttpDispatcher(String server, String worker, String credential) {
-        this.base = server + AgentProtocol.WORKERS_PATH + worker;
+    HttpDispatcher(String firstServer, Path serverFile, String worker, String credential) {
+        this.firstServer = firstServer;
+        this.serverFile = serverFile;
+        this.worker = worker;
         this.credential = credential;
     }
 
@@ -58,8 +64,11 @@ final class HttpDispatcher implements Dispatcher {
     }
 
     private Answer post(String path, String type, byte[] body) throws IOException {
-        HttpURLConnection connection =
-                (HttpURLConnection) URI.create(base + path).toURL().openConnection(Proxy.NO_PROXY);
+        String moved = Files.exists(serverFile) ? Files.readString(serverFile) : "";
+        HttpURLConnection connection = (HttpURLConnection)
+                URI.create((moved.isEmpty() ? firstServer : moved) + AgentProtocol.WORKERS_PATH + worker + path)
+                        .toURL()
+                        .openConnection(Proxy.NO_PROXY);
         connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
         connection.setReadTimeout(READ_TIMEOUT_MILLIS);
         connection.setRequestProperty("Authorization", "Bearer " + credential);

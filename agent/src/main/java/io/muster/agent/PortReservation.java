@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
@@ -16,7 +17,7 @@ final class PortReservation {
     private static final int LOWEST = 20_000;
     private static final int RANGE = 5000;
 
-    private Socket port = new Socket();
+    private List<Socket> forTheGang = List.of();
     private Socket twin = new Socket();
     private int number;
 
@@ -24,12 +25,17 @@ final class PortReservation {
         renew();
     }
 
+    /** Where the ranks of an MPI job meet; it is kept free along with the port. */
+    static int mpiPortOf(int port) {
+        return port - RANGE;
+    }
+
     synchronized int number() {
         return number;
     }
 
     synchronized void handOver() {
-        close(port);
+        forTheGang.forEach(PortReservation::close);
     }
 
     /** Takes another port: connections to the old one may linger. */
@@ -37,18 +43,18 @@ final class PortReservation {
         int start = ThreadLocalRandom.current().nextInt(RANGE);
         for (int i = 0; i < RANGE; i++) {
             int candidate = LOWEST + (start + i) % RANGE;
-            Socket newPort = new Socket();
-            Socket newTwin = new Socket();
-            if (bind(newTwin, candidate + RANGE) && bind(newPort, candidate)) {
-                close(port);
+            List<Socket> sockets = List.of(new Socket(), new Socket(), new Socket());
+            if (bind(sockets.get(0), candidate + RANGE)
+                    && bind(sockets.get(1), candidate)
+                    && bind(sockets.get(2), mpiPortOf(candidate))) {
+                handOver();
                 close(twin);
-                port = newPort;
-                twin = newTwin;
+                twin = sockets.get(0);
+                forTheGang = sockets.subList(1, 3);
                 number = candidate;
                 return;
             }
-            close(newPort);
-            close(newTwin);
+            sockets.forEach(PortReservation::close);
         }
         throw new IllegalStateException("no port from " + LOWEST + " to " + (LOWEST + RANGE - 1) + " is free");
     }

@@ -6,6 +6,8 @@ import io.muster.api.Micros;
 import io.muster.api.agent.Assignment;
 import io.muster.api.agent.TaskResult;
 import java.io.IOException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
@@ -92,6 +94,8 @@ final class Task {
                 shipper.start();
                 TaskResult ended = execute(folder, spool);
                 processesGone.complete(true);
+                // It may have filled a disk that the dispatcher needs before it can take any result.
+                clean(folder.scratch());
                 spool.finish();
                 shipper.join();
                 if (!abandoned) {
@@ -99,7 +103,7 @@ final class Task {
                     onResult.run();
                 }
             }
-            clean(folder);
+            clean(folder.root());
         } catch (IOException | InterruptedException | ExecutionException e) {
             throw new IllegalStateException("cannot run a task: " + e, e);
         } finally {
@@ -119,7 +123,13 @@ final class Task {
         try {
             return supervise(TaskProcess.start(assignment, workplace, folder, spool));
         } catch (CannotStartException e) {
-            return new TaskResult(TaskResult.Ending.EXITED, e.exitCode, now(), e.getMessage());
+            return new TaskResult(TaskResult.Ending.EXITED, e.exitCode, now(), "could not start: " + e.getMessage());
+        } catch (InvalidPathException e) {
+            return new TaskResult(
+                    TaskResult.Ending.EXITED,
+                    CannotStartException.CANNOT_RUN,
+                    now(),
+                    "could not start: " + e.getMessage());
         } finally {
             if (leads) {
                 port.renew();
@@ -150,9 +160,9 @@ final class Task {
         return inAHurry && grace.compareTo(SHORT_GRACE) > 0 ? SHORT_GRACE : grace;
     }
 
-    private static void clean(TaskFolder folder) {
+    private static void clean(Path folder) {
         try {
-            Folders.delete(folder.root());
+            Folders.delete(folder);
         } catch (IOException e) {
             System.err.println("cannot remove a scratch folder: " + e);
         }

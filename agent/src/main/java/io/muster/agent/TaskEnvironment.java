@@ -14,7 +14,8 @@ final class TaskEnvironment {
 
     private TaskEnvironment() {}
 
-    static Map<String, String> of(Assignment task, Workplace workplace, TaskFolder folder, Path workdir) {
+    static Map<String, String> of(
+            Assignment task, Workplace workplace, TaskFolder folder, Path workdir, Map<String, String> defaults) {
         List<String> hosts = task.hosts();
         String rank = Integer.toString(task.rank());
         String size = Integer.toString(hosts.size());
@@ -35,6 +36,7 @@ final class TaskEnvironment {
         variables.put("PET_MASTER_ADDR", hosts.get(0));
         variables.put("PET_MASTER_PORT", masterPort);
         variables.put("PYTHONUNBUFFERED", "1");
+        variables.putAll(defaults);
 
         // The job's variables replace those above, and give way to those below.
         variables.putAll(task.env());

@@ -2,6 +2,7 @@ package io.muster.agent;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.muster.agent.mpi.MpiTask;
 import io.muster.agent.output.OutputSpool;
 import io.muster.agent.process.ProcessFamily;
 import io.muster.api.agent.Assignment;
@@ -42,13 +43,23 @@ final class TaskProcess {
                     CannotStartException.CANNOT_RUN,
                     "workdir " + workdir + " is not a folder that the worker can enter");
         }
-        Map<String, String> environment = TaskEnvironment.of(task, workplace, folder, workdir);
-        checkProgram(task.argv().get(0), workdir, environment.getOrDefault("PATH", "/bin:/usr/bin"));
         Files.writeString(folder.hostfile(), TaskEnvironment.hostfile(task.hosts()));
+        String secret = task.mpiSecret();
+        MpiTask mpi = secret == null
+                ? null
+                : MpiTask.prepare(
+                        task, secret, PortReservation.mpiPortOf(task.masterPort()), folder.root(), folder.hostfile());
+        Map<String, String> environment =
+                TaskEnvironment.of(task, workplace, folder, workdir, mpi == null ? Map.of() : mpi.variables());
+        String searchPath = environment.getOrDefault("PATH", "/bin:/usr/bin");
+        checkProgram(task.argv().get(0), workdir, searchPath);
+        if (mpi != null) {
+            environment.put("PATH", searchPath + ":" + folder.root());
+        }
 
         ProcessBuilder builder = workplace
                 .sessions()
-                .command(task.argv())
+                .command(mpi == null ? task.argv() : mpi.argv())
                 .directory(workdir.toFile())
                 .redirectInput(new File("/dev/null"))
                 .redirectErrorStream(true);

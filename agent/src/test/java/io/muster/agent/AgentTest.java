@@ -79,7 +79,8 @@ class AgentTest {
                 null,
                 timeLimitMillis * 1000,
                 graceMillis * 1000,
-                4096);
+                4096,
+                null);
     }
 
     private static Assignment script(String script) {
@@ -124,7 +125,8 @@ class AgentTest {
                 null,
                 0,
                 0,
-                1 << 20));
+                1 << 20,
+                null));
 
         assertThat(dispatcher.output(KEY).lines())
                 .contains(
@@ -161,7 +163,7 @@ class AgentTest {
     void namesACommandThatCannotStart(String program, int code, String why) {
         assertThat(run(task(List.of(program), 0, 0)))
                 .extracting(TaskResult::exitCode, TaskResult::detail)
-                .containsExactly(code, "command '" + program + "' " + why);
+                .containsExactly(code, "could not start: command '" + program + "' " + why);
     }
 
     @Test

@@ -107,7 +107,7 @@ public final class Benchmarks {
                 .sum();
     }
 
-    private static void print(String what, long[] micros) {
+    static void print(String what, long[] micros) {
         Arrays.sort(micros);
         System.out.printf(
                 Locale.ROOT,

@@ -1,13 +1,18 @@
 package io.muster.dispatcher;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.muster.api.Durations;
 import io.muster.api.Json;
 import io.muster.api.Text;
+import io.muster.api.settings.PoolSettings;
 import io.muster.api.settings.ProviderName;
 import io.muster.api.settings.Settings;
+import io.muster.api.settings.WorkerTemplate;
 import io.muster.dispatcher.agents.AgentDesk;
 import io.muster.dispatcher.agents.Heartbeats;
 import io.muster.dispatcher.agents.Provisioning;
@@ -29,6 +34,7 @@ import io.muster.dispatcher.report.Replays;
 import io.muster.dispatcher.report.Reports;
 import io.muster.dispatcher.state.CommittedState;
 import io.muster.vm.Provider;
+import io.muster.vm.kubernetes.KubernetesProvider;
 import io.muster.vm.local.AgentProgram;
 import io.muster.vm.local.LocalProvider;
 import jakarta.enterprise.inject.Produces;
@@ -37,6 +43,7 @@ import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -44,10 +51,13 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.jboss.logging.Logger;
 
 /** Joins the parts of the service, starts them in order, and offers the routes those that they need. */
 @Singleton
 final class Dispatcher {
+    private static final Logger LOG = Logger.getLogger(Dispatcher.class);
+
     private final Plan plan = DispatcherMain.plan();
     private final KafkaClients kafka = new KafkaClients(plan.settings().kafka(), plan.bootstrap());
     private final CommittedState committed = new CommittedState();
@@ -56,9 +66,10 @@ final class Dispatcher {
     private final Replays replays = new Replays();
     private final Heartbeats heartbeats =
             new Heartbeats(plan.settings().limits().workerSilence(), inbox, committed);
-    private final WorkerCredentials credentials =
-            new WorkerCredentials(plan.premises().secret(plan.premises().data().workerKey()));
-    private final AdminToken token = new AdminToken(plan.token());
+    private final WorkerCredentials credentials = new WorkerCredentials(
+            plan.secret("MUSTER_WORKER_KEY", plan.premises().data().workerKey()));
+    private final AdminToken token =
+            new AdminToken(plan.secret("MUSTER_TOKEN", plan.premises().data().token()));
     private final Clock clock = Clock.systemUTC();
     private final MeterRegistry meters;
 
@@ -77,14 +88,14 @@ final class Dispatcher {
         MusterMetrics metrics = new MusterMetrics(meters, settings, committed, efficiency, clock);
         Stream.<AutoCloseable>of(kafka, output, provisioning, loop::stop).forEach(onStop);
         try {
-            new Topics(kafka, settings).prepare();
+            prepareTopics();
             output.open();
             loop.start(List.of(provisioning, metrics), onFatal);
         } catch (KafkaException e) {
             throw new FatalException(
                     e instanceof TimeoutException
                             ? "cannot reach Kafka at " + plan.bootstrap() + " within "
-                                    + Durations.format(KafkaClients.PATIENCE)
+                                    + Durations.format(settings.kafka().startTimeout())
                                     + "; check the address and kafka.properties"
                             : "cannot use Kafka at " + plan.bootstrap() + ": " + Text.cause(e));
         }
@@ -94,7 +105,7 @@ final class Dispatcher {
         Stream.<AutoCloseable>of(
                         provisioning::windDown,
                         intake::stop,
-                        everyTick("heartbeats", heartbeats::tick),
+                        everyTick("heartbeats", () -> heartbeats.tick(provisioning::giveUp)),
                         everyTick("efficiency", efficiency::refresh))
                 .forEach(onStop);
     }
@@ -157,7 +168,7 @@ final class Dispatcher {
     @Singleton
     AgentDesk desk() {
         return new AgentDesk(
-                inbox, committed, heartbeats, output, plan.settings().limits().taskOutput());
+                inbox, committed, heartbeats, output, plan.settings().limits().taskOutput(), credentials);
     }
 
     @Produces
@@ -173,8 +184,33 @@ final class Dispatcher {
         return MeterFilter.ignoreTags("mp_scope");
     }
 
+    /** In a cluster, Kafka may be starting at the same time. */
+    private void prepareTopics() {
+        long giveUpAt =
+                System.nanoTime() + plan.settings().kafka().startTimeout().toNanos();
+        while (true) {
+            try {
+                new Topics(kafka, plan.settings()).prepare();
+                return;
+            } catch (TimeoutException e) {
+                if (System.nanoTime() - giveUpAt >= 0) {
+                    throw e;
+                }
+                LOG.infof("Waiting for Kafka at %s", plan.bootstrap());
+            }
+        }
+    }
+
+    private Map<String, WorkerTemplate> templates() {
+        return plan.settings().pools().values().stream()
+                .filter(pool -> pool.template() != null)
+                .collect(toMap(PoolSettings::name, pool -> requireNonNull(pool.template())));
+    }
+
     private Provider provider(ProviderName name, Provider.Listener listener) {
         return switch (name) {
+            case KUBERNETES ->
+                KubernetesProvider.connect(requireNonNull(plan.settings().kubernetes()), templates(), listener);
             case LOCAL ->
                 new LocalProvider(
                         plan.premises().data().workers(),

@@ -3,6 +3,7 @@ package io.muster.dispatcher;
 import io.muster.api.Text;
 import io.muster.api.settings.DataFolder;
 import io.muster.dispatcher.kafka.EmbeddedBroker;
+import io.muster.vm.ProviderException;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
@@ -32,7 +33,7 @@ public class Lifecycle implements QuarkusApplication {
     public int run(String... unused) throws InterruptedException {
         try {
             start();
-        } catch (FatalException e) {
+        } catch (FatalException | ProviderException e) {
             DispatcherMain.complain(e);
             return 1;
         }
@@ -61,7 +62,10 @@ public class Lifecycle implements QuarkusApplication {
         Integer kafkaPort = plan.kafkaPort();
         if (kafkaPort != null) {
             started.push(EmbeddedBroker.start(
-                    data.kafka(), kafkaPort, Premises.freePort(EmbeddedBroker.HOST, 0, "--kafka-port")));
+                    data.kafka(),
+                    plan.launch().kafkaHost(),
+                    kafkaPort,
+                    () -> Premises.freePort(EmbeddedBroker.HOST, 0, "--kafka-port")));
         }
         if (plan.launch().brokerOnly()) {
             plan.premises().write(data.bootstrap(), plan.bootstrap());

@@ -6,6 +6,7 @@ import io.muster.api.InvalidInputException;
 import io.muster.api.settings.Launch;
 import io.muster.api.settings.Settings;
 import io.muster.api.settings.SettingsReader;
+import io.muster.dispatcher.kafka.BrokerPassword;
 import io.muster.dispatcher.kafka.EmbeddedBroker;
 import java.nio.file.Path;
 import java.util.Set;
@@ -24,6 +25,11 @@ record Plan(
         @Nullable Integer kafkaPort) {
     static Plan claim(Launch launch) {
         Settings settings = SettingsReader.read(launch);
+        InvalidInputException.check(
+                EmbeddedBroker.isLoopback(launch.kafkaHost())
+                        || BrokerPassword.fromEnvironment().isPresent(),
+                "--kafka-host",
+                "beyond loopback needs a password in " + BrokerPassword.VARIABLE);
         Premises premises = new Premises(Path.of(launch.data()));
         boolean embedded = settings.kafka().bootstrap() == null;
         if (!launch.brokerOnly()) {
@@ -31,6 +37,7 @@ record Plan(
         }
         if (embedded) {
             premises.lock(premises.data().brokerLock());
+            premises.checkSpace();
         }
         int port = launch.brokerOnly() ? 0 : Premises.freePort(launch.host(), launch.port(), "--port");
         InvalidInputException.check(
@@ -40,11 +47,14 @@ record Plan(
                 settings,
                 premises,
                 port,
-                embedded ? Premises.freePort(EmbeddedBroker.HOST, launch.kafkaPort(), "--kafka-port") : null);
+                embedded
+                        ? Premises.freePort(
+                                EmbeddedBroker.bindAddress(launch.kafkaHost()), launch.kafkaPort(), "--kafka-port")
+                        : null);
     }
 
     String bootstrap() {
-        return requireNonNullElse(settings.kafka().bootstrap(), EmbeddedBroker.HOST + ":" + kafkaPort);
+        return requireNonNullElse(settings.kafka().bootstrap(), launch.kafkaHost() + ":" + kafkaPort);
     }
 
     /** Where clients and agents on this machine find the service. */
@@ -53,10 +63,9 @@ record Plan(
         return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
     }
 
-    String token() {
-        String given = System.getenv("MUSTER_TOKEN");
-        return given == null || given.isBlank()
-                ? premises.secret(premises.data().token())
-                : given.strip();
+    /** From the environment, or else from the data folder. */
+    String secret(String variable, Path file) {
+        String given = System.getenv(variable);
+        return given == null || given.isBlank() ? premises.secret(file) : given.strip();
     }
 }

@@ -25,6 +25,7 @@ final class Premises {
     private static final FileAttribute<?> OWNER_ONLY =
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
     private static final int SECRET_BYTES = 32;
+    private static final long LEAST_SPACE = 32 << 20;
 
     private final DataFolder data;
 
@@ -58,6 +59,15 @@ final class Premises {
             locks.add(lock);
         } catch (IOException e) {
             throw unusable(e);
+        }
+    }
+
+    /** On a full disk the broker fails in ways that do not say so. */
+    void checkSpace() {
+        long free = data.root().toFile().getUsableSpace();
+        if (free < LEAST_SPACE) {
+            throw new FatalException("the disk of " + data.root() + " has only " + (free >> 20)
+                    + " MiB free; make room, perhaps in " + data.workers());
         }
     }
 

@@ -47,6 +47,10 @@ final class Attempt {
         return record;
     }
 
+    int rankOf(Worker worker) {
+        return record.seats().stream().map(Seat::worker).toList().indexOf(worker.id());
+    }
+
     boolean isOver() {
         return over.cardinality() == spec.tasks();
     }
@@ -75,13 +79,13 @@ final class Attempt {
     }
 
     /** A worker whose task has ended takes nothing with it, so the rest of the gang runs on. */
-    void workerLost(String worker, String cause, long at) {
-        int rank = record.seats().stream().map(Seat::worker).toList().indexOf(worker);
+    void workerLost(Worker worker, String cause, long at, boolean mayExplainFailure) {
+        int rank = rankOf(worker);
         record = record.losing(rank, at);
         if (!over.get(rank)) {
             markOver(rank, at);
-            if (isOpenToBlame()) {
-                String message = "worker " + worker + " of rank " + rank + " was lost: " + cause;
+            if (mayExplainFailure ? isOpenToBlame() : record.outcome() == null) {
+                String message = "worker " + worker.id() + " of rank " + rank + " was lost: " + cause;
                 record = record.stopping(new Outcome(Outcome.Reason.WORKER_LOST, message, null, null));
             }
         }
@@ -132,11 +136,11 @@ final class Attempt {
         int code = result.exitCode();
         String what = "exited with code " + code;
         if (result.detail() != null) {
-            what = "could not start: " + Text.shorten(result.detail(), 300);
+            what = Text.shorten(result.detail(), 300);
         } else if (code == CANNOT_RUN_CODE || code == NOT_FOUND_CODE) {
             what += ", which means that a command in "
                     + Text.quote(spec.command().text())
-                    + (code == NOT_FOUND_CODE ? " was not found" : " cannot be run");
+                    + (code == NOT_FOUND_CODE ? ", or its interpreter, was not found" : " cannot be run");
         }
         return new Outcome(Outcome.Reason.TASK_FAILED, "rank " + rank + " " + what, code, rank);
     }

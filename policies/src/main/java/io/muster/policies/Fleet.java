@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A pool's ready workers: what they hold, and since when the empty ones have been so. */
@@ -19,6 +20,10 @@ final class Fleet {
     private final Set<Worker> resting = new LinkedHashSet<>();
 
     private final NavigableSet<Worker> overdue = new TreeSet<>(Comparator.comparingLong(Worker::number));
+
+    /** They finish what they run, and count toward nothing but the pool's maximum. */
+    private final Set<Worker> draining = new LinkedHashSet<>();
+
     private long tasks;
 
     Fleet(Chronicle chronicle) {
@@ -38,7 +43,27 @@ final class Fleet {
     }
 
     List<Worker> workers() {
-        return List.copyOf(ready);
+        return Stream.concat(ready.stream(), draining.stream()).toList();
+    }
+
+    int draining() {
+        return draining.size();
+    }
+
+    boolean isDraining(Worker worker) {
+        return draining.contains(worker);
+    }
+
+    /** The draining workers that have come free. */
+    List<Worker> drained() {
+        return draining.stream().filter(Worker::isEmpty).toList();
+    }
+
+    void drain(Worker worker) {
+        forgetEmpty(worker);
+        ready.remove(worker);
+        draining.add(worker);
+        tasks -= worker.running() == null ? 0 : 1;
     }
 
     void add(Worker worker) {
@@ -51,6 +76,7 @@ final class Fleet {
             free(worker);
         }
         ready.remove(worker);
+        draining.remove(worker);
         forgetEmpty(worker);
     }
 
@@ -75,8 +101,11 @@ final class Fleet {
 
     void free(Worker worker) {
         worker.run(null);
-        tasks--;
-        changed(worker);
+        worker.touch(chronicle.now());
+        if (!isDraining(worker)) {
+            tasks--;
+            changed(worker);
+        }
     }
 
     /** The highest-numbered worker that has been empty for this long. */

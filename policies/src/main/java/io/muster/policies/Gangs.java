@@ -82,7 +82,9 @@ final class Gangs {
     private void endAttempt(Job job, Attempt attempt) {
         for (Worker worker : workersOf(attempt.record())) {
             fleet.free(worker);
-            binding.workerChanged(worker);
+            if (!fleet.isDraining(worker)) {
+                binding.workerChanged(worker);
+            }
         }
         job.endAttempt();
         if (job.record().state().isFinal()) {

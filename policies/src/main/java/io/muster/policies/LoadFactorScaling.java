@@ -52,6 +52,9 @@ final class LoadFactorScaling implements Scaling {
         if (load.backingOff()) {
             return Verdict.AWAIT_BACKOFF;
         }
+        if (load.shortfall(job.width()) > load.room()) {
+            return Verdict.AWAIT_DRAINING;
+        }
         return mustYield(job, load) ? Verdict.AWAIT_NARROWER_JOBS : Verdict.LEASE_SHORTFALL;
     }
 

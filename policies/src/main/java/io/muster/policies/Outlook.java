@@ -48,6 +48,8 @@ public record Outlook(
             case AWAIT_ENOUGH_WORKERS -> new Wait(Reason.WAITING_FOR_WORKERS, needs + heldUp);
             case AWAIT_OWN_LEASE, AWAIT_OTHER_LEASES ->
                 new Wait(Reason.WAITING_FOR_WORKERS, needs + heldUp + "; " + overloaded);
+            case AWAIT_DRAINING ->
+                new Wait(Reason.WORKERS_BUSY, needs + "; the rest of the pool is finishing jobs on outdated workers");
             case AWAIT_BACKOFF ->
                 new Wait(
                         Reason.LEASE_FAILED,

@@ -11,6 +11,9 @@ import io.muster.policies.facts.WorkerCause;
 final class Pool {
     private static final String STOPPED = "the service was stopped";
 
+    private static final WorkerCause OUTDATED =
+            new WorkerCause(WorkerCause.Reason.OUTDATED, "its template has changed");
+
     private final PoolSettings settings;
     private final Chronicle chronicle;
     private final DispatcherQueue queue;
@@ -51,6 +54,7 @@ final class Pool {
             return Micros.NEVER;
         }
         giveUpLateLeases();
+        releaseDrainedWorkers();
         leaseMinimum();
         routeQueuedJobs();
         binding.startGangs(chronicle.now(), gangs::start);
@@ -87,7 +91,24 @@ final class Pool {
         leave(worker);
         letGo(worker, Change.WorkerStep.LOST, cause, at);
         if (running != null) {
-            gangs.update(running, attempt -> attempt.workerLost(worker.id(), cause.message(), at));
+            // A worker that a closing pool gives up is not why a task had already failed.
+            gangs.update(running, attempt -> attempt.workerLost(worker, cause.message(), at, !closed));
+        }
+    }
+
+    void drain(Worker worker) {
+        if (worker.state() == WorkerState.LEASING) {
+            lose(worker, OUTDATED, chronicle.now());
+        } else if (!fleet.isDraining(worker)) {
+            binding.workerLeft(worker).forEach(gangs::requeue);
+            fleet.drain(worker);
+        }
+    }
+
+    private void releaseDrainedWorkers() {
+        for (Worker worker : fleet.drained()) {
+            leave(worker);
+            letGo(worker, Change.WorkerStep.RELEASING, OUTDATED, chronicle.now());
         }
     }
 
@@ -188,7 +209,9 @@ final class Pool {
 
     private Load load() {
         boolean backingOff = leases.backoff().isOn(chronicle.now());
-        int room = backingOff ? 0 : Math.max(0, settings.maxWorkers() - fleet.size() - leases.leasing());
+        int room = backingOff
+                ? 0
+                : Math.max(0, settings.maxWorkers() - fleet.size() - fleet.draining() - leases.leasing());
         return new Load(
                 fleet.size(), leases.leasing(), fleet.empty(), fleet.tasks(), room, backingOff, queue.narrowest());
     }
@@ -205,7 +228,9 @@ final class Pool {
     }
 
     private void leave(Worker worker) {
-        binding.workerLeft(worker).forEach(gangs::requeue);
+        if (!fleet.isDraining(worker)) {
+            binding.workerLeft(worker).forEach(gangs::requeue);
+        }
         fleet.remove(worker);
     }
 

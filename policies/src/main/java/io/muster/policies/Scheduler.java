@@ -26,6 +26,8 @@ import java.util.function.BiConsumer;
  * News of workers and tasks may be late or repeated: what no longer applies is ignored.
  */
 public final class Scheduler {
+    private static final int KILLED_CODE = 137;
+
     private final Chronicle chronicle;
     private final Map<String, Pool> pools = new LinkedHashMap<>();
 
@@ -112,6 +114,24 @@ public final class Scheduler {
     /** The worker cannot be used any more. It is leased until the provider says that it is gone. */
     public void workerLost(String id, String cause) {
         ifLeased(id, (pool, worker) -> pool.lose(worker, lossOf(worker, cause), chronicle.now()));
+    }
+
+    /** The worker was ended for passing its own limit of memory or storage, which is its task's failure. */
+    public void workerExhausted(String id, String cause) {
+        ifLeased(id, (pool, worker) -> {
+            Job running = worker.running();
+            if (running != null) {
+                TaskResult killed = new TaskResult(TaskResult.Ending.EXITED, KILLED_CODE, chronicle.now(), cause);
+                pool.gangs()
+                        .update(running, attempt -> attempt.taskEnded(attempt.rankOf(worker), killed, chronicle.now()));
+            }
+        });
+        workerLost(id, "it " + cause);
+    }
+
+    /** The worker was made from an earlier template. It takes no more tasks, and goes as soon as it is free. */
+    public void workerOutdated(String id) {
+        ifLeased(id, Pool::drain);
     }
 
     /** The worker ceased to exist at the given time. Unless it was being released, it is lost for this cause. */

@@ -175,4 +175,22 @@ class AttemptsTest {
                 .finish("a")
                 .expectEnd("a", COMPLETED, 0, null, 1);
     }
+
+    @Test
+    void aWorkerThatRanOutOfMemoryIsItsTasksFailure() {
+        running(job("a", 2))
+                .then(scheduler -> scheduler.workerExhausted("w-2", "ran out of memory"))
+                .stop("a")
+                .expectEnd("a", TASK_FAILED, 137, 1, 1)
+                .expectWorkers(2, 0);
+    }
+
+    @Test
+    void closingThePoolDoesNotEraseAFailure() {
+        running(job("a", 2))
+                .exit("a", 0, 3)
+                .then(scheduler -> scheduler.close("default"))
+                .lose("w-2")
+                .expectEnd("a", TASK_FAILED, 3, 0, 1);
+    }
 }

@@ -15,6 +15,7 @@ import io.muster.policies.facts.Seat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -198,5 +199,19 @@ class LeasingTest {
                 .hasSize(120)
                 .allSatisfy((worker, tasks) -> assertThat(tasks).isBetween(32L, 35L));
         assertThat(rounds).isLessThanOrEqualTo(35);
+    }
+
+    @Test
+    void outdatedWorkersFinishTheirGangAndAreReplacedWithinTheMaximum() {
+        given(pool(AFCFS).fixedAt(3))
+                .submit(job("a", 2), job("b", 3))
+                .then(scheduler -> Stream.of("w-1", "w-2", "w-3").forEach(scheduler::workerOutdated))
+                .expectRunning("a")
+                .expectWorkers(2, 0)
+                .expectWait("b", Outlook.Reason.WORKERS_BUSY, "outdated workers")
+                .finish("a")
+                .expectWorkers(0, 3)
+                .allUp()
+                .expectRunning("b");
     }
 }

@@ -90,10 +90,12 @@ class SchedulerPropertyTest {
     }
 
     private void misfortune(String worker) {
-        switch (random.nextInt(4)) {
+        switch (random.nextInt(6)) {
             case 0 -> scheduler.workerLost(worker, "silent");
             case 1 -> scheduler.workerHeldUp(worker, "no node");
             case 2 -> scheduler.workerRefused(worker, "quota");
+            case 3 -> scheduler.workerOutdated(worker);
+            case 4 -> scheduler.workerExhausted(worker, "ran out of memory");
             default -> gone(worker);
         }
     }

@@ -195,8 +195,7 @@ class GangsIT extends SharedService {
         JobView ended = api.awaitEnd(job.id());
         assertThat(ended.attempts()).extracting(AttemptView::reason).containsExactly("WORKER_LOST", "COMPLETED");
         assertThat(ended.attempts().get(0).message()).contains(lost, cause);
-        assertThat(Waiting.until(() -> kafka.eventTypes(lost), types -> types.size() == 4))
-                .containsExactly("leased", "ready", "lost", "released");
         Processes.assertGone(firstTasks);
+        assertThat(kafka.eventTypes(lost)).containsExactly("leased", "ready", "lost", "released");
     }
 }

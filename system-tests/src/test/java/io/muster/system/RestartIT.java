@@ -104,7 +104,8 @@ class RestartIT {
         service.execution().signal("KILL").finish();
         Files.createFile(home.resolve("go"));
         Waiting.until(() -> tasks, all -> all.stream().noneMatch(NotedProcess::isRunning));
-        service = service.again(settings);
+        // On another port, which the agents must find.
+        service = Service.start(muster, settings);
 
         JobView adopted = service.api().awaitEnd("adopted");
         assertThat(adopted)

@@ -11,6 +11,15 @@ public interface Provider extends AutoCloseable {
 
         void heldUp(String worker, String cause);
 
+        /** It cannot be used, but exists until it is released. */
+        void lost(String worker, String cause);
+
+        /** It was ended for passing its own limits; the cause reads like "ran out of memory". */
+        void exhausted(String worker, String cause);
+
+        /** It was not made from its pool's present template. */
+        void outdated(String worker);
+
         /** The worker no longer exists, whether or not it was released. */
         void gone(String worker, String cause, Instant at);
     }
@@ -21,6 +30,9 @@ public interface Provider extends AutoCloseable {
     void lease(WorkerOrder order);
 
     void release(String worker);
+
+    /** Its agent cannot be reached. It is reported lost or gone, if possible only once its task can do no more. */
+    void giveUp(String worker, String cause);
 
     /** The end of this worker's lease is on record, so any trace of it may go. */
     void forget(String worker);

@@ -27,6 +27,9 @@ public final class AgentProtocol {
     /** A file in the agent's folder whose modification time says when the agent was last known to run. */
     public static final String ALIVE_FILE = "alive";
 
+    /** A file in the agent's folder that, if it is there, replaces {@link #SERVER_VARIABLE}. */
+    public static final String SERVER_FILE = "server";
+
     /** The argument that makes the agent program kill what a dead agent left behind in a folder. */
     public static final String SWEEP = "--sweep";
 

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param hosts the gang's addresses, by rank
  * @param timeLimitMicros 0 for none
+ * @param mpiSecret what the ranks of an MPI job know each other by; null for any other job
  */
 public record Assignment(
         String job,
@@ -21,4 +22,5 @@ public record Assignment(
         @Nullable String workdir,
         long timeLimitMicros,
         long gracePeriodMicros,
-        long outputLimit) {}
+        long outputLimit,
+        @Nullable String mpiSecret) {}

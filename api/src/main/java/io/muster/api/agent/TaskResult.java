@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * How a task ended.
  *
  * @param endedAt by the agent's clock
- * @param detail why the command could not be started, if so
+ * @param detail what the task did, where its exit code does not say: "could not start: ..."
  */
 public record TaskResult(
         Ending ending, int exitCode, long endedAt, @Nullable String detail) {

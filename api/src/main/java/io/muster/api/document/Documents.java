@@ -41,7 +41,16 @@ public final class Documents {
         }
     }
 
+    /** An escape can spell half of a character, which no file name, command or other program's JSON parser takes. */
+    static void checkText(String text, int line) {
+        if (text.codePoints().anyMatch(character -> Character.getType(character) == Character.SURROGATE)) {
+            throw new InvalidInputException(Refusal.MALFORMED, "an escape stands for half of a surrogate pair")
+                    .at("line " + line);
+        }
+    }
+
     static void addMember(Map<String, Node.Member> members, String key, Node.Member member) {
+        checkText(key, member.line());
         if (members.put(key, member) != null) {
             throw new InvalidInputException(Refusal.MALFORMED, Text.quote(key) + " is given twice")
                     .at("line " + member.line());

@@ -1,6 +1,10 @@
 package io.muster.api.document;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.muster.api.InvalidInputException;
+import io.muster.api.Json;
 import io.muster.api.Refusal;
 import io.muster.api.Text;
 import java.util.LinkedHashMap;
@@ -9,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -109,6 +114,11 @@ public final class Fields {
         return items(name).stream().map(item -> sectionOf(item, name)).toList();
     }
 
+    /** All of it, for a part that another program understands. Scalars become strings. */
+    public String toJson() {
+        return new String(Json.write(requireNonNull(plain(mapping))), UTF_8);
+    }
+
     /** Runs a constructor that validates, and gives its refusal the line of the field it names. */
     public <T> T build(Supplier<T> constructor) {
         try {
@@ -121,6 +131,18 @@ public final class Fields {
 
     public InvalidInputException error(String name, String problem) {
         return located(new InvalidInputException(label(name) + " " + problem), lineOf(name));
+    }
+
+    private static @Nullable Object plain(Node node) {
+        if (node instanceof Node.Mapping fields) {
+            Map<String, Object> members = new TreeMap<>();
+            fields.members().forEach((name, member) -> members.compute(name, (same, absent) -> plain(member.value())));
+            return members;
+        }
+        if (node instanceof Node.Sequence list) {
+            return list.items().stream().map(Fields::plain).toList();
+        }
+        return node instanceof Node.Scalar scalar ? scalar.text() : null;
     }
 
     private Fields sectionOf(Node value, String name) {
@@ -152,8 +174,9 @@ public final class Fields {
         String problem = value instanceof Node.Null
                 ? " is null; give it a value or leave it out"
                 : " must be " + expected + ", not " + value.kind();
-        return located(
-                new InvalidInputException(Text.printable(Text.shorten(path + name, 200)) + problem), value.line());
+        // In {KEY=secret}, all of it is the name.
+        String shown = Text.printable(Text.shorten(path + name.replaceFirst("(?s)=.*", "=..."), 200));
+        return located(new InvalidInputException(shown + problem), value.line());
     }
 
     private @Nullable Node valueOf(String name) {

@@ -15,6 +15,7 @@ public final class JobFields {
             "name",
             "tasks",
             "command",
+            "mpi",
             "env",
             "workdir",
             "pool",
@@ -50,6 +51,7 @@ public final class JobFields {
         fields.text("pool").ifPresent(job::pool);
         fields.text("queue").ifPresent(job::queue);
         fields.get("tasks", Scalars::integer).ifPresent(job::tasks);
+        fields.get("mpi", Scalars::flag).ifPresent(job::mpi);
         fields.get("timeLimit", Durations::parse).ifPresent(job::timeLimit);
         fields.get("gracePeriod", Durations::parse).ifPresent(job::gracePeriod);
         fields.get("retries", Scalars::integer).ifPresent(job::retries);

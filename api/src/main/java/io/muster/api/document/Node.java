@@ -11,6 +11,10 @@ public sealed interface Node {
     String kind();
 
     record Scalar(String text, int line) implements Node {
+        public Scalar {
+            Documents.checkText(text, line);
+        }
+
         @Override
         public String kind() {
             return "a single value";

@@ -22,6 +22,7 @@ public record JobSpec(
         @Nullable String name,
         int tasks,
         JobCommand command,
+        boolean mpi,
         Map<String, String> env,
         @Nullable String workdir,
         @Nullable String pool,
@@ -65,6 +66,7 @@ public record JobSpec(
                 .id(id)
                 .name(name)
                 .tasks(tasks)
+                .mpi(mpi)
                 .env(env)
                 .workdir(workdir)
                 .pool(pool)
@@ -86,6 +88,7 @@ public record JobSpec(
         private @Nullable String id;
         private @Nullable String name;
         private int tasks = 1;
+        private boolean mpi;
         private Map<String, String> env = Map.of();
         private @Nullable String workdir;
         private @Nullable String pool;
@@ -112,6 +115,11 @@ public record JobSpec(
 
         public Builder tasks(int value) {
             tasks = value;
+            return this;
+        }
+
+        public Builder mpi(boolean value) {
+            mpi = value;
             return this;
         }
 
@@ -168,6 +176,7 @@ public record JobSpec(
                     name,
                     tasks,
                     command,
+                    mpi,
                     env,
                     workdir,
                     pool,

@@ -1,13 +1,22 @@
 package io.muster.api.settings;
 
 import static io.muster.api.InvalidInputException.check;
+import static java.util.stream.Collectors.toMap;
 
+import io.muster.api.Durations;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Names;
 import io.muster.api.document.Fields;
 import io.muster.api.document.Scalars;
+import io.muster.api.document.TextFiles;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param bootstrap null for the embedded broker
  * @param replicationFactor null for 3, or for the number of brokers if that is less
+ * @param startTimeout how long start-up waits for Kafka
  * @param properties settings for every Kafka client, such as SASL and TLS
  */
 public record KafkaSettings(
@@ -24,6 +34,7 @@ public record KafkaSettings(
         String prefix,
         boolean createTopics,
         @Nullable Integer replicationFactor,
+        Duration startTimeout,
         Map<String, String> properties) {
     private static final Pattern SERVER = Pattern.compile("\\S+:\\d{1,5}");
 
@@ -44,18 +55,31 @@ public record KafkaSettings(
     }
 
     static KafkaSettings read(Fields fields) {
-        fields.allowOnly(List.of("bootstrap", "prefix", "createTopics", "replicationFactor", "properties"));
+        fields.allowOnly(List.of(
+                "bootstrap",
+                "prefix",
+                "createTopics",
+                "replicationFactor",
+                "startTimeout",
+                "properties",
+                "propertiesFile"));
+        Map<String, String> properties = new HashMap<>(
+                fields.get("propertiesFile", KafkaSettings::propertiesIn).orElse(Map.of()));
+        properties.putAll(fields.textMap("properties"));
         return fields.build(() -> new KafkaSettings(
                 fields.text("bootstrap").orElse(null),
                 fields.text("prefix").orElse("muster"),
                 fields.get("createTopics", Scalars::flag).orElse(true),
                 fields.get("replicationFactor", Scalars::integer).orElse(null),
-                fields.textMap("properties")));
+                fields.get("startTimeout", Durations::parse).orElse(Duration.ofSeconds(10)),
+                properties));
     }
 
     KafkaSettings withBootstrap(@Nullable String flag) {
         try {
-            return flag == null ? this : new KafkaSettings(flag, prefix, createTopics, replicationFactor, properties);
+            return flag == null
+                    ? this
+                    : new KafkaSettings(flag, prefix, createTopics, replicationFactor, startTimeout, properties);
         } catch (InvalidInputException e) {
             throw e.at("--kafka");
         }
@@ -85,5 +109,17 @@ public record KafkaSettings(
     public String toString() {
         // The properties may hold passwords.
         return "Kafka at " + bootstrap + " with prefix " + prefix;
+    }
+
+    private static Map<String, String> propertiesIn(String file) {
+        Properties properties = new Properties();
+        try {
+            properties.load(new StringReader(TextFiles.decode(TextFiles.read(Path.of(file)))));
+        } catch (InvalidInputException e) {
+            throw e.at(file);
+        } catch (IOException | IllegalArgumentException e) {
+            throw new InvalidInputException(file + " is not a Java properties file");
+        }
+        return properties.stringPropertyNames().stream().collect(toMap(name -> name, properties::getProperty));
     }
 }

@@ -16,6 +16,7 @@ public record Launch(
         String data,
         String host,
         int port,
+        String kafkaHost,
         int kafkaPort,
         @Nullable String kafka,
         @Nullable String config,

@@ -24,12 +24,14 @@ public record PoolSettings(
         BigDecimal pricePerHour,
         Duration minimumBilled,
         Duration leaseTimeout,
-        @Nullable Duration starvationLimit) {
+        @Nullable Duration starvationLimit,
+        @Nullable WorkerTemplate template) {
 
     /** The load factor above which no job is placed. */
     public static final int ALF_CEILING = 1000;
 
     private static final int LOCAL_MAX_WORKERS = 16;
+    private static final int MAX_WORKERS = 120;
     private static final List<String> KNOWN = List.of(
             "provider",
             "policy",
@@ -40,7 +42,9 @@ public record PoolSettings(
             "pricePerHour",
             "minimumBilled",
             "leaseTimeout",
-            "starvationLimit");
+            "starvationLimit",
+            "image",
+            "template");
 
     public PoolSettings {
         check(maxWorkers >= 1 && maxWorkers <= 20_000, "maxWorkers", "must be from 1 to 20,000");
@@ -62,14 +66,16 @@ public record PoolSettings(
 
     static PoolSettings read(String name, Fields fields) {
         fields.allowOnly(KNOWN);
+        ProviderName provider = fields.get("provider", text -> Scalars.choice(text, ProviderName.class))
+                .orElse(ProviderName.LOCAL);
         return fields.build(() -> new PoolSettings(
                 name,
-                fields.get("provider", text -> Scalars.choice(text, ProviderName.class))
-                        .orElse(ProviderName.LOCAL),
+                provider,
                 fields.get("policy", text -> Scalars.choice(text, PolicyName.class))
                         .orElse(PolicyName.AFCFS),
                 fields.get("minWorkers", Scalars::integer).orElse(0),
-                fields.get("maxWorkers", Scalars::integer).orElse(LOCAL_MAX_WORKERS),
+                fields.get("maxWorkers", Scalars::integer)
+                        .orElse(provider == ProviderName.LOCAL ? LOCAL_MAX_WORKERS : MAX_WORKERS),
                 fields.get("alfThreshold", Scalars::decimal)
                         .orElse(BigDecimal.ZERO)
                         .doubleValue(),
@@ -79,7 +85,8 @@ public record PoolSettings(
                 fields.get("leaseTimeout", Durations::parse).orElse(Duration.ofMinutes(10)),
                 fields.get("starvationLimit", PoolSettings::durationOrOff)
                         .flatMap(limit -> limit)
-                        .orElse(null)));
+                        .orElse(null),
+                WorkerTemplate.read(provider, fields)));
     }
 
     public PoolSettings withPolicy(PolicyName other) {
@@ -94,7 +101,8 @@ public record PoolSettings(
                 pricePerHour,
                 minimumBilled,
                 leaseTimeout,
-                starvationLimit);
+                starvationLimit,
+                template);
     }
 
     private static Optional<Duration> durationOrOff(String text) {

@@ -4,7 +4,8 @@ import java.util.Locale;
 
 /** Where a pool's workers come from. */
 public enum ProviderName {
-    LOCAL;
+    LOCAL,
+    KUBERNETES;
 
     @Override
     public String toString() {

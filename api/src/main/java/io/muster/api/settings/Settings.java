@@ -5,10 +5,12 @@ import java.time.ZoneId;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that the settings file says.
  *
+ * @param kubernetes null unless a pool is on Kubernetes
  * @param queues the only queues allowed; any, if this is empty
  */
 public record Settings(
@@ -19,6 +21,7 @@ public record Settings(
         List<String> queues,
         List<IntakeTopic> intake,
         Map<String, PoolSettings> pools,
+        @Nullable KubernetesSettings kubernetes,
         Limits limits) {
 
     /** The pool of a job that names none: the only one, or else the one called "default". */

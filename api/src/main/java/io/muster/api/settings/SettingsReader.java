@@ -47,9 +47,12 @@ public final class SettingsReader {
                     "line " + documents.get(1).line() + ": settings are one document, but a second starts here");
         }
         Fields root = documents.isEmpty() ? Fields.empty() : Fields.of(documents.get(0), "the settings");
-        root.allowOnly(List.of("currency", "timeZone", "costLabels", "kafka", "queues", "intake", "pools", "limits"));
+        root.allowOnly(List.of(
+                "currency", "timeZone", "costLabels", "kafka", "queues", "intake", "pools", "kubernetes", "limits"));
         KafkaSettings kafka = KafkaSettings.read(root.section("kafka")).withBootstrap(bootstrap);
         List<String> queues = queues(root.section("queues"));
+        Map<String, PoolSettings> pools = pools(root.section("pools"), poolFlags);
+        boolean onKubernetes = pools.values().stream().anyMatch(pool -> pool.provider() == ProviderName.KUBERNETES);
         return new Settings(
                 root.get("currency", SettingsReader::currency).orElse("USD"),
                 root.get("timeZone", SettingsReader::zone).orElse(ZoneOffset.UTC),
@@ -57,7 +60,8 @@ public final class SettingsReader {
                 kafka,
                 queues,
                 intake(root, kafka, queues),
-                pools(root.section("pools"), poolFlags),
+                pools,
+                onKubernetes ? KubernetesSettings.read(root.section("kubernetes")) : null,
                 Limits.read(root.section("limits")));
     }
 

@@ -32,6 +32,7 @@ class JobFileTest {
                 name: resnet
                 tasks: 4
                 command: [python, train.py]
+                mpi: true
                 env: {EPOCHS: "3"}
                 workdir: /data/vision
                 pool: gpu
@@ -49,6 +50,7 @@ class JobFileTest {
                         "resnet",
                         4,
                         JobCommand.of(List.of("python", "train.py")),
+                        true,
                         Map.of("EPOCHS", "3"),
                         "/data/vision",
                         "gpu",
@@ -71,6 +73,7 @@ class JobFileTest {
                                 null,
                                 1,
                                 JobCommand.shell("echo hi"),
+                                false,
                                 Map.of(),
                                 null,
                                 null,
@@ -130,6 +133,7 @@ class JobFileTest {
                         "- command: x\n- command: [[y]]",
                         "job 2: line 2: an item of command must be a single value, not a list"),
                 Arguments.of("{\"command\": \"x\"", "not valid JSON; it ends too early"),
+                Arguments.of("{\"command\": [\"\\ud800\"]}", "half of a surrogate pair"),
                 Arguments.of("# nothing", "there is no job"),
                 Arguments.of("command: " + "x".repeat(JobSpec.MAX_BYTES), "limit of 256 KiB"),
                 Arguments.of("[".repeat(100_000), "limit of 20 levels"),
@@ -157,7 +161,8 @@ class JobFileTest {
                 "{\"env\": {\"KEY\": hunter2 \"x\" [",
                 "env: {KEY: \"hunter2",
                 "command: x\nenv: hunter2",
-                "command: *hunter2"
+                "command: *hunter2",
+                "{command: x, env: {KEY=hunter2}}"
             })
     void noMessageRepeatsWhatMayBeSecret(String text) {
         assertThatThrownBy(() -> read(text))

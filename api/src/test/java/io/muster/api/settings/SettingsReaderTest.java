@@ -34,6 +34,7 @@ class SettingsReaderTest {
                         new BigDecimal("0.1"),
                         Duration.ZERO,
                         Duration.ofMinutes(10),
+                        null,
                         null));
     }
 
@@ -61,6 +62,10 @@ class SettingsReaderTest {
                 "kafka: {bootstrap: broker}                  | line 1: kafka.bootstrap must be HOST:PORT",
                 "queues: {a: {}}~intake:~- {topic: t, queue: b} | line 3: intake.queue 'b' is not one of the queues: a",
                 "intake:~- topic: muster.events              | line 2: intake.topic 'muster.events' is listed twice, or is a topic that Muster writes",
+                "pools:~  a: {provider: kubernetes, image: i} | line 2: pools.a.pricePerHour is required for a Kubernetes pool",
+                "pools:~  a: {provider: kubernetes, pricePerHour: 1} | line 2: pools.a.image is required",
+                "pools:~  a: {image: i} | line 2: pools.a.image needs provider: kubernetes",
+                "pools:~  a: {provider: kubernetes, pricePerHour: 1, image: i} | line 1: kubernetes.namespace is required",
                 "limits: {taskOutput: lots}                  | line 1: limits.taskOutput: 'lots' is not a size"
             })
     void aWrongSettingIsNamedWithItsLine(String lines, String message) {

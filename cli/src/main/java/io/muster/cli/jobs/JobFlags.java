@@ -21,6 +21,11 @@ final class JobFlags {
             description = "The gang's width (default: 1).")
     int tasks = 1;
 
+    @Option(
+            names = "--mpi",
+            description = "Run the command, such as mpirun, on rank 0 alone, and let it use the other ranks.")
+    boolean mpi;
+
     @Option(names = "--id", paramLabel = "ID", description = "Makes the submission safe to repeat.")
     @Nullable
     String id;
@@ -84,6 +89,7 @@ final class JobFlags {
                 .id(Objects.requireNonNullElseGet(id, Names::newJobId))
                 .name(name)
                 .tasks(tasks)
+                .mpi(mpi)
                 .env(env)
                 .workdir(workdir)
                 .pool(pool)

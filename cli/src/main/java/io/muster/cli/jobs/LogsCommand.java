@@ -50,7 +50,7 @@ public final class LogsCommand implements Callable<Integer> {
         int first = requireNonNullElse(attempt, Math.max(1, job.attempts().size()));
         try (JsonLines json = new JsonLines(job.spec().tasks() == 1 ? Integer.valueOf(0) : rank)) {
             IntFunction<PrintStream> outOf = format.isJson() ? json::startAttempt : number -> System.out;
-            if (follow) {
+            if (follow && !job.state().isFinal()) {
                 new Follower(client, id, rank).follow(first, attempt != null, outOf);
             } else if (attempt == null && job.attempts().isEmpty()) {
                 Console.note("muster: job " + id + " has not run: " + job.message());

@@ -13,7 +13,7 @@ public final class BrokerCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        return BrokerFlags.launch(
-                new Launch(true, broker.data(), "127.0.0.1", 0, broker.kafkaPort(), null, null, Map.of(), null));
+        return BrokerFlags.launch(new Launch(
+                true, broker.data(), "127.0.0.1", 0, broker.kafkaHost, broker.kafkaPort(), null, null, Map.of(), null));
     }
 }

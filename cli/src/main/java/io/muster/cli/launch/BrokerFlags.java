@@ -21,9 +21,16 @@ final class BrokerFlags {
     @Option(
             names = "--kafka-port",
             paramLabel = "PORT",
-            description = "Of the embedded broker, on loopback (default: 9092; 0 for any).")
+            description = "Of the embedded broker (default: 9092; 0 for any).")
     @Nullable
     Integer kafkaPort;
+
+    @Option(
+            names = "--kafka-host",
+            paramLabel = "NAME",
+            description =
+                    "What clients call the embedded broker (default: 127.0.0.1). Any other name needs MUSTER_KAFKA_PASSWORD.")
+    String kafkaHost = "127.0.0.1";
 
     static int launch(Launch launch) {
         Format.printJson(launch);

@@ -60,6 +60,7 @@ public final class UpCommand implements Callable<Integer> {
                 broker.data(),
                 host,
                 BrokerFlags.port("--port", port),
+                broker.kafkaHost,
                 broker.kafkaPort(),
                 kafka,
                 config,

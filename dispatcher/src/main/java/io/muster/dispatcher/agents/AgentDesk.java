@@ -30,9 +30,16 @@ public final class AgentDesk {
     private final Heartbeats heartbeats;
     private final OutputTopic output;
     private final long outputLimit;
+    private final WorkerCredentials credentials;
 
     public AgentDesk(
-            Inbox inbox, CommittedState committed, Heartbeats heartbeats, OutputTopic output, long outputLimit) {
+            Inbox inbox,
+            CommittedState committed,
+            Heartbeats heartbeats,
+            OutputTopic output,
+            long outputLimit,
+            WorkerCredentials credentials) {
+        this.credentials = credentials;
         this.inbox = inbox;
         this.committed = committed;
         this.heartbeats = heartbeats;
@@ -116,7 +123,8 @@ public final class AgentDesk {
                 spec.workdir(),
                 Micros.of(requireNonNullElse(spec.timeLimit(), Duration.ZERO)),
                 Micros.of(spec.gracePeriod()),
-                outputLimit);
+                outputLimit,
+                spec.mpi() ? credentials.ofAttempt(duty.job().submission().arrival(), attempt.number()) : null);
     }
 
     private static boolean isStranger(WorkerRecord worker, AgentStatus status) {

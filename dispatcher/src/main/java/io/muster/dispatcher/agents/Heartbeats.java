@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 
 /**
  * Finds the workers whose agents have fallen silent.
@@ -33,7 +34,8 @@ public final class Heartbeats {
         this.committed = committed;
     }
 
-    public void tick() {
+    /** Gives {@code giveUp} each silent worker with the cause. */
+    public void tick(BiConsumer<WorkerRecord, String> giveUp) {
         if (inbox.closedBecause().isPresent()) {
             return;
         }
@@ -42,8 +44,7 @@ public final class Heartbeats {
         for (WorkerRecord worker : workers.leased()) {
             boolean shouldCall = worker.contact() != null && worker.state() != WorkerState.RELEASING;
             if (shouldCall && silentTicks.merge(worker.id(), 1L, Long::sum) > longestSilence.dividedBy(TICK)) {
-                inbox.tell(scheduler -> scheduler.workerLost(
-                        worker.id(), "its agent was silent for " + Durations.format(longestSilence)));
+                giveUp.accept(worker, "its agent was silent for " + Durations.format(longestSilence));
             }
         }
     }

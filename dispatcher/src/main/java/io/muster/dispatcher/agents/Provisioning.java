@@ -80,6 +80,10 @@ public final class Provisioning implements CommitListener, AutoCloseable {
         }
     }
 
+    public void giveUp(WorkerRecord worker, String cause) {
+        providerOf(worker.pool()).giveUp(worker.id(), cause);
+    }
+
     /** Stops the gangs and workers that cannot outlive the service, and waits until that is on record. */
     public void windDown() {
         List<String> pools = settings.pools().keySet().stream()
@@ -142,6 +146,21 @@ public final class Provisioning implements CommitListener, AutoCloseable {
         @Override
         public void heldUp(String worker, String cause) {
             inbox.tell(scheduler -> scheduler.workerHeldUp(worker, cause));
+        }
+
+        @Override
+        public void lost(String worker, String cause) {
+            inbox.tell(scheduler -> scheduler.workerLost(worker, cause));
+        }
+
+        @Override
+        public void exhausted(String worker, String cause) {
+            inbox.tell(scheduler -> scheduler.workerExhausted(worker, cause));
+        }
+
+        @Override
+        public void outdated(String worker) {
+            inbox.tell(scheduler -> scheduler.workerOutdated(worker));
         }
 
         @Override

@@ -1,29 +1,21 @@
 package io.muster.dispatcher.agents;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import io.muster.api.agent.Hmac;
+import io.muster.dispatcher.state.Duty;
 
-import java.security.GeneralSecurityException;
-import java.util.HexFormat;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
-
-/** Derives each worker's credential from one key, so that nothing need be stored for it to survive a restart. */
+/** Derives each worker's and each gang's secret from one key, so that none need be stored to survive a restart. */
 public final class WorkerCredentials {
-    private static final String ALGORITHM = "HmacSHA256";
-
-    private final SecretKeySpec key;
+    private final String key;
 
     public WorkerCredentials(String key) {
-        this.key = new SecretKeySpec(key.getBytes(UTF_8), ALGORITHM);
+        this.key = key;
     }
 
     String of(String worker) {
-        try {
-            Mac mac = Mac.getInstance(ALGORITHM);
-            mac.init(key);
-            return HexFormat.of().formatHex(mac.doFinal(worker.getBytes(UTF_8)));
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException(e);
-        }
+        return Hmac.of(key, "worker " + worker);
+    }
+
+    String ofAttempt(long arrival, int attempt) {
+        return Hmac.of(key, "attempt " + Duty.keyPrefix(arrival, attempt));
     }
 }

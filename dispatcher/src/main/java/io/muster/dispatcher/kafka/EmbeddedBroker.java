@@ -12,7 +12,9 @@ import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.Properties;
+import java.util.function.IntSupplier;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
@@ -20,7 +22,7 @@ import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
 
-/** A real one-node Kafka in this process, on loopback. */
+/** A real one-node Kafka in this process. It talks to itself on loopback, and to clients with a password if one is set. */
 public final class EmbeddedBroker implements AutoCloseable {
     public static final String HOST = "127.0.0.1";
 
@@ -33,13 +35,34 @@ public final class EmbeddedBroker implements AutoCloseable {
         this.server = server;
     }
 
-    public static EmbeddedBroker start(Path folder, int port, int controllerPort) {
+    public static boolean isLoopback(String host) {
+        return host.equals(HOST) || host.equals("localhost");
+    }
+
+    /** A name that clients use, such as that of a Service, need not be an address of this machine. */
+    public static String bindAddress(String host) {
+        return isLoopback(host) ? HOST : "0.0.0.0";
+    }
+
+    public static EmbeddedBroker start(Path folder, String host, int port, IntSupplier freePorts) {
+        int controllerPort = freePorts.getAsInt();
+        String internal = ",INTERNAL://" + HOST + ":" + freePorts.getAsInt();
+        Optional<BrokerPassword> password = BrokerPassword.fromEnvironment();
         Properties config = tuning();
         config.put("node.id", Integer.toString(NODE));
         config.put("log.dirs", folder.toString());
         config.put(
                 "listeners",
-                "PLAINTEXT://" + HOST + ":" + port + "," + CONTROLLER + "://" + HOST + ":" + controllerPort);
+                "CLIENTS://" + bindAddress(host) + ":" + port + internal + "," + CONTROLLER + "://" + HOST + ":"
+                        + controllerPort);
+        config.put("advertised.listeners", "CLIENTS://" + host + ":" + port + internal);
+        config.put("inter.broker.listener.name", "INTERNAL");
+        config.put(
+                "listener.security.protocol.map",
+                "INTERNAL:PLAINTEXT,CONTROLLER:PLAINTEXT,CLIENTS:"
+                        + (password.isPresent() ? "SASL_PLAINTEXT" : "PLAINTEXT"));
+        config.put("sasl.enabled.mechanisms", "PLAIN");
+        password.ifPresent(login -> config.put("listener.name.clients.plain.sasl.jaas.config", login.forBroker()));
         config.put("controller.listener.names", CONTROLLER);
         config.put("controller.quorum.voters", NODE + "@" + HOST + ":" + controllerPort);
         try {

@@ -119,6 +119,7 @@ public final class KafkaClients implements AutoCloseable {
         config.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, PATIENCE_MILLIS);
         config.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");
         config.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, false);
+        BrokerPassword.fromEnvironment().map(BrokerPassword::forClients).ifPresent(config::putAll);
         config.putAll(settings.properties());
         config.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, bootstrap);
         config.putAll(required);

@@ -16,6 +16,7 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -112,10 +113,10 @@ public final class SchedulerLoop {
             listeners.forEach(listener -> listener.committed(current.state(), changes, batch.rejections()));
             taken.forEach(answered -> answered.committed(current.state()));
         } catch (RuntimeException | InterruptedException e) {
-            inbox.close("the service cannot write to Kafka: " + Text.cause(e));
+            inbox.close("the service cannot write to Kafka: " + causeOf(e));
             UnavailableException unknown = new UnavailableException(
                     "Kafka did not confirm the commit, so this may or may not have taken effect;"
-                            + " it is safe to send again with the same id (" + Text.cause(e) + ")");
+                            + " it is safe to send again with the same id (" + causeOf(e) + ")");
             taken.forEach(unanswered -> unanswered.failed(unknown));
             throw e;
         }
@@ -127,8 +128,13 @@ public final class SchedulerLoop {
         } else if (term != null && !stopping) {
             LOG.warnf(
                     "Cannot write to Kafka; running gangs go on, and new requests are refused until it is back: %s",
-                    Text.cause(failure));
+                    causeOf(failure));
         }
+    }
+
+    /** The client's own words for a broker that is away read as if a topic had been deleted. */
+    private static String causeOf(Exception failure) {
+        return failure instanceof TimeoutException ? "no broker answered in time" : Text.cause(failure);
     }
 
     private long now() {

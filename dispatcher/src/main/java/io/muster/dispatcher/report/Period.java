@@ -34,7 +34,8 @@ public record Period(long from, long to) {
         // A job that ended at this very instant belongs to the period.
         long end = to == null ? now + 1 : time("to", to, zone);
         long start = from == null ? end - DAY : time("from", from, zone);
-        InvalidInputException.check(start <= end, "from", "must not be later than to");
+        InvalidInputException.check(
+                start <= end, "from", to == null ? "must not be in the future" : "must not be later than to");
         return new Period(start, end);
     }
 

@@ -54,7 +54,7 @@ public final class Reports {
     public Report report(State state, long now, Query query) {
         checkPool(state, query.pool());
         Spending spending = new Spending(state, settings.costLabels(), now);
-        Period period = spending.answerable(query.period());
+        Period period = spending.covering(query.period());
         Share whole = new Share();
         Map<Map<String, @Nullable String>, Share> shares =
                 new TreeMap<>(query.grouping().order());

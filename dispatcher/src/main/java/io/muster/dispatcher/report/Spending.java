@@ -23,8 +23,14 @@ import java.util.stream.Stream;
  * not ended yet.
  */
 public record Spending(State state, List<String> costLabels, long now) {
-    /** The period that can be answered exactly: where jobs have been forgotten, its ends fall back to the hour. */
-    Period answerable(Period period) {
+    /** The period that a report covers: where jobs have been forgotten, it widens to whole hours. */
+    Period covering(Period period) {
+        long to = answerable(period.to());
+        return new Period(answerable(period.from()), to < period.to() ? to + Micros.HOUR : to);
+    }
+
+    /** Both ends fall back, so that the days of a period still meet. */
+    private Period answerable(Period period) {
         return new Period(answerable(period.from()), answerable(period.to()));
     }
 

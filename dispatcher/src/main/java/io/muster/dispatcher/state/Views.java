@@ -1,5 +1,6 @@
 package io.muster.dispatcher.state;
 
+import io.muster.api.Durations;
 import io.muster.api.Micros;
 import io.muster.api.Text;
 import io.muster.api.job.AttemptView;
@@ -21,6 +22,7 @@ import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Bill;
 import io.muster.policies.ledger.Charge;
 import io.muster.policies.ledger.Tally;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -116,6 +118,13 @@ public record Views(State state, long now) {
         Outcome lastOutcome =
                 job.attempts().isEmpty() ? null : job.lastAttempt().outcome();
         if (job.state() == JobState.RUNNING) {
+            Duration limit = job.spec().timeLimit();
+            if (lastOutcome == null && limit != null && now - job.lastAttempt().startedAt() > Micros.of(limit)) {
+                // Agents keep the limit themselves, and report only when the grace period is over.
+                return new Status(
+                        "STOPPING",
+                        "its tasks are being stopped: they reached the time limit of " + Durations.format(limit));
+            }
             return lastOutcome == null
                     ? new Status(
                             "RUNNING",

@@ -11,6 +11,7 @@ public record WorkerCause(Reason reason, String message) {
         LEASE_REFUSED,
         LEASE_FAILED,
         LOST,
+        OUTDATED,
         SHUTDOWN
     }
 }

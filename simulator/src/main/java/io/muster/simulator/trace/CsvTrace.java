@@ -34,7 +34,7 @@ public final class CsvTrace {
 
     private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub)?totals?:?");
 
-private record Header(int line, char separator, List<String> names) {}
+    private record Header(int line, char separator, List<String> names) {}
 
     private final Header header;
     private final List<CsvRecord> rows;
@@ -134,7 +134,10 @@ private record Header(int line, char separator, List<String> names) {}
         int tasks = value(row, "tasks", cell -> Scalars.integer(withDecimalPoint(cell)));
         InvalidInputException.check(tasks >= 1, "tasks", "must be at least 1");
         String id = cell(row, "id");
-InvalidInputException.check(!TOTAL.matcher(id).matches(), "the row", Text.quote(id) + " looks like a total and not like a job; remove or rename it");
+        InvalidInputException.check(
+                !TOTAL.matcher(id).matches(),
+                "the row",
+                Text.quote(id) + " looks like a total and not like a job; remove or rename it");
         return new Arrival(
                 id.isEmpty() ? Integer.toString(number) : id,
                 value(row, "submit", this::micros),

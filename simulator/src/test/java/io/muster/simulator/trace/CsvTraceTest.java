@@ -39,7 +39,7 @@ class CsvTraceTest {
                 "a,0,-1,4         | line 3: runtime: '-1' must be from 0",
                 "a,0,1            | line 3: tasks is empty",
                 "a,0,1,0          | line 3: tasks must be at least 1",
-"Total,0,1,1      | line 3: the row 'Total' looks like a total",
+                "Total,0,1,1      | line 3: the row 'Total' looks like a total",
                 "a,0,1,5,4        | line 3: the row has 5 cells, but the header has 4",
                 "a,0,\"1,500\",4  | line 3: runtime: '1,500' is ambiguous"
             })

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,6 +49,8 @@ public final class LocalProvider implements Provider {
 
     /** Each worker that has not been reported gone, with its agent unless that has exited. */
     private final Map<String, Optional<ProcessHandle>> workers = new ConcurrentHashMap<>();
+
+    private final Map<String, String> killedBecause = new HashMap<>();
 
     /**
      * Keeps a folder for each worker under {@code root}.
@@ -89,6 +92,16 @@ public final class LocalProvider implements Provider {
     @Override
     public void release(String worker) {
         later(Duration.ZERO, () -> stop(worker));
+    }
+
+    @Override
+    public void giveUp(String worker, String cause) {
+        later(
+                Duration.ZERO,
+                () -> workers.getOrDefault(worker, Optional.empty()).ifPresent(agent -> {
+                    killedBecause.put(worker, cause);
+                    agent.destroyForcibly();
+                }));
     }
 
     @Override
@@ -148,6 +161,7 @@ public final class LocalProvider implements Provider {
         Optional<ProcessHandle> agent = folderOf(id).liveAgent();
         workers.put(id, agent);
         if (agent.isPresent()) {
+            folderOf(id).noteServer(server);
             watch(id, agent.get());
         } else {
             // Few agents leave tasks behind, so this rarely waits.
@@ -213,7 +227,7 @@ public final class LocalProvider implements Provider {
 
     private void report(String id, String cause, Instant at) {
         workers.remove(id);
-        listener.gone(id, cause, at);
+        listener.gone(id, requireNonNullElse(killedBecause.remove(id), cause), at);
     }
 
     private void deleteFolder(String id) {

@@ -26,6 +26,16 @@ record WorkerFolder(Path root) {
         NotedProcess.write(root.resolve("agent.pid"), agent);
     }
 
+    /** The dispatcher may have come back on another port. */
+    void noteServer(String url) {
+        try {
+            Files.writeString(root.resolve(AgentProtocol.SERVER_FILE), url);
+        } catch (IOException e) {
+            System.getLogger(WorkerFolder.class.getName())
+                    .log(System.Logger.Level.WARNING, "Cannot write to {0}: {1}", root, e);
+        }
+    }
+
     Optional<ProcessHandle> liveAgent() {
         return NotedProcess.read(root.resolve("agent.pid"));
     }

@@ -1,0 +1,41 @@
+package io.muster.agent.mpi;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** A rank other than 0: runs the daemons that rank 0 hands it, and succeeds when rank 0 ends. */
+public final class Peer {
+    private Peer() {}
+
+    /** After the rendezvous comes this rank's own address. */
+    public static void main(String[] args) throws IOException, InterruptedException {
+        try (Rendezvous.Line head = Rendezvous.of(args).call()) {
+            head.out().writeBoolean(true);
+            head.out().writeUTF(args[Rendezvous.ARGUMENTS]);
+            for (String command = next(head); command != null; command = next(head)) {
+                reply(
+                        head,
+                        new ProcessBuilder("/bin/sh", "-c", command)
+                                .inheritIO()
+                                .start()
+                                .waitFor());
+            }
+        }
+    }
+
+    private static @Nullable String next(Rendezvous.Line head) {
+        try {
+            return head.in().readUTF();
+        } catch (IOException headHasEnded) {
+            return null;
+        }
+    }
+
+    private static void reply(Rendezvous.Line head, int code) {
+        try {
+            head.out().writeInt(code);
+        } catch (IOException headHasEnded) {
+            // Its own exit code says how the job went.
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package io.muster.benchmarks;
+
+import io.muster.api.Folders;
+import io.muster.api.Micros;
+import io.muster.harness.Api;
+import io.muster.harness.Cluster;
+import io.muster.harness.Waiting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Prints how soon a gang of eight runs on a cluster, on new pods and on warm ones, beside an Indexed Job. */
+public final class ClusterBenchmark {
+    private static final int RANKS = 8;
+    private static final int COLD_SAMPLES = 3;
+    private static final int WARM_SAMPLES = 60;
+
+    private ClusterBenchmark() {}
+
+    public static void main(String[] args) throws IOException {
+        Path home = Files.createTempDirectory("muster-benchmark-");
+        try (Cluster cluster = new Cluster(home)) {
+            Api api = cluster.install("pools: {default: {image: '" + Cluster.WORKER_IMAGE + "', idleTimeout: 3s}}");
+            Benchmarks.print(
+                    "Indexed Job",
+                    IntStream.range(0, COLD_SAMPLES)
+                            .mapToLong(n -> indexedJob(cluster, "plain-" + n))
+                            .toArray());
+            Benchmarks.print(
+                    "Muster, cold",
+                    IntStream.range(0, COLD_SAMPLES)
+                            .mapToLong(n -> {
+                                Waiting.until(() -> api.workers("default"), List::isEmpty);
+                                return gang(api);
+                            })
+                            .toArray());
+            Benchmarks.print(
+                    "Muster, warm",
+                    IntStream.range(0, WARM_SAMPLES).mapToLong(n -> gang(api)).toArray());
+        } finally {
+            Folders.delete(home);
+        }
+    }
+
+    private static long gang(Api api) {
+        long sent = Micros.of(Instant.now());
+        return latest(api.logs(
+                        api.run("{\"tasks\": " + RANKS + ", \"command\": [\"date\", \"+%s%6N\"]}")
+                                .id(),
+                        ""))
+                - sent;
+    }
+
+    private static long indexedJob(Cluster cluster, String name) {
+        long sent = Micros.of(Instant.now());
+        cluster.create("""
+                apiVersion: batch/v1
+                kind: Job
+                metadata: {name: %s}
+                spec:
+                  completionMode: Indexed
+                  completions: %d
+                  parallelism: %<d
+                  template:
+                    spec:
+                      restartPolicy: Never
+                      securityContext: {runAsNonRoot: true, runAsUser: 1000, seccompProfile: {type: RuntimeDefault}}
+                      containers:
+                        - name: task
+                          image: %s
+                          command: [date, "+%%s%%6N"]
+                          securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+                """.formatted(name, RANKS, Cluster.WORKER_IMAGE));
+        cluster.kubectl("wait", "--for=condition=complete", "--timeout=120s", "job/" + name);
+        return latest(cluster.kubectl("logs", "-l", "job-name=" + name)) - sent;
+    }
+
+    /** The last of the ranks' own readings of the clock. */
+    private static long latest(String output) {
+        if (output.lines().count() != RANKS) {
+            throw new IllegalStateException("not every rank ran: " + output);
+        }
+        return output.lines()
+                .mapToLong(line -> Long.parseLong(line.replaceFirst(".* ", "")))
+                .max()
+                .orElseThrow();
+    }
+}

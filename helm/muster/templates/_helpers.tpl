@@ -1,0 +1,105 @@
+{{- define "muster.name" -}}
+{{- ternary .Release.Name (printf "%s-muster" .Release.Name) (contains "muster" .Release.Name) | replace "." "-" | trunc 44 | trimSuffix "-" -}}
+{{- end -}}
+
+{{- define "muster.host" -}}
+{{- include "muster.name" . }}.{{ .Release.Namespace }}.svc
+{{- end -}}
+
+{{- define "muster.brokerHost" -}}
+{{- include "muster.name" . }}-kafka.{{ .Release.Namespace }}.svc
+{{- end -}}
+
+{{- define "muster.tag" -}}
+{{- .Values.image.tag | default .Chart.AppVersion -}}
+{{- end -}}
+
+{{- define "muster.authSecret" -}}
+{{- .Values.auth.existingSecret | default (printf "%s-auth" (include "muster.name" .)) -}}
+{{- end -}}
+
+{{- define "muster.brokerSecret" -}}
+{{- .Values.broker.existingSecret | default (printf "%s-kafka" (include "muster.name" .)) -}}
+{{- end -}}
+
+{{/* Takes a list: the root, and the component. */}}
+{{- define "muster.labels" -}}
+app.kubernetes.io/name: muster
+app.kubernetes.io/instance: {{ (first .).Release.Name | quote }}
+app.kubernetes.io/component: {{ last . }}
+{{- end -}}
+
+{{/* Takes a list: the root, a Secret's name, and a key. Gives the value that the cluster has, or else a new one. */}}
+{{- define "muster.keptSecret" -}}
+{{- $found := lookup "v1" "Secret" (first .).Release.Namespace (index . 1) -}}
+{{- dig "data" (last .) (randAlphaNum 48 | b64enc) $found | quote -}}
+{{- end -}}
+
+{{/* Takes a list: the root, and the component's values. */}}
+{{- define "muster.pod" -}}
+enableServiceLinks: false
+securityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  seccompProfile: {type: RuntimeDefault}
+{{- with (first .).Values.image.pullSecrets }}
+imagePullSecrets:
+  {{- range . }}
+  - name: {{ . | quote }}
+  {{- end }}
+{{- end }}
+{{- with (last .).nodeSelector }}
+nodeSelector: {{ toJson . }}
+{{- end }}
+{{- with (last .).tolerations }}
+tolerations: {{ toJson . }}
+{{- end }}
+{{- end -}}
+
+{{/* Takes the same list. */}}
+{{- define "muster.container" -}}
+{{- $root := first . -}}
+image: {{ $root.Values.image.prefix }}/muster:{{ include "muster.tag" $root }}
+imagePullPolicy: {{ $root.Values.image.pullPolicy }}
+resources: {{ toJson (last .).resources }}
+terminationMessagePolicy: FallbackToLogsOnError
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- end -}}
+
+{{- define "muster.brokerPassword" -}}
+- name: MUSTER_KAFKA_PASSWORD
+  valueFrom:
+    secretKeyRef: {name: {{ include "muster.brokerSecret" . }}, key: password}
+{{- end -}}
+
+{{- define "muster.settings" -}}
+{{- $name := include "muster.name" . -}}
+{{- $kafka := dict "startTimeout" "5m" "bootstrap" (.Values.kafka.bootstrap | default (printf "%s:9092" (include "muster.brokerHost" .))) -}}
+{{- if .Values.kafka.existingSecret -}}
+  {{- $_ := required "kafka.existingSecret is for your own Kafka, so it needs kafka.bootstrap" .Values.kafka.bootstrap -}}
+  {{- $_ := set $kafka "propertiesFile" "/etc/muster-kafka/client.properties" -}}
+{{- end -}}
+{{- $defaults := dict "provider" "kubernetes" -}}
+{{- with .Values.image.pullSecrets -}}
+  {{- $references := list -}}
+  {{- range . }}{{ $references = append $references (dict "name" .) }}{{ end -}}
+  {{- $_ := set $defaults "template" (dict "spec" (dict "imagePullSecrets" $references)) -}}
+{{- end -}}
+{{- $pools := dict -}}
+{{- range $pool, $given := .Values.pools -}}
+  {{- if $given }}{{ $_ := set $pools $pool (mergeOverwrite (deepCopy $defaults) $given) }}{{ end -}}
+{{- end -}}
+{{- $kubernetes := dict
+  "namespace" .Release.Namespace
+  "name" $name
+  "server" (printf "http://%s:8080" (include "muster.host" .))
+  "agentImage" (printf "%s/muster-agent:%s" .Values.image.prefix (include "muster.tag" .))
+  "agentImagePullPolicy" .Values.image.pullPolicy
+  "owner" (printf "%s-workers" $name) -}}
+{{- mergeOverwrite (dict "kafka" $kafka "kubernetes" $kubernetes "pools" $pools) (deepCopy .Values.settings) | toYaml -}}
+{{- end -}}

@@ -1,0 +1,90 @@
+{{- $name := include "muster.name" . }}
+{{- $labels := include "muster.labels" (list . "dispatcher") }}
+# It owns the worker pods, so they outlive an upgrade and go with the release.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ $name }}-workers
+  labels: {{- $labels | nindent 4 }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ $name }}-settings
+  labels: {{- $labels | nindent 4 }}
+data:
+  settings.yaml: | {{- include "muster.settings" . | nindent 4 }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ $name }}
+  labels: {{- $labels | nindent 4 }}
+spec:
+  selector: {{- $labels | nindent 4 }}
+  # Agents and readers need the dispatcher while Kafka is away, too.
+  publishNotReadyAddresses: true
+  ports:
+    - {name: http, port: 8080, targetPort: http}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ $name }}
+  labels: {{- $labels | nindent 4 }}
+spec:
+  # Only one dispatcher may run at a time.
+  replicas: 1
+  strategy: {type: Recreate}
+  selector:
+    matchLabels: {{- $labels | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- $labels | nindent 8 }}
+      annotations:
+        muster.io/settings: {{ include "muster.settings" . | sha256sum | quote }}
+    spec:
+      serviceAccountName: {{ $name }}
+      {{- include "muster.pod" (list . .Values.dispatcher) | nindent 6 }}
+      containers:
+        - name: dispatcher
+          {{- include "muster.container" (list . .Values.dispatcher) | nindent 10 }}
+          args: [up, --host=0.0.0.0, --data=/tmp/.muster, --config=/etc/muster/settings.yaml]
+          env:
+            - {name: HOME, value: /tmp}
+            - {name: MUSTER_JAVA_OPTS, value: {{ .Values.dispatcher.javaOptions | quote }}}
+            - name: MUSTER_TOKEN
+              valueFrom:
+                secretKeyRef: {name: {{ include "muster.authSecret" . }}, key: token}
+            - name: MUSTER_WORKER_KEY
+              valueFrom:
+                secretKeyRef: {name: {{ include "muster.authSecret" . }}, key: workerKey}
+            {{- if not .Values.kafka.bootstrap }}
+            {{- include "muster.brokerPassword" . | nindent 12 }}
+            {{- end }}
+          ports:
+            - {name: http, containerPort: 8080}
+          startupProbe:
+            httpGet: {path: /q/health/live, port: http}
+            periodSeconds: 1
+            failureThreshold: 120
+          livenessProbe:
+            httpGet: {path: /q/health/live, port: http}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /q/health/ready, port: http}
+            periodSeconds: 2
+            timeoutSeconds: 5
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+            - {name: settings, mountPath: /etc/muster, readOnly: true}
+            {{- if .Values.kafka.existingSecret }}
+            - {name: kafka, mountPath: /etc/muster-kafka, readOnly: true}
+            {{- end }}
+      volumes:
+        - {name: tmp, emptyDir: {}}
+        - {name: settings, configMap: {name: {{ $name }}-settings}}
+        {{- with .Values.kafka.existingSecret }}
+        - {name: kafka, secret: {secretName: {{ . | quote }}}}
+        {{- end }}

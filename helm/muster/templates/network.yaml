@@ -1,0 +1,83 @@
+{{- $name := include "muster.name" . }}
+{{- $labels := include "muster.labels" (list . "dispatcher") }}
+{{- if .Values.networkPolicy.enabled }}
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ $name }}
+  labels: {{- $labels | nindent 4 }}
+spec:
+  podSelector:
+    matchLabels: {{- $labels | nindent 6 }}
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: http}]
+      {{- with .Values.networkPolicy.apiClients }}
+      from:
+        - podSelector:
+            matchLabels: {muster.io/instance: {{ $name }}}
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+---
+# Only other workers reach a worker: its agent calls out.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ $name }}-workers
+  labels: {{- $labels | nindent 4 }}
+spec:
+  podSelector:
+    matchLabels: {muster.io/instance: {{ $name }}}
+  policyTypes: [Ingress]
+  ingress:
+    - from:
+        - podSelector:
+            matchLabels: {muster.io/instance: {{ $name }}}
+{{- if not .Values.kafka.bootstrap }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ $name }}-kafka
+  labels: {{- include "muster.labels" (list . "broker") | nindent 4 }}
+spec:
+  podSelector:
+    matchLabels: {{- include "muster.labels" (list . "broker") | nindent 6 }}
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: kafka}]
+      from:
+        - podSelector:
+            matchLabels: {{- $labels | nindent 14 }}
+        {{- with .Values.networkPolicy.kafkaClients }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+{{- end }}
+{{- end }}
+{{- if .Values.ingress.enabled }}
+{{- $host := required "ingress.host is required" .Values.ingress.host }}
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: {{ $name }}
+  labels: {{- $labels | nindent 4 }}
+  annotations: {{ toJson .Values.ingress.annotations }}
+spec:
+  {{- with .Values.ingress.className }}
+  ingressClassName: {{ . | quote }}
+  {{- end }}
+  {{- with .Values.ingress.tlsSecretName }}
+  tls:
+    - {hosts: [{{ $host | quote }}], secretName: {{ . | quote }}}
+  {{- end }}
+  rules:
+    - host: {{ $host | quote }}
+      http:
+        # The agents' routes and the metrics stay inside the cluster.
+        paths:
+          - path: /api
+            pathType: Prefix
+            backend:
+              service: {name: {{ $name }}, port: {name: http}}
+{{- end }}

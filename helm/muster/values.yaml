@@ -1,0 +1,62 @@
+image:
+  # The images are PREFIX/muster and PREFIX/muster-agent.
+  prefix: localhost
+  # By default the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  # Names of Secrets, for the dispatcher, the broker and the workers.
+  pullSecrets: []
+
+# Each pool as in the settings file; its provider is kubernetes. Set one to null to remove it.
+pools:
+  default:
+    image: debian:stable-slim
+    pricePerHour: 0.10
+
+# Any other settings, such as currency, queues, intake, limits and kafka.prefix.
+settings: {}
+
+auth:
+  # A Secret with the keys token and workerKey. Without one, both are generated once.
+  existingSecret: ""
+
+dispatcher:
+  javaOptions: -XX:MaxRAMPercentage=60
+  resources:
+    requests: {cpu: 100m, memory: 1Gi}
+    limits: {memory: 1Gi}
+  nodeSelector: {}
+  tolerations: []
+
+kafka:
+  # Your own Kafka. While this is empty, the chart runs a broker.
+  bootstrap: ""
+  # For your own Kafka: a Secret with client.properties, and any files that it names under /etc/muster-kafka.
+  existingSecret: ""
+
+broker:
+  # A Secret with the key password. Without one, it is generated once.
+  existingSecret: ""
+  storage: 10Gi
+  storageClassName: ""
+  resources:
+    requests: {cpu: 100m, memory: 1Gi}
+    limits: {memory: 1Gi}
+  nodeSelector: {}
+  tolerations: []
+
+networkPolicy:
+  enabled: true
+  # Who else may reach the HTTP API; anyone, while this is empty.
+  apiClients: []
+  # Who else may reach the chart's broker.
+  kafkaClients:
+    - podSelector:
+        matchLabels: {muster.io/kafka-client: "true"}
+
+ingress:
+  enabled: false
+  className: ""
+  host: ""
+  tlsSecretName: ""
+  annotations: {}

@@ -1,0 +1,328 @@
+---
+# Source: muster/templates/network.yaml
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: muster
+  labels:
+    app.kubernetes.io/name: muster
+    app.kubernetes.io/instance: "muster"
+    app.kubernetes.io/component: dispatcher
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: muster
+      app.kubernetes.io/instance: "muster"
+      app.kubernetes.io/component: dispatcher
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: http}]
+---
+# Source: muster/templates/network.yaml
+# Only other workers reach a worker: its agent calls out.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: muster-workers
+  labels:
+    app.kubernetes.io/name: muster
+    app.kubernetes.io/instance: "muster"
+    app.kubernetes.io/component: dispatcher
+spec:
+  podSelector:
+    matchLabels: {muster.io/instance: muster}
+  policyTypes: [Ingress]
+  ingress:
+    - from:
+        - podSelector:
+            matchLabels: {muster.io/instance: muster}
+---
+# Source: muster/templates/network.yaml
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: muster-kafka
+  labels:
+    app.kubernetes.io/name: muster
+    app.kubernetes.io/instance: "muster"
+    app.kubernetes.io/component: broker
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: muster
+      app.kubernetes.io/instance: "muster"
+      app.kubernetes.io/component: broker
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: kafka}]
+      from:
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: muster
+              app.kubernetes.io/instance: "muster"
+              app.kubernetes.io/component: dispatcher
+        - podSelector:
+            matchLabels:
+              muster.io/kafka-client: "true"
+
+---
+# Source: muster/templates/rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: muster
+  labels:
+    app.kubernetes.io/name: muster
+    app.kubernetes.io/instance: "muster"
+    app.kubernetes.io/component: dispatcher
+---
+# Source: muster/templates/dispatcher.yaml
+# It owns the worker pods, so they outlive an upgrade and go with the release.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: muster-workers
+  labels:
+    app.kubernetes.io/name: muster
+    app.kubernetes.io/instance: "muster"
+    app.kubernetes.io/component: dispatcher
+---
+# Source: muster/templates/dispatcher.yaml
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: muster-settings
+  labels:
+    app.kubernetes.io/name: muster
+    app.kubernetes.io/instance: "muster"
+    app.kubernetes.io/component: dispatcher
+data:
+  settings.yaml: |
+    kafka:
+      bootstrap: muster-kafka.muster.svc:9092
+      startTimeout: 5m
+    kubernetes:
+      agentImage: localhost/muster-agent:0.1.0
+      agentImagePullPolicy: IfNotPresent
+      name: muster
+      namespace: muster
+      owner: muster-workers
+      server: http://muster.muster.svc:8080
+    pools:
+      default:
+        image: debian:stable-slim
+        pricePerHour: 0.1
+        provider: kubernetes
+---
+# Source: muster/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: muster
+  labels:
+    app.kubernetes.io/name: muster
+    app.kubernetes.io/instance: "muster"
+    app.kubernetes.io/component: dispatcher
+rules:
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [create, delete, list, watch]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [muster-workers]
+    verbs: [get]
+---
+# Source: muster/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: muster
+  labels:
+    app.kubernetes.io/name: muster
+    app.kubernetes.io/instance: "muster"
+    app.kubernetes.io/component: dispatcher
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: muster}
+subjects:
+  - {kind: ServiceAccount, name: muster, namespace: "muster"}
+
+---
+# Source: muster/templates/broker.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: muster-kafka
+  labels:
+    app.kubernetes.io/name: muster
+    app.kubernetes.io/instance: "muster"
+    app.kubernetes.io/component: broker
+spec:
+  selector:
+    app.kubernetes.io/name: muster
+    app.kubernetes.io/instance: "muster"
+    app.kubernetes.io/component: broker
+  ports:
+    - {name: kafka, port: 9092, targetPort: kafka}
+---
+# Source: muster/templates/dispatcher.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: muster
+  labels:
+    app.kubernetes.io/name: muster
+    app.kubernetes.io/instance: "muster"
+    app.kubernetes.io/component: dispatcher
+spec:
+  selector:
+    app.kubernetes.io/name: muster
+    app.kubernetes.io/instance: "muster"
+    app.kubernetes.io/component: dispatcher
+  # Agents and readers need the dispatcher while Kafka is away, too.
+  publishNotReadyAddresses: true
+  ports:
+    - {name: http, port: 8080, targetPort: http}
+---
+# Source: muster/templates/dispatcher.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: muster
+  labels:
+    app.kubernetes.io/name: muster
+    app.kubernetes.io/instance: "muster"
+    app.kubernetes.io/component: dispatcher
+spec:
+  # Only one dispatcher may run at a time.
+  replicas: 1
+  strategy: {type: Recreate}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: muster
+      app.kubernetes.io/instance: "muster"
+      app.kubernetes.io/component: dispatcher
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: muster
+        app.kubernetes.io/instance: "muster"
+        app.kubernetes.io/component: dispatcher
+      annotations:
+        muster.io/settings: "9bf7ab205b0833ddd8ad783c0d650d182a9bcb94e4b30ba5cee27704c458982c"
+    spec:
+      serviceAccountName: muster
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: dispatcher
+          image: localhost/muster:0.1.0
+          imagePullPolicy: IfNotPresent
+          resources: {"limits":{"memory":"1Gi"},"requests":{"cpu":"100m","memory":"1Gi"}}
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          args: [up, --host=0.0.0.0, --data=/tmp/.muster, --config=/etc/muster/settings.yaml]
+          env:
+            - {name: HOME, value: /tmp}
+            - {name: MUSTER_JAVA_OPTS, value: "-XX:MaxRAMPercentage=60"}
+            - name: MUSTER_TOKEN
+              valueFrom:
+                secretKeyRef: {name: muster-auth, key: token}
+            - name: MUSTER_WORKER_KEY
+              valueFrom:
+                secretKeyRef: {name: muster-auth, key: workerKey}
+            - name: MUSTER_KAFKA_PASSWORD
+              valueFrom:
+                secretKeyRef: {name: muster-kafka, key: password}
+          ports:
+            - {name: http, containerPort: 8080}
+          startupProbe:
+            httpGet: {path: /q/health/live, port: http}
+            periodSeconds: 1
+            failureThreshold: 120
+          livenessProbe:
+            httpGet: {path: /q/health/live, port: http}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /q/health/ready, port: http}
+            periodSeconds: 2
+            timeoutSeconds: 5
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+            - {name: settings, mountPath: /etc/muster, readOnly: true}
+      volumes:
+        - {name: tmp, emptyDir: {}}
+        - {name: settings, configMap: {name: muster-settings}}
+
+---
+# Source: muster/templates/broker.yaml
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: muster-kafka
+  labels:
+    app.kubernetes.io/name: muster
+    app.kubernetes.io/instance: "muster"
+    app.kubernetes.io/component: broker
+spec:
+  serviceName: muster-kafka
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: muster
+      app.kubernetes.io/instance: "muster"
+      app.kubernetes.io/component: broker
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: muster
+        app.kubernetes.io/instance: "muster"
+        app.kubernetes.io/component: broker
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: broker
+          image: localhost/muster:0.1.0
+          imagePullPolicy: IfNotPresent
+          resources: {"limits":{"memory":"1Gi"},"requests":{"cpu":"100m","memory":"1Gi"}}
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          args: [broker, --data=/data, --kafka-host=muster-kafka.muster.svc]
+          env:
+            - {name: MUSTER_JAVA_OPTS, value: -XX:MaxRAMPercentage=50}
+            - name: MUSTER_KAFKA_PASSWORD
+              valueFrom:
+                secretKeyRef: {name: muster-kafka, key: password}
+          ports:
+            - {name: kafka, containerPort: 9092}
+          readinessProbe:
+            tcpSocket: {port: kafka}
+            periodSeconds: 2
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+            - {name: data, mountPath: /data}
+      volumes:
+        - {name: tmp, emptyDir: {}}
+  volumeClaimTemplates:
+    - metadata: {name: data}
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests: {storage: "10Gi"}

@@ -1,0 +1,115 @@
+package io.muster.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A namespace of its own, held to Pod Security restricted, in the cluster that {@code MUSTER_TEST_KUBECONFIG} names. */
+public final class Cluster implements AutoCloseable {
+    public static final String KUBECONFIG = "MUSTER_TEST_KUBECONFIG";
+    public static final String IMAGE_PREFIX = System.getenv().getOrDefault("MUSTER_TEST_IMAGE_PREFIX", "localhost");
+
+    /** Has a shell, glibc, Open MPI, kcat and the MPI example as {@code pi}, and no Java. */
+    public static final String WORKER_IMAGE = IMAGE_PREFIX + "/worker:lab";
+
+    private static final Pattern FORWARDED = Pattern.compile("from (127.0.0.1:\\d+)");
+
+    private final Program tools;
+    private final String namespace = "muster-test-" + Long.toString(System.currentTimeMillis(), Character.MAX_RADIX);
+    private @Nullable Execution forward;
+
+    public Cluster(Path home) {
+        tools = Program.built(home)
+                .with(
+                        "KUBECONFIG",
+                        Path.of(requireNonNull(System.getenv(KUBECONFIG), KUBECONFIG))
+                                .toAbsolutePath()
+                                .toString());
+        kubectl("create", "namespace", namespace);
+        kubectl("label", "namespace", namespace, "pod-security.kubernetes.io/enforce=restricted");
+    }
+
+    public String kubectl(String... arguments) {
+        return succeed(start("kubectl", arguments));
+    }
+
+    public void create(String manifest) {
+        succeed(start("kubectl", "create", "-f", "-").input(manifest));
+    }
+
+    public String helm(String... arguments) {
+        return succeed(start("helm", arguments));
+    }
+
+    /** Installs or upgrades the chart, and reaches the new dispatcher. */
+    public Api install(String values) {
+        succeed(start(
+                        "helm",
+                        "upgrade",
+                        "--install",
+                        "muster",
+                        Program.checkout() + "/helm/muster",
+                        "--wait",
+                        "--timeout=170s",
+                        "--set=image.prefix=" + IMAGE_PREFIX,
+                        "-f",
+                        "-")
+                .input(values));
+        kubectl("rollout", "status", "deployment/muster");
+        stopForwarding();
+        forward = start("kubectl", "port-forward", "deployment/muster", ":8080").awaitText("-> 8080");
+        String address = FORWARDED
+                .matcher(forward.out())
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group(1);
+        return new Api("http://" + address, secret("muster-auth", "token"));
+    }
+
+    public String secret(String name, String key) {
+        return new String(
+                Base64.getDecoder().decode(kubectl("get", "secret", name, "-o", "jsonpath={.data." + key + "}")),
+                UTF_8);
+    }
+
+    public List<String> workerPods() {
+        return kubectl("get", "pods", "-l", "muster.io/worker", "-o", "name")
+                .lines()
+                .toList();
+    }
+
+    public String namespace() {
+        return namespace;
+    }
+
+    @Override
+    public void close() {
+        stopForwarding();
+        kubectl("delete", "namespace", namespace, "--wait=false");
+    }
+
+    private void stopForwarding() {
+        if (forward != null) {
+            forward.close();
+        }
+    }
+
+    private Execution start(String tool, String... arguments) {
+        return tools.startOther(Stream.concat(Stream.of(tool, "--namespace", namespace), Stream.of(arguments))
+                .toList());
+    }
+
+    private static String succeed(Execution execution) {
+        if (execution.finish().code() != 0) {
+            throw new IllegalStateException("failed: " + execution);
+        }
+        return execution.out();
+    }
+}

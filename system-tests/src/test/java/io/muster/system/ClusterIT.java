@@ -1,0 +1,255 @@
+package io.muster.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.api.job.AttemptView;
+import io.muster.api.job.JobState;
+import io.muster.api.job.JobView;
+import io.muster.harness.Api;
+import io.muster.harness.Cluster;
+import io.muster.harness.Program;
+import io.muster.harness.Waiting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The chart on a real cluster. The tests share one release, and the last uninstalls it. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class ClusterIT {
+    private static Cluster cluster;
+    private static Api api;
+
+    @TempDir
+    static Path home;
+
+    private static String values(String generation) {
+        return """
+                pools:
+                  default:
+                    image: %1$s
+                    maxWorkers: 8
+                    idleTimeout: 10m
+                    template:
+                      spec:
+                        containers: [{env: [{name: GENERATION, value: %2$s}], volumeMounts: [{name: work, mountPath: /work}]}]
+                        securityContext: {fsGroup: 65532}
+                        volumes: [{name: work, persistentVolumeClaim: {claimName: work}}]
+                  rationed: {image: %1$s, pricePerHour: 1, idleTimeout: 2s, template: {spec: {activeDeadlineSeconds: 3600}}}
+                  unpullable: {image: 'localhost:1/absent:1', pricePerHour: 1}
+                  nowhere: {image: %1$s, pricePerHour: 1, leaseTimeout: 5s, template: {spec: {nodeSelector: {gpu: none}}}}
+                  small: {image: %1$s, pricePerHour: 1, idleTimeout: 0, template: {spec: {containers: [{resources: {limits: {memory: 200Mi}}}]}}}
+                """.formatted(Cluster.WORKER_IMAGE, generation);
+    }
+
+    @BeforeEach
+    void install() {
+        Needs.present(System.getenv(Cluster.KUBECONFIG) != null, "a cluster named in " + Cluster.KUBECONFIG);
+        if (cluster == null) {
+            cluster = new Cluster(home);
+            cluster.create("""
+                    apiVersion: v1
+                    kind: PersistentVolumeClaim
+                    metadata: {name: work}
+                    spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+                    ---
+                    apiVersion: v1
+                    kind: ResourceQuota
+                    metadata: {name: only-pods-with-a-deadline}
+                    spec: {hard: {pods: 5}, scopes: [Terminating]}
+                    """);
+            api = cluster.install(values("first"));
+        }
+    }
+
+    @AfterAll
+    static void remove() {
+        if (cluster != null) {
+            cluster.close();
+        }
+    }
+
+    private static List<String> succeed(String job) {
+        JobView ended = api.run(job);
+        String output = api.logs(ended.id(), "");
+        assertThat(ended.state()).as(ended.message() + "\n" + output).isEqualTo(JobState.SUCCEEDED);
+        return output.lines().toList();
+    }
+
+    private static void awaitMessage(String id, String words) {
+        Waiting.until(() -> api.job(id).message(), message -> message.contains(words));
+    }
+
+    private static void cancelAndAwaitNoWorkers(String id, String pool) {
+        assertThat(api.post("jobs/" + id + "/cancel", "").as(JobView.class).attempts())
+                .isEmpty();
+        Waiting.until(() -> api.workers(pool), List::isEmpty);
+    }
+
+    @Test
+    @Order(1)
+    void everyAddressWorksAtTheFirstTryOnFreshPods() {
+        assertThat(succeed("""
+                tasks: 8
+                command: |
+                  set -e
+                  timeout 60 nc -ll -p $MASTER_PORT -e echo pong &
+                  until netstat -ltn | grep -q :$MASTER_PORT; do sleep 0.05; done
+                  touch /work/listening-$RANK
+                  until [ $(ls /work/listening-* | wc -l) = 8 ]; do sleep 0.1; done
+                  for host in $(echo $MUSTER_HOSTS | tr , ' '); do nc $host $MASTER_PORT; done
+                  touch /work/called-$RANK
+                  until [ $(ls /work/called-* | wc -l) = 8 ]; do sleep 0.1; done
+                """)).filteredOn(line -> line.endsWith("pong")).hasSize(64);
+    }
+
+    @Test
+    @Order(2)
+    void aWorkerIsFurnishedAndHasNoPowers() {
+        assertThat(succeed("""
+                command: |
+                  id -u; touch $HOME/file && echo home; grep -c 'tmpfs /dev/shm' /proc/mounts
+                  command -v java; ls /var/run/secrets 2>/dev/null; env | grep -E 'PASSWORD|TOKEN|CREDENTIAL'
+                  orphan=$(true & echo $!); until [ ! -e /proc/$orphan ]; do sleep 0.05; done; echo reaped
+                timeLimit: 30s
+                """)).containsExactly("65532", "home", "1", "reaped");
+        assertThat(cluster.kubectl("get", cluster.workerPods().get(0), "-o", "yaml"))
+                .contains("safe-to-evict: \"false\"", "do-not-disrupt: \"true\"", "restartPolicy: Never");
+    }
+
+    @Test
+    @Order(3)
+    void anUnmodifiedMpiProgramRunsAcrossFourPods() throws IOException {
+        succeed("command: cp /bin/pi /work");
+        String job = Files.readString(Program.checkout().resolve("examples/mpi/job.yaml"));
+
+        List<String> output = succeed(job);
+
+        assertThat(output).contains("[0] pi is 3.14159265");
+        assertThat(output.stream()
+                        .filter(line -> line.contains("of 4 ran on"))
+                        .map(line -> line.replaceFirst(".* ", ""))
+                        .distinct())
+                .hasSize(4);
+        assertThat(succeed(job)).contains("[0] going on from round 10");
+    }
+
+    @Test
+    @Order(4)
+    void aGangSentToKafkaRunsAndTheBrokerNeedsItsPassword() {
+        String send =
+                "echo '{id: ID, tasks: 2, command: hostname}' | kcat -P -t muster.jobs -b muster-kafka:9092 -X message.timeout.ms=TIMEOUT";
+        cluster.create("""
+                apiVersion: v1
+                kind: Pod
+                metadata: {name: client, labels: {muster.io/kafka-client: "true"}}
+                spec:
+                  restartPolicy: Never
+                  securityContext: {runAsNonRoot: true, runAsUser: 1000, seccompProfile: {type: RuntimeDefault}}
+                  containers:
+                    - name: client
+                      image: %s
+                      securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+                      env: [{name: PASSWORD, valueFrom: {secretKeyRef: {name: muster-kafka, key: password}}}]
+                      command: [sh, -c, "%s; %s -X security.protocol=SASL_PLAINTEXT -X sasl.mechanisms=PLAIN -X sasl.username=muster -X sasl.password=$PASSWORD"]
+                """.formatted(
+                        Cluster.WORKER_IMAGE,
+                        send.replace("ID", "stranger").replace("TIMEOUT", "2000"),
+                        send.replace("ID", "sent").replace("TIMEOUT", "60000")));
+
+        assertThat(api.awaitEnd("sent").state()).isEqualTo(JobState.SUCCEEDED);
+        api.get("jobs/stranger").expect(404);
+    }
+
+    @Test
+    @Order(5)
+    void whenOnePodOfEightIsDeletedSevenStayWarmAndNoRetryIsUsed() {
+        JobView job = api.submit("{tasks: 8, command: 'echo up; [ $MUSTER_ATTEMPT = 2 ] || sleep 600'}");
+        api.awaitLines(job.id(), 8);
+        List<String> first = api.job(job.id()).attempts().get(0).workers();
+
+        cluster.kubectl("delete", "pod", "muster-" + first.get(3), "--wait=false");
+
+        JobView ended = api.awaitEnd(job.id());
+        assertThat(ended.attempts()).extracting(AttemptView::reason).containsExactly("WORKER_LOST", "COMPLETED");
+        assertThat(ended.attempts().get(1).workers())
+                .filteredOn(first::contains)
+                .hasSize(7)
+                .doesNotContain(first.get(3));
+    }
+
+    @Test
+    @Order(6)
+    void aGangThatTheQuotaNeverAdmitsBlocksNobodyAndKeepsNoPodIdle() {
+        String wide = api.submit("{pool: rationed, tasks: 8, command: 'true'}").id();
+        awaitMessage(wide, "exceeded quota");
+
+        succeed("{pool: rationed, tasks: 2, command: 'true'}");
+
+        Waiting.until(() -> api.workers("rationed"), List::isEmpty);
+        cancelAndAwaitNoWorkers(wide, "rationed");
+    }
+
+    @Test
+    @Order(7)
+    void whyAPodCannotStartReachesTheJobAndNoPodsPileUp() {
+        String unpullable =
+                api.submit("{pool: unpullable, tasks: 2, command: 'true'}").id();
+        String nowhere = api.submit("{pool: nowhere, command: 'true'}").id();
+
+        awaitMessage(nowhere, "Unschedulable");
+        JobView backingOff =
+                Waiting.until(() -> api.job(unpullable), job -> job.reason().equals("LEASE_FAILED"));
+
+        assertThat(backingOff.message()).contains("absent:1");
+        assertThat(api.workers("unpullable")).hasSizeLessThanOrEqualTo(4);
+        cancelAndAwaitNoWorkers(nowhere, "nowhere");
+        cancelAndAwaitNoWorkers(unpullable, "unpullable");
+    }
+
+    @Test
+    @Order(8)
+    void runningOutOfMemoryIsTheTasksFailure() {
+        assertThat(api.run("{pool: small, command: [tail, /dev/zero]}"))
+                .extracting(
+                        JobView::reason,
+                        JobView::exitCode,
+                        job -> job.attempts().size())
+                .containsExactly("TASK_FAILED", 137, 1);
+    }
+
+    @Test
+    @Order(9)
+    void anUpgradeDisturbsNoGangAndReplacesOutdatedWorkers() {
+        String token = api.token();
+        api.submit(
+                "{id: long, tasks: 2, command: 'echo $GENERATION; until [ -e /work/upgraded ]; do sleep 0.2; done'}");
+        api.awaitLines("long", 2);
+
+        api = cluster.install(values("second"));
+
+        assertThat(api.token()).isEqualTo(token);
+        assertThat(succeed("command: echo $GENERATION; touch /work/upgraded")).containsExactly("second");
+        assertThat(api.awaitEnd("long").attempts())
+                .extracting(AttemptView::reason)
+                .containsExactly("COMPLETED");
+        Waiting.until(cluster::workerPods, pods -> pods.size() == 1);
+    }
+
+    @Test
+    @Order(10)
+    void uninstallingLeavesNoWorker() {
+        assertThat(cluster.workerPods()).isNotEmpty();
+
+        cluster.helm("uninstall", "muster");
+
+        Waiting.until(cluster::workerPods, List::isEmpty);
+    }
+}

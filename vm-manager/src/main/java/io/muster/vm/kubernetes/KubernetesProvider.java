@@ -1,0 +1,275 @@
+package io.muster.vm.kubernetes;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodList;
+import io.fabric8.kubernetes.api.model.Status;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.FieldValidateable;
+import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
+import io.fabric8.kubernetes.client.dsl.PodResource;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.muster.api.Text;
+import io.muster.api.settings.KubernetesSettings;
+import io.muster.api.settings.WorkerTemplate;
+import io.muster.vm.Provider;
+import io.muster.vm.ProviderException;
+import io.muster.vm.WorkerOrder;
+import java.net.HttpURLConnection;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs each worker as a pod, and follows the pods through an informer, which lists them again when its watch expires.
+ * The client itself repeats a request that got 429 or a server error.
+ */
+public final class KubernetesProvider implements Provider {
+    private static final System.Logger LOG = System.getLogger(KubernetesProvider.class.getName());
+    private static final Duration BETWEEN_TRIES = Duration.ofSeconds(5);
+    private static final int QUOTA_CONFLICT_TRIES = 5;
+    private static final int LANES = 4;
+    private static final int UNPROCESSABLE = 422;
+
+    private final KubernetesClient client;
+    private final KubernetesSettings settings;
+    private final WorkerPods pods;
+    private final Listener listener;
+    private final Set<String> known = ConcurrentHashMap.newKeySet();
+
+    /** One worker's requests always take the same lane, so that a deletion never overtakes its creation. */
+    private final List<ScheduledExecutorService> lanes = IntStream.range(0, LANES)
+            .mapToObj(
+                    lane -> Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "kubernetes-" + lane)))
+            .toList();
+
+    private volatile List<OwnerReference> owners = List.of();
+    private @Nullable SharedIndexInformer<Pod> informer;
+
+    KubernetesProvider(
+            KubernetesClient client,
+            KubernetesSettings settings,
+            Map<String, WorkerTemplate> templates,
+            Listener listener) {
+        this.client = client;
+        this.settings = settings;
+        this.pods = new WorkerPods(settings, templates);
+        this.listener = listener;
+    }
+
+    /** Uses the pod's service account or, outside a cluster, the usual kubeconfig. */
+    public static Provider connect(
+            KubernetesSettings settings, Map<String, WorkerTemplate> templates, Listener listener) {
+        return new KubernetesProvider(new KubernetesClientBuilder().build(), settings, templates, listener);
+    }
+
+    @Override
+    public void adopt(Set<String> workers) {
+        known.addAll(workers);
+        known.retainAll(workers);
+        if (informer == null) {
+            informer = start();
+        }
+        Set<String> missing = new TreeSet<>(workers);
+        for (Pod pod : informer.getStore().list()) {
+            missing.remove(workerOf(pod));
+            seen(pod);
+        }
+        missing.forEach(worker -> listener.gone(worker, "its pod no longer exists", Instant.now()));
+    }
+
+    @Override
+    public void lease(WorkerOrder order) {
+        known.add(order.id());
+        later(order.id(), Duration.ZERO, () -> create(order, QUOTA_CONFLICT_TRIES));
+    }
+
+    @Override
+    public void release(String worker) {
+        later(worker, Duration.ZERO, () -> delete(worker));
+    }
+
+    /** A node that is cut off never confirms a deletion, so the gang cannot wait for one. */
+    @Override
+    public void giveUp(String worker, String cause) {
+        listener.lost(worker, cause);
+    }
+
+    @Override
+    public void forget(String worker) {
+        known.remove(worker);
+    }
+
+    @Override
+    public boolean stopsWithTheService() {
+        return false;
+    }
+
+    @Override
+    public void close() {
+        lanes.forEach(ExecutorService::shutdownNow);
+        if (informer != null) {
+            informer.stop();
+        }
+        client.close();
+    }
+
+    private SharedIndexInformer<Pod> start() {
+        try {
+            owners = findOwner();
+            pods.pools().forEach(this::checkTemplate);
+            SharedIndexInformer<Pod> started =
+                    api().withLabel(WorkerPods.INSTANCE, settings.name()).runnableInformer(0);
+            // By default some failures end an informer for good.
+            started.exceptionHandler((hasStarted, failure) -> hasStarted)
+                    .addEventHandler(new Changes())
+                    .run();
+            return started;
+        } catch (KubernetesClientException e) {
+            throw new ProviderException("cannot use Kubernetes at " + client.getMasterUrl() + ": " + causeOf(e));
+        }
+    }
+
+    private List<OwnerReference> findOwner() {
+        String name = settings.owner();
+        if (name == null) {
+            return List.of();
+        }
+        ConfigMap owner = client.configMaps()
+                .inNamespace(settings.namespace())
+                .withName(name)
+                .get();
+        if (owner == null) {
+            throw new ProviderException(
+                    "kubernetes.owner: there is no ConfigMap " + name + " in namespace " + settings.namespace());
+        }
+        return List.of(new OwnerReferenceBuilder()
+                .withApiVersion("v1")
+                .withKind("ConfigMap")
+                .withName(name)
+                .withUid(owner.getMetadata().getUid())
+                .build());
+    }
+
+    /** A dry run finds a template that can never work. A quota or a policy may change, so those are left to the leases. */
+    private void checkTemplate(String pool) {
+        try {
+            api().resource(pods.podOf(new WorkerOrder("check", pool, ""), owners))
+                    .dryRun()
+                    .fieldValidation(FieldValidateable.Validation.STRICT)
+                    .create();
+        } catch (KubernetesClientException e) {
+            if (e.getCode() <= 0) {
+                throw e;
+            }
+            if (e.getCode() == HttpURLConnection.HTTP_BAD_REQUEST || e.getCode() == UNPROCESSABLE) {
+                throw new ProviderException("pools." + pool + ".template: " + causeOf(e));
+            }
+        } catch (IllegalArgumentException e) {
+            throw new ProviderException("pools." + pool + ".template: " + Text.cause(e));
+        }
+    }
+
+    private void create(WorkerOrder order, int triesLeft) {
+        try {
+            api().resource(pods.podOf(order, owners)).create();
+        } catch (KubernetesClientException e) {
+            boolean conflict = e.getCode() == HttpURLConnection.HTTP_CONFLICT;
+            if (conflict
+                    && e.getStatus() != null
+                    && "AlreadyExists".equals(e.getStatus().getReason())) {
+                // A repeat of this request made it. If it is a stray instead, its deletion will be heard of.
+                return;
+            }
+            if (conflict && triesLeft > 0) {
+                // Pods that are created at once race to update their quota.
+                create(order, triesLeft - 1);
+            } else if (e.getCode() >= HttpURLConnection.HTTP_BAD_REQUEST
+                    && e.getCode() < HttpURLConnection.HTTP_INTERNAL_ERROR) {
+                listener.refused(order.id(), causeOf(e));
+            } else {
+                // The pod may exist all the same, so the lease runs until it has been deleted.
+                listener.lost(order.id(), causeOf(e));
+            }
+        }
+    }
+
+    private void delete(String worker) {
+        try {
+            if (api().withName(pods.nameOf(worker)).delete().isEmpty()) {
+                listener.gone(worker, "its pod no longer exists", Instant.now());
+            }
+        } catch (KubernetesClientException e) {
+            LOG.log(System.Logger.Level.WARNING, "Cannot delete the pod of worker {0} yet: {1}", worker, causeOf(e));
+            later(worker, BETWEEN_TRIES, () -> delete(worker));
+        }
+    }
+
+    private void seen(Pod pod) {
+        String worker = workerOf(pod);
+        if (!pod.getMetadata().getName().equals(pods.nameOf(worker))) {
+            return;
+        }
+        if (known.contains(worker)) {
+            PodNews.tell(pod, worker, listener);
+            if (!pods.isCurrent(pod)) {
+                listener.outdated(worker);
+            }
+        } else if (pod.getMetadata().getDeletionTimestamp() == null) {
+            release(worker);
+        }
+    }
+
+    private NonNamespaceOperation<Pod, PodList, PodResource> api() {
+        return client.pods().inNamespace(settings.namespace());
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The work handles its own failures.
+    private void later(String worker, Duration delay, Runnable work) {
+        lanes.get(Math.floorMod(worker.hashCode(), LANES)).schedule(work, delay.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    private static String workerOf(Pod pod) {
+        return pod.getMetadata().getLabels().getOrDefault(WorkerPods.WORKER, "");
+    }
+
+    private static String causeOf(KubernetesClientException failure) {
+        Status status = failure.getStatus();
+        return PodNews.cause(
+                status == null || status.getMessage() == null ? Text.cause(failure) : status.getMessage(), null);
+    }
+
+    private final class Changes implements ResourceEventHandler<Pod> {
+        @Override
+        public void onAdd(Pod pod) {
+            seen(pod);
+        }
+
+        @Override
+        public void onUpdate(Pod before, Pod pod) {
+            seen(pod);
+        }
+
+        @Override
+        public void onDelete(Pod pod, boolean finalStateUnknown) {
+            if (pod.getMetadata().getName().equals(pods.nameOf(workerOf(pod)))) {
+                listener.gone(workerOf(pod), "its pod was deleted", Instant.now());
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package io.muster.vm.kubernetes;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import io.muster.api.Text;
+import io.muster.vm.Provider;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads from a pod's status what the scheduler must know. That a worker is ready is said by its agent instead. */
+final class PodNews {
+    /** The kubelet would keep trying, and the pod keep its node, without the cause going away by itself. */
+    private static final Set<String> HOPELESS = Set.of(
+            "ImagePullBackOff",
+            "ErrImageNeverPull",
+            "InvalidImageName",
+            "CreateContainerConfigError",
+            "CreateContainerError");
+
+    /** The kubelet's words for a pod that passed its own limit, as opposed to a node under pressure. */
+    private static final Pattern OVER_STORAGE_LIMIT =
+            Pattern.compile("exceeds the (total )?limit|exceeded its local ephemeral storage limit");
+
+    private static final int LONGEST_CAUSE = 500;
+
+    private PodNews() {}
+
+    static void tell(Pod pod, String worker, Provider.Listener listener) {
+        PodStatus status = requireNonNullElse(pod.getStatus(), new PodStatus());
+        String workerContainer = pod.getSpec().getContainers().get(0).getName();
+        if ("Evicted".equals(status.getReason())
+                && OVER_STORAGE_LIMIT
+                        .matcher(String.valueOf(status.getMessage()))
+                        .find()) {
+            listener.exhausted(worker, cause("ran out of storage", status.getMessage()));
+        } else if (status.getContainerStatuses().stream()
+                .anyMatch(container -> container.getName().equals(workerContainer) && isOutOfMemory(container))) {
+            listener.exhausted(worker, "ran out of memory (OOMKilled)");
+        } else {
+            loss(pod, status, workerContainer)
+                    .ifPresentOrElse(
+                            cause -> listener.lost(worker, cause),
+                            () -> delay(status).ifPresent(cause -> listener.heldUp(worker, cause)));
+        }
+    }
+
+    private static Optional<String> loss(Pod pod, PodStatus status, String workerContainer) {
+        Optional<String> disruption = condition(status, "DisruptionTarget", "True");
+        if (pod.getMetadata().getDeletionTimestamp() != null) {
+            return disruption.or(() -> Optional.of("its pod was deleted"));
+        }
+        if (status.getReason() != null && "Failed".equals(status.getPhase())) {
+            return Optional.of(cause(status.getReason(), status.getMessage()));
+        }
+        return Stream.concat(
+                        status.getInitContainerStatuses().stream()
+                                .filter(container -> "Failed".equals(status.getPhase())
+                                        && !Objects.equals(container.getReady(), true)),
+                        status.getContainerStatuses().stream()
+                                .filter(container -> container.getName().equals(workerContainer)))
+                .filter(container ->
+                        container.getState() != null && container.getState().getTerminated() != null)
+                .findFirst()
+                .map(container -> disruption.orElseGet(() -> exit(container)))
+                .or(() -> waiting(status, HOPELESS));
+    }
+
+    private static Optional<String> delay(PodStatus status) {
+        return condition(status, "PodScheduled", "False").or(() -> waiting(status, Set.of("ErrImagePull")));
+    }
+
+    private static boolean isOutOfMemory(ContainerStatus container) {
+        ContainerStateTerminated end =
+                container.getState() == null ? null : container.getState().getTerminated();
+        return end != null && "OOMKilled".equals(end.getReason());
+    }
+
+    private static String exit(ContainerStatus container) {
+        ContainerStateTerminated end = container.getState().getTerminated();
+        return cause("container " + container.getName() + " exited with code " + end.getExitCode(), end.getMessage());
+    }
+
+    private static Optional<String> condition(PodStatus status, String type, String value) {
+        return status.getConditions().stream()
+                .filter(condition -> type.equals(condition.getType()) && value.equals(condition.getStatus()))
+                .findFirst()
+                .map(condition -> cause(condition.getReason(), condition.getMessage()));
+    }
+
+    private static Optional<String> waiting(PodStatus status, Set<String> reasons) {
+        return Stream.concat(status.getInitContainerStatuses().stream(), status.getContainerStatuses().stream())
+                .map(container -> container.getState() == null
+                        ? null
+                        : container.getState().getWaiting())
+                .filter(waiting -> waiting != null && reasons.contains(String.valueOf(waiting.getReason())))
+                .findFirst()
+                .map(waiting -> cause(waiting.getReason(), waiting.getMessage()));
+    }
+
+    static String cause(String reason, @Nullable String message) {
+        return Text.shorten(
+                message == null || message.isBlank() ? reason : reason + ": " + message.strip(), LONGEST_CAUSE);
+    }
+}

@@ -1,0 +1,204 @@
+package io.muster.vm.kubernetes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.CapabilitiesBuilder;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.EmptyDirVolumeSource;
+import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.EnvVarBuilder;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodSecurityContext;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodTemplateSpec;
+import io.fabric8.kubernetes.api.model.SeccompProfileBuilder;
+import io.fabric8.kubernetes.api.model.SecurityContext;
+import io.fabric8.kubernetes.api.model.VolumeBuilder;
+import io.fabric8.kubernetes.api.model.VolumeMount;
+import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.muster.api.agent.AgentProtocol;
+import io.muster.api.settings.KubernetesSettings;
+import io.muster.api.settings.WorkerTemplate;
+import io.muster.vm.WorkerOrder;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+
+/** Makes a worker's pod from its pool's template: what Muster needs is added, and what is safe is the default. */
+final class WorkerPods {
+    static final String INSTANCE = "muster.io/instance";
+    static final String WORKER = "muster.io/worker";
+    static final String POOL = "muster.io/pool";
+    static final String TEMPLATE = "muster.io/template";
+
+    private static final String HOME_OF_MUSTER = "/muster";
+    private static final String SHARED_MEMORY = "/dev/shm";
+    private static final long USER = 65_532;
+    private static final KubernetesSerialization JSON = new KubernetesSerialization();
+
+    private final KubernetesSettings settings;
+    private final Map<String, WorkerTemplate> templates;
+
+    WorkerPods(KubernetesSettings settings, Map<String, WorkerTemplate> templates) {
+        this.settings = settings;
+        this.templates = templates;
+    }
+
+    Set<String> pools() {
+        return templates.keySet();
+    }
+
+    String nameOf(String worker) {
+        return settings.name() + "-" + worker;
+    }
+
+    /** Whether the pod was made from what its pool says now. */
+    boolean isCurrent(Pod pod) {
+        Map<String, String> annotations = pod.getMetadata().getAnnotations();
+        String pool = annotations.getOrDefault(POOL, "");
+        return templates.containsKey(pool) && digestOf(pool).equals(annotations.get(TEMPLATE));
+    }
+
+    Pod podOf(WorkerOrder order, List<OwnerReference> owners) {
+        WorkerTemplate template = requireNonNull(templates.get(order.pool()));
+        PodTemplateSpec given = JSON.unmarshal(template.pod(), PodTemplateSpec.class);
+        PodSpec spec = requireNonNullElse(given.getSpec(), new PodSpec());
+        if (spec.getContainers().isEmpty()) {
+            spec.getContainers().add(new Container());
+        }
+        Container worker = spec.getContainers().get(0);
+        worker.setName(requireNonNullElse(worker.getName(), "worker"));
+        worker.setImage(requireNonNullElse(template.image(), worker.getImage()));
+        spec.setRestartPolicy("Never");
+        spec.setAutomountServiceAccountToken(requireNonNullElse(spec.getAutomountServiceAccountToken(), false));
+        spec.setEnableServiceLinks(requireNonNullElse(spec.getEnableServiceLinks(), false));
+        restrict(spec, worker);
+        bringAgent(spec, worker, order);
+        furnish(spec, worker);
+        return new PodBuilder()
+                .withMetadata(metadata(requireNonNullElse(given.getMetadata(), new ObjectMeta()), order, owners))
+                .withSpec(spec)
+                .build();
+    }
+
+    private ObjectMeta metadata(ObjectMeta given, WorkerOrder order, List<OwnerReference> owners) {
+        return new ObjectMetaBuilder()
+                .withName(nameOf(order.id()))
+                .withNamespace(settings.namespace())
+                .withOwnerReferences(owners)
+                .addToLabels(given.getLabels())
+                .addToLabels(INSTANCE, settings.name())
+                .addToLabels(WORKER, order.id())
+                .addToAnnotations("cluster-autoscaler.kubernetes.io/safe-to-evict", "false")
+                .addToAnnotations("karpenter.sh/do-not-disrupt", "true")
+                .addToAnnotations(given.getAnnotations())
+                .addToAnnotations(POOL, order.pool())
+                .addToAnnotations(TEMPLATE, digestOf(order.pool()))
+                .build();
+    }
+
+    /** What Pod Security calls restricted, unless the template says otherwise. */
+    private static void restrict(PodSpec spec, Container worker) {
+        PodSecurityContext pod = requireNonNullElse(spec.getSecurityContext(), new PodSecurityContext());
+        pod.setRunAsUser(requireNonNullElse(pod.getRunAsUser(), USER));
+        pod.setRunAsGroup(requireNonNullElse(pod.getRunAsGroup(), pod.getRunAsUser()));
+        pod.setSeccompProfile(requireNonNullElse(
+                pod.getSeccompProfile(),
+                new SeccompProfileBuilder().withType("RuntimeDefault").build()));
+        SecurityContext own = requireNonNullElse(worker.getSecurityContext(), new SecurityContext());
+        pod.setRunAsNonRoot(requireNonNullElse(
+                pod.getRunAsNonRoot(), pod.getRunAsUser() != 0 && !Objects.equals(own.getRunAsUser(), 0L)));
+        if (!Objects.equals(own.getPrivileged(), true)) {
+            own.setAllowPrivilegeEscalation(requireNonNullElse(own.getAllowPrivilegeEscalation(), false));
+            own.setCapabilities(requireNonNullElse(
+                    own.getCapabilities(),
+                    new CapabilitiesBuilder().withDrop("ALL").build()));
+        }
+        spec.setSecurityContext(pod);
+        worker.setSecurityContext(own);
+    }
+
+    private void bringAgent(PodSpec spec, Container worker, WorkerOrder order) {
+        VolumeMount mount = new VolumeMountBuilder()
+                .withName("muster")
+                .withMountPath(HOME_OF_MUSTER)
+                .build();
+        spec.getVolumes()
+                .add(new VolumeBuilder()
+                        .withName(mount.getName())
+                        .withEmptyDir(new EmptyDirVolumeSource())
+                        .build());
+        spec.getInitContainers()
+                .add(new ContainerBuilder()
+                        .withName("muster-agent")
+                        .withImage(settings.agentImage())
+                        .withImagePullPolicy(settings.agentImagePullPolicy())
+                        .withArgs(HOME_OF_MUSTER)
+                        .withVolumeMounts(mount)
+                        // A quota wants resources on every container, and the same ones again cost the pod nothing.
+                        .withResources(worker.getResources())
+                        .withSecurityContext(worker.getSecurityContext())
+                        .build());
+        worker.getVolumeMounts().add(mount);
+        worker.setCommand(List.of("/bin/sh", HOME_OF_MUSTER + "/start"));
+        worker.setArgs(List.of());
+        worker.setTerminationMessagePolicy(
+                requireNonNullElse(worker.getTerminationMessagePolicy(), "FallbackToLogsOnError"));
+        worker.getEnv()
+                .addAll(List.of(
+                        variable(AgentProtocol.SERVER_VARIABLE, settings.server()),
+                        variable(AgentProtocol.WORKER_VARIABLE, order.id()),
+                        variable(AgentProtocol.CREDENTIAL_VARIABLE, order.credential()),
+                        new EnvVarBuilder()
+                                .withName(AgentProtocol.ADDRESS_VARIABLE)
+                                .withNewValueFrom()
+                                .withNewFieldRef("v1", "status.podIP")
+                                .endValueFrom()
+                                .build()));
+    }
+
+    /** A numeric user has no home or name, and a container has only 64 MiB of shared memory; MPI and PyTorch need all three. */
+    private static void furnish(PodSpec spec, Container worker) {
+        for (EnvVar variable : List.of(variable("HOME", HOME_OF_MUSTER + "/home"), variable("USER", "muster"))) {
+            if (worker.getEnv().stream().noneMatch(given -> variable.getName().equals(given.getName()))) {
+                worker.getEnv().add(variable);
+            }
+        }
+        if (worker.getVolumeMounts().stream().noneMatch(mount -> SHARED_MEMORY.equals(mount.getMountPath()))) {
+            spec.getVolumes()
+                    .add(new VolumeBuilder()
+                            .withName("muster-shm")
+                            .withNewEmptyDir()
+                            .withMedium("Memory")
+                            .endEmptyDir()
+                            .build());
+            worker.getVolumeMounts()
+                    .add(new VolumeMountBuilder()
+                            .withName("muster-shm")
+                            .withMountPath(SHARED_MEMORY)
+                            .build());
+        }
+    }
+
+    private String digestOf(String pool) {
+        WorkerTemplate template = requireNonNull(templates.get(pool));
+        return UUID.nameUUIDFromBytes(
+                        String.join("\n", template.image(), template.pod(), settings.agentImage(), settings.server())
+                                .getBytes(UTF_8))
+                .toString();
+    }
+
+    private static EnvVar variable(String name, String value) {
+        return new EnvVar(name, value, null);
+    }
+}

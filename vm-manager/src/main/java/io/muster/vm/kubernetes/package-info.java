@@ -1,0 +1,5 @@
+/** Workers as pods. */
+@NullMarked
+package io.muster.vm.kubernetes;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,205 @@
+package io.muster.vm.kubernetes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodListBuilder;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import io.fabric8.kubernetes.api.model.StatusBuilder;
+import io.fabric8.kubernetes.api.model.WatchEvent;
+import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.muster.api.settings.KubernetesSettings;
+import io.muster.api.settings.WorkerTemplate;
+import io.muster.vm.Provider;
+import io.muster.vm.WorkerOrder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The answers that a real cluster cannot be made to give on demand, from a scripted API server. */
+class KubernetesProviderTest implements Provider.Listener {
+    private static final String PODS = "/api/v1/namespaces/batch/pods";
+    private static final String LIST = PODS + "?labelSelector=muster.io%2Finstance%3Dmuster";
+    private static final String WATCH = PODS
+            + "?allowWatchBookmarks=true&labelSelector=muster.io%2Finstance%3Dmuster&resourceVersion=1&timeoutSeconds=600&watch=true";
+    private static final KubernetesSettings SETTINGS =
+            new KubernetesSettings("batch", "muster", "http://muster:8080", "agent", null, null);
+    private static final Map<String, WorkerTemplate> TEMPLATES = Map.of("default", new WorkerTemplate("image", "{}"));
+
+    private final KubernetesMockServer server = new KubernetesMockServer(false);
+    private final BlockingQueue<String> news = new LinkedBlockingQueue<>();
+    private Provider provider;
+
+    @BeforeEach
+    void start() {
+        server.init();
+        provider = new KubernetesProvider(server.createClient(), SETTINGS, TEMPLATES, this);
+    }
+
+    @AfterEach
+    void stop() {
+        provider.close();
+        server.destroy();
+    }
+
+    private static WorkerOrder order(String worker) {
+        return new WorkerOrder(worker, "default", "credential");
+    }
+
+    private static Pod pod(String worker) {
+        return new PodBuilder(new WorkerPods(SETTINGS, TEMPLATES).podOf(order(worker), List.of()))
+                .editMetadata()
+                .withResourceVersion("1")
+                .endMetadata()
+                .build();
+    }
+
+    private void answerCreation(int code, String reason) {
+        server.expect()
+                .post()
+                .withPath(PODS)
+                .andReturn(
+                        code,
+                        new StatusBuilder()
+                                .withCode(code)
+                                .withReason(reason)
+                                .withMessage(reason)
+                                .build())
+                .once();
+    }
+
+    private String next() throws InterruptedException {
+        return news.poll(60, TimeUnit.SECONDS);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"429, TooManyRequests", "409, Conflict", "503, ServiceUnavailable"})
+    void aCreationThatMaySucceedLaterIsRepeated(int code, String reason) throws InterruptedException {
+        answerCreation(code, reason);
+        answerCreation(403, "exceeded quota");
+
+        provider.lease(order("w-1"));
+
+        assertThat(next()).isEqualTo("refused w-1: exceeded quota");
+    }
+
+    @Test
+    void aPodThatExistsAlreadyIsNoFailureAndOneThatIsMissingIsGone() throws InterruptedException {
+        answerCreation(409, "AlreadyExists");
+
+        provider.lease(order("w-1"));
+        provider.release("w-1");
+
+        assertThat(next()).isEqualTo("gone w-1: its pod no longer exists");
+    }
+
+    @Test
+    void adoptsDeletesStraysAndSeesWhatHappenedWhileItsWatchWasExpired() throws InterruptedException {
+        server.expect()
+                .get()
+                .withPath(LIST + "&resourceVersion=0")
+                .andReturn(
+                        200,
+                        new PodListBuilder()
+                                .withNewMetadata()
+                                .withResourceVersion("1")
+                                .endMetadata()
+                                .withItems(pod("w-1"), pod("w-9"))
+                                .build())
+                .once();
+        server.expect()
+                .withPath(WATCH)
+                .andUpgradeToWebSocket()
+                .open()
+                .waitFor(1000)
+                .andEmit(new WatchEvent(
+                        new StatusBuilder().withCode(410).withReason("Expired").build(), "ERROR"))
+                .done()
+                .once();
+        server.expect()
+                .get()
+                .withPath(LIST)
+                .andReturn(
+                        200,
+                        new PodListBuilder()
+                                .withNewMetadata()
+                                .withResourceVersion("2")
+                                .endMetadata()
+                                .withItems(pod("w-9"))
+                                .build())
+                .always();
+
+        provider.adopt(Set.of("w-1", "w-2"));
+
+        await().atMost(Duration.ofSeconds(30))
+                .untilAsserted(() -> assertThat(news)
+                        .contains(
+                                "gone w-2: its pod no longer exists",
+                                "gone w-9: its pod no longer exists",
+                                "gone w-1: its pod was deleted"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "{phase: Failed, reason: Evicted, message: 'The node was low on resource: memory.'} | lost w-1: Evicted: The node was low",
+                "{phase: Failed, reason: Evicted, message: 'Pod ephemeral local storage usage exceeds the total limit of containers 1Gi.'} | exhausted w-1: ran out of storage",
+                "{containerStatuses: [{name: worker, state: {terminated: {exitCode: 137, reason: OOMKilled}}}]} | exhausted w-1: ran out of memory",
+                "{containerStatuses: [{name: worker, state: {terminated: {exitCode: 127, message: no shell}}}]} | lost w-1: container worker exited with code 127: no shell",
+                "{initContainerStatuses: [{name: muster-agent, state: {waiting: {reason: ErrImagePull}}}]} | heldUp w-1: ErrImagePull"
+            })
+    void aPodsStatusIsReadForItsCause(String status, String heard) {
+        PodNews.tell(
+                new PodBuilder(pod("w-1"))
+                        .withStatus(new KubernetesSerialization().unmarshal("# YAML\n" + status, PodStatus.class))
+                        .build(),
+                "w-1",
+                this);
+
+        assertThat(news).singleElement().asString().startsWith(heard);
+    }
+
+    @Override
+    public void refused(String worker, String cause) {
+        news.add("refused " + worker + ": " + cause);
+    }
+
+    @Override
+    public void heldUp(String worker, String cause) {
+        news.add("heldUp " + worker + ": " + cause);
+    }
+
+    @Override
+    public void lost(String worker, String cause) {
+        news.add("lost " + worker + ": " + cause);
+    }
+
+    @Override
+    public void exhausted(String worker, String cause) {
+        news.add("exhausted " + worker + ": " + cause);
+    }
+
+    @Override
+    public void outdated(String worker) {
+        news.add("outdated " + worker);
+    }
+
+    @Override
+    public void gone(String worker, String cause, Instant at) {
+        news.add("gone " + worker + ": " + cause);
+    }
+}
