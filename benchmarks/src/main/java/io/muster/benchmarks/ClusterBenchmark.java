@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 /** Prints how soon a gang of eight runs on a cluster, on new pods and on warm ones, beside an Indexed Job. */
 public final class ClusterBenchmark {
     private static final int RANKS = 8;
-    private static final int COLD_SAMPLES = 3;
+    private static final int COLD_SAMPLES = 5;
     private static final int WARM_SAMPLES = 60;
 
     private ClusterBenchmark() {}
@@ -37,9 +37,13 @@ public final class ClusterBenchmark {
                                 return gang(api);
                             })
                             .toArray());
-            Benchmarks.print(
-                    "Muster, warm",
-                    IntStream.range(0, WARM_SAMPLES).mapToLong(n -> gang(api)).toArray());
+            for (String which : List.of("first", "next")) {
+                Benchmarks.print(
+                        "Muster, warm, " + which + " " + WARM_SAMPLES + " gangs",
+                        IntStream.range(0, WARM_SAMPLES)
+                                .mapToLong(n -> gang(api))
+                                .toArray());
+            }
         } finally {
             Folders.delete(home);
         }
@@ -48,7 +52,7 @@ public final class ClusterBenchmark {
     private static long gang(Api api) {
         long sent = Micros.of(Instant.now());
         return latest(api.logs(
-                        api.run("{\"tasks\": " + RANKS + ", \"command\": [\"date\", \"+%s%6N\"]}")
+                        api.run("{\"tasks\": " + RANKS + ", \"command\": [\"/bin/date\", \"+%s%6N\"]}")
                                 .id(),
                         ""))
                 - sent;
@@ -71,7 +75,7 @@ public final class ClusterBenchmark {
                       containers:
                         - name: task
                           image: %s
-                          command: [date, "+%%s%%6N"]
+                          command: [/bin/date, "+%%s%%6N"]
                           securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
                 """.formatted(name, RANKS, Cluster.WORKER_IMAGE));
         cluster.kubectl("wait", "--for=condition=complete", "--timeout=120s", "job/" + name);
