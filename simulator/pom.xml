@@ -21,5 +21,10 @@
       <artifactId>fastcsv</artifactId>
       <version>4.1.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-statistics-distribution</artifactId>
+      <version>1.2</version>
+    </dependency>
   </dependencies>
 </project>

@@ -2,7 +2,6 @@ package io.muster.api;
 
 import java.security.SecureRandom;
 import java.util.HexFormat;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The rule for the ids of jobs and the names of pools and queues, which are safe in a path, a URL or a label. */
@@ -10,17 +9,26 @@ public final class Names {
     /** The pool and the queue of a job that names none. */
     public static final String DEFAULT = "default";
 
-    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,127}");
+    private static final String RULE = "[A-Za-z0-9][A-Za-z0-9._-]{0,127}";
+    private static final int LONGEST = 128;
 
     private Names() {}
 
+    /** Spelled out, because a regular expression here shows in the simulator's profile. */
     public static boolean isValid(String name) {
-        return NAME.matcher(name).matches();
+        for (int i = 0; i < name.length(); i++) {
+            char c = name.charAt(i);
+            boolean alphanumeric = c < 128 && Character.isLetterOrDigit(c);
+            if (!alphanumeric && (i == 0 || "._-".indexOf(c) < 0)) {
+                return false;
+            }
+        }
+        return !name.isEmpty() && name.length() <= LONGEST;
     }
 
     public static void check(String field, @Nullable String name) {
         if (name != null && !isValid(name)) {
-            InvalidInputException.check(false, field, Text.quote(name) + " must match " + NAME.pattern());
+            InvalidInputException.check(false, field, Text.quote(name) + " must match " + RULE);
         }
     }
 

@@ -17,6 +17,7 @@ class DurationsTest {
         "1h30m, 1h30m",
         "1 hour 30 min, 1h30m",
         "2d, 2d",
+        "'1,5h', 1h30m",
         "01:30:00, 1h30m",
         "1-12:00:00, 1d12h",
         "PT1.5S, 1s500ms",
@@ -38,7 +39,7 @@ class DurationsTest {
                 "1h30",
                 "5 parsecs",
                 "PT-1S",
-                "1,5s",
+                "1,500s",
                 "99999999999d",
                 "PT9223372036854775807S"
             })

@@ -24,12 +24,12 @@ public final class ClusterBenchmark {
         Path home = Files.createTempDirectory("muster-benchmark-");
         try (Cluster cluster = new Cluster(home)) {
             Api api = cluster.install("pools: {default: {image: '" + Cluster.WORKER_IMAGE + "', idleTimeout: 3s}}");
-            Benchmarks.print(
+            LocalBenchmark.print(
                     "Indexed Job",
                     IntStream.range(0, COLD_SAMPLES)
                             .mapToLong(n -> indexedJob(cluster, "plain-" + n))
                             .toArray());
-            Benchmarks.print(
+            LocalBenchmark.print(
                     "Muster, cold",
                     IntStream.range(0, COLD_SAMPLES)
                             .mapToLong(n -> {
@@ -38,7 +38,7 @@ public final class ClusterBenchmark {
                             })
                             .toArray());
             for (String which : List.of("first", "next")) {
-                Benchmarks.print(
+                LocalBenchmark.print(
                         "Muster, warm, " + which + " " + WARM_SAMPLES + " gangs",
                         IntStream.range(0, WARM_SAMPLES)
                                 .mapToLong(n -> gang(api))

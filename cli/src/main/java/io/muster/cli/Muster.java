@@ -16,9 +16,9 @@ import io.muster.cli.launch.BrokerCommand;
 import io.muster.cli.launch.UpCommand;
 import io.muster.cli.pools.PoolsCommand;
 import io.muster.cli.pools.ReportCommand;
-import io.muster.cli.pools.SimulateCommand;
 import io.muster.cli.pools.WorkersCommand;
 import io.muster.cli.show.Console;
+import io.muster.cli.simulate.SimulateCommand;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -65,7 +65,11 @@ public final class Muster implements Runnable {
                 .setParameterExceptionHandler(Muster::misused)
                 .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure));
         Optional.ofNullable(line.getSubcommands().get("run")).ifPresent(run -> run.setStopAtPositional(true));
-        System.exit(line.execute(args));
+        try {
+            System.exit(line.execute(args));
+        } catch (OutOfMemoryError e) {
+            System.exit(failed(new CommandFailure("out of memory; allow more with MUSTER_JAVA_OPTS, such as -Xmx8g")));
+        }
     }
 
     @Override

@@ -56,7 +56,9 @@ final class Fleet {
 
     /** The draining workers that have come free. */
     List<Worker> drained() {
-        return draining.stream().filter(Worker::isEmpty).toList();
+        return draining.isEmpty()
+                ? List.of()
+                : draining.stream().filter(Worker::isEmpty).toList();
     }
 
     void drain(Worker worker) {

@@ -6,6 +6,8 @@ import io.muster.api.job.JobState;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Seat;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -68,13 +70,14 @@ final class Gangs {
     }
 
     /** Tells a job's running attempt something, and draws the consequences. */
+    @SuppressWarnings("ReferenceEquality") // Every change makes a new record, and equals would be slow here.
     void update(Job job, Consumer<Attempt> news) {
         Attempt attempt = requireNonNull(job.attempt());
         AttemptRecord before = attempt.record();
         news.accept(attempt);
         if (attempt.isOver()) {
             endAttempt(job, attempt);
-        } else if (!attempt.record().equals(before)) {
+        } else if (attempt.record() != before) {
             chronicle.note(Change.JobStep.UPDATED, job);
         }
     }
@@ -96,9 +99,12 @@ final class Gangs {
     }
 
     private List<Worker> workersOf(AttemptRecord attempt) {
-        return attempt.seats().stream()
-                .filter(seat -> !seat.wasLost())
-                .map(seat -> requireNonNull(chronicle.worker(seat.worker())))
-                .toList();
+        List<Worker> workers = new ArrayList<>(attempt.seats().size());
+        for (Seat seat : attempt.seats()) {
+            if (!seat.wasLost()) {
+                workers.add(requireNonNull(chronicle.worker(seat.worker())));
+            }
+        }
+        return workers;
     }
 }

@@ -56,13 +56,13 @@ final class Job {
     }
 
     void start(List<Worker> workers, long now) {
-        List<Seat> seats = workers.stream()
-                .map(worker -> new Seat(
+        List<Seat> seats = Lists.map(
+                workers,
+                worker -> new Seat(
                         worker.id(),
                         contactOf(worker).address(),
                         worker.record().pricePerHour(),
-                        Micros.NEVER))
-                .toList();
+                        Micros.NEVER));
         WorkerRecord first = workers.get(0).record();
         adopt(new AttemptRecord(
                 record.attempts().size() + 1,

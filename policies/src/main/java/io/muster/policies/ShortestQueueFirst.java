@@ -25,7 +25,7 @@ final class ShortestQueueFirst implements Binding {
     private final long starvationLimit;
     private final Comparator<Gang> inStartOrder;
     private final Map<Worker, Lane> lanes = new HashMap<>();
-    private final NavigableSet<Lane> shortestFirst = new TreeSet<>();
+    private final QueueLengths<Lane> shortestFirst = new QueueLengths<>();
     private final NavigableMap<Job, Gang> placed = new TreeMap<>(StartOrder.BY_ARRIVAL);
     private final NavigableSet<Gang> candidates;
     private final List<Lane> opened = new ArrayList<>();
@@ -42,7 +42,7 @@ final class ShortestQueueFirst implements Binding {
     public void workerReady(Worker worker) {
         Lane lane = new Lane(worker, inStartOrder);
         lanes.put(worker, lane);
-        shortestFirst.add(lane);
+        shortestFirst.add(lane, lane.length());
     }
 
     @Override
@@ -68,14 +68,14 @@ final class ShortestQueueFirst implements Binding {
 
     @Override
     public List<String> place(Job job) {
-        Gang gang = new Gang(job, shortestFirst.stream().limit(job.width()).toList());
+        Gang gang = new Gang(job, shortestFirst.shortest(job.width()));
         for (Lane lane : gang.lanes) {
             fleet.addWaitingTask(lane.worker);
             refile(lane);
         }
         placed.put(job, gang);
         candidates.add(gang);
-        return gang.lanes.stream().map(lane -> lane.worker.id()).toList();
+        return Lists.map(gang.lanes, lane -> lane.worker.id());
     }
 
     @Override
@@ -94,12 +94,8 @@ final class ShortestQueueFirst implements Binding {
         opened.clear();
         for (Gang gang = candidates.pollFirst(); gang != null; gang = candidates.pollFirst()) {
             Lane wokenBy = gang.parkedAt;
-            Lane blocker = gang.blocker();
-            if (blocker == null) {
+            if (!gang.parkIfBlocked()) {
                 start(gang, start);
-            } else {
-                gang.parkedAt = blocker;
-                blocker.parked.add(gang);
             }
             if (wokenBy != null) {
                 wakeFirstParked(wokenBy);
@@ -122,15 +118,20 @@ final class ShortestQueueFirst implements Binding {
         }
     }
 
+    /** No lane opens while gangs are being started, so one that is blocked now need not wait for its turn. */
     private void wakeFirstParked(Lane lane) {
-        if (lane.isOpen() && !lane.parked.isEmpty()) {
-            candidates.add(lane.parked.pollFirst());
+        while (lane.isOpen() && !lane.parked.isEmpty()) {
+            Gang first = requireNonNull(lane.parked.pollFirst());
+            if (!first.parkIfBlocked()) {
+                candidates.add(first);
+                return;
+            }
         }
     }
 
     private void start(Gang gang, BiConsumer<Job, List<Worker>> start) {
         unplace(gang);
-        start.accept(gang.job, gang.lanes.stream().map(lane -> lane.worker).toList());
+        start.accept(gang.job, Lists.map(gang.lanes, lane -> lane.worker));
         gang.lanes.forEach(this::refile);
     }
 
@@ -144,40 +145,28 @@ final class ShortestQueueFirst implements Binding {
     }
 
     private void refile(Lane lane) {
-        if (lane.filedAs != lane.length()) {
-            shortestFirst.remove(lane);
-            lane.filedAs = lane.length();
-            shortestFirst.add(lane);
-        }
+        shortestFirst.setLength(lane, lane.length());
     }
 
     /** A worker's queue. */
-    private static final class Lane implements Comparable<Lane> {
+    private static final class Lane extends QueueLengths.Member {
         final Worker worker;
         final NavigableSet<Gang> parked;
-        int filedAs;
         boolean reserved;
 
         Lane(Worker worker, Comparator<Gang> order) {
+            super(worker.number());
             this.worker = worker;
             this.parked = new TreeSet<>(order);
-            this.filedAs = length();
         }
 
         /** A running task does not count, but an empty worker comes before a busy one. */
         int length() {
-            return worker.isEmpty() ? -1 : worker.waiting();
+            return worker.isEmpty() ? 0 : 1 + worker.waiting();
         }
 
         boolean isOpen() {
             return worker.running() == null && !reserved;
-        }
-
-        @Override
-        public int compareTo(Lane other) {
-            return filedAs == other.filedAs
-                    ? Long.compare(worker.number(), other.worker.number())
-                    : Integer.compare(filedAs, other.filedAs);
         }
     }
 
@@ -192,6 +181,15 @@ final class ShortestQueueFirst implements Binding {
         Gang(Job job, List<Lane> lanes) {
             this.job = job;
             this.lanes = lanes;
+        }
+
+        boolean parkIfBlocked() {
+            Lane blocker = blocker();
+            if (blocker != null) {
+                parkedAt = blocker;
+                blocker.parked.add(this);
+            }
+            return blocker != null;
         }
 
         @Nullable

@@ -3,49 +3,94 @@ package io.muster.simulator;
 import io.muster.api.Micros;
 import io.muster.api.report.Measures;
 import io.muster.api.report.PolicyResult;
-import io.muster.api.settings.PolicyName;
-import io.muster.api.settings.PoolSettings;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Sets policies' measures on the same jobs against the first of them. */
-public final class Comparison {
-    private Comparison() {}
+/**
+ * Sets candidates against the first of them, on the same jobs.
+ *
+ * @param poolName what the results say that they are about, if anything
+ */
+public record Comparison(@Nullable String poolName, Workload workload, List<Candidate> candidates) {
+    /** Gives each simulation its observer, by the index of its candidate and its run. */
+    public interface Observers {
+        Observers NONE = (candidate, run) -> Observer.NONE;
 
-    /**
-     * One row for each policy.
-     *
-     * @param poolName what the rows say that they are about, if anything
-     * @param run simulates the pool as it is given
-     */
-    public static List<PolicyResult> of(
-            @Nullable String poolName,
-            PoolSettings pool,
-            List<PolicyName> policies,
-            long leaseDelay,
-            Function<PoolSettings, Measures> run) {
+        Observer of(int candidate, int run);
+    }
+
+    public long jobsToSimulate() {
+        return (long) candidates.size() * workload.runs() * workload.jobs(0).size();
+    }
+
+    /** One simulation after another, on this thread. */
+    public List<PolicyResult> runInOrder(Observers observers) {
+        return run(Runnable::run, observers);
+    }
+
+    public List<PolicyResult> runOnAllCores(Observers observers) {
+        ForkJoinPool cores = new ForkJoinPool();
+        try {
+            return run(cores, observers);
+        } finally {
+            cores.shutdownNow();
+        }
+    }
+
+    private List<PolicyResult> run(Executor executor, Observers observers) {
+        List<List<CompletableFuture<Measures>>> started = IntStream.range(0, candidates.size())
+                .mapToObj(index -> IntStream.range(0, workload.runs())
+                        .mapToObj(run -> CompletableFuture.supplyAsync(
+                                () -> candidates.get(index).simulate(workload, run, observers.of(index, run)),
+                                executor))
+                        .toList())
+                .toList();
+        try {
+            return results(started.stream()
+                    .map(runs ->
+                            new Runs(runs.stream().map(CompletableFuture::join).toList()))
+                    .toList());
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    private List<PolicyResult> results(List<Runs> outcomes) {
+        List<Measures> means = outcomes.stream().map(Runs::mean).toList();
         List<PolicyResult> results = new ArrayList<>();
-        for (PolicyName policy : policies) {
-            Measures measures = run.apply(pool.withPolicy(policy));
-            Measures baseline = results.isEmpty() ? measures : results.get(0).measures();
-            double responseGain = gainPercent(baseline.meanResponseSeconds(), measures.meanResponseSeconds());
-            double leaseGain = gainPercent(baseline.leaseSeconds(), measures.leaseSeconds());
+        for (int index = 0; index < outcomes.size(); index++) {
+            Candidate candidate = candidates.get(index);
+            Measures mean = means.get(index);
+            Gains gains = Gains.of(means.get(0), mean);
             results.add(new PolicyResult(
                     poolName,
-                    policy.toString(),
-                    measures,
-                    responseGain + leaseGain,
-                    responseGain,
-                    leaseGain,
-                    Micros.toSeconds(leaseDelay),
-                    pool.pricePerHour()));
+                    candidate.pool().policy().toString(),
+                    candidate.varied(),
+                    mean,
+                    gains.cpe(),
+                    gains.response(),
+                    gains.lease(),
+                    means.stream().noneMatch(other -> beats(other, mean)),
+                    outcomes.get(index).confidence(outcomes.get(0)).orElse(null),
+                    Micros.toSeconds(candidate.meanLeaseDelay(workload)),
+                    candidate.pool().pricePerHour()));
         }
         return List.copyOf(results);
     }
 
-    private static double gainPercent(double baseline, double other) {
-        return baseline == 0 ? 0 : 100 * (baseline - other) / baseline;
+    /** Better in cost or response, and worse in neither. */
+    private static boolean beats(Measures one, Measures other) {
+        int cost = one.cost().compareTo(other.cost());
+        int response = Double.compare(one.meanResponseSeconds(), other.meanResponseSeconds());
+        return cost <= 0 && response <= 0 && cost + response < 0;
     }
 }

@@ -1,37 +1,58 @@
 package io.muster.simulator;
 
 import io.muster.api.report.Measures;
+import io.muster.api.report.PolicyResult;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import org.apache.commons.statistics.distribution.TDistribution;
 
-/** Averages the measures of repeated runs. */
-public final class Runs {
-    private Runs() {}
+/** The measures of one candidate's repeated runs. */
+record Runs(List<Measures> runs) {
+    /** By Student's t. Gains are taken run by run, as both sides of a run had the same jobs. */
+    Optional<PolicyResult.Confidence> confidence(Runs baseline) {
+        if (runs.size() < 2) {
+            return Optional.empty();
+        }
+        List<Gains> gains = IntStream.range(0, runs.size())
+                .mapToObj(run -> Gains.of(baseline.runs.get(run), runs.get(run)))
+                .toList();
+        return Optional.of(new PolicyResult.Confidence(
+                halfWidth(runs, Measures::meanWaitSeconds),
+                halfWidth(runs, Measures::meanResponseSeconds),
+                halfWidth(runs, Measures::leaseSeconds),
+                halfWidth(runs, run -> run.cost().doubleValue()),
+                halfWidth(gains, Gains::cpe),
+                halfWidth(gains, Gains::response),
+                halfWidth(gains, Gains::lease)));
+    }
 
-    public static Measures mean(List<Measures> runs) {
-        BigDecimal busy = money(runs, Measures::busyCost);
-        BigDecimal idle = money(runs, Measures::idleCost);
-        BigDecimal overhead = money(runs, Measures::overheadCost);
-        BigDecimal topUp = money(runs, Measures::topUpCost);
+    Measures mean() {
+        BigDecimal busy = money(Measures::busyCost);
+        BigDecimal idle = money(Measures::idleCost);
+        BigDecimal overhead = money(Measures::overheadCost);
+        BigDecimal topUp = money(Measures::topUpCost);
         return new Measures(
                 runs.get(0).jobs(),
-                number(runs, Measures::meanWaitSeconds),
-                number(runs, Measures::meanResponseSeconds),
-                number(runs, Measures::p99ResponseSeconds),
-                number(runs, Measures::maxWaitSeconds),
-                number(runs, Measures::weightedWaitSeconds),
-                number(runs, Measures::weightedResponseSeconds),
-                number(runs, Measures::meanSlowdown),
-                number(runs, Measures::weightedSlowdown),
-                number(runs, Measures::meanBoundedSlowdown),
-                number(runs, Measures::makespanSeconds),
-                number(runs, Measures::leaseSeconds),
-                number(runs, Measures::busySeconds),
-                number(runs, Measures::idleSeconds),
-                number(runs, Measures::overheadSeconds),
+                number(Measures::meanWaitSeconds),
+                number(Measures::meanResponseSeconds),
+                number(Measures::p99ResponseSeconds),
+                number(Measures::maxWaitSeconds),
+                number(Measures::weightedWaitSeconds),
+                number(Measures::weightedResponseSeconds),
+                number(Measures::meanSlowdown),
+                number(Measures::weightedSlowdown),
+                number(Measures::meanBoundedSlowdown),
+                number(Measures::makespanSeconds),
+                number(Measures::leaseSeconds),
+                number(Measures::busySeconds),
+                number(Measures::idleSeconds),
+                number(Measures::overheadSeconds),
                 busy.add(idle).add(overhead).add(topUp),
                 busy,
                 idle,
@@ -39,15 +60,28 @@ public final class Runs {
                 topUp);
     }
 
-    private static double number(List<Measures> runs, ToDoubleFunction<Measures> measure) {
+    private double number(ToDoubleFunction<Measures> measure) {
         return runs.stream().mapToDouble(measure).average().orElseThrow();
     }
 
-    private static BigDecimal money(List<Measures> runs, Function<Measures, BigDecimal> measure) {
+    private BigDecimal money(Function<Measures, BigDecimal> measure) {
         return runs.stream()
                 .map(measure)
                 .reduce(BigDecimal.ZERO, BigDecimal::add)
                 .divide(BigDecimal.valueOf(runs.size()), 9, RoundingMode.HALF_UP)
                 .stripTrailingZeros();
+    }
+
+    private static <T> double halfWidth(List<T> samples, ToDoubleFunction<T> figure) {
+        double mean = samples.stream().mapToDouble(figure).average().orElseThrow();
+        double squares = samples.stream()
+                .mapToDouble(figure)
+                .map(value -> (value - mean) * (value - mean))
+                .sum();
+        int freedom = samples.size() - 1;
+        double exact = TDistribution.of(freedom).inverseCumulativeProbability(0.975)
+                * Math.sqrt(squares / freedom / samples.size());
+        // The last digits of the quantile may differ from one machine to the next.
+        return BigDecimal.valueOf(exact).round(new MathContext(6)).doubleValue();
     }
 }

@@ -21,23 +21,18 @@ import io.muster.policies.ledger.Bill;
 import io.muster.policies.ledger.Charge;
 import io.muster.policies.ledger.JobTimes;
 import io.muster.policies.ledger.Tally;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.function.DoubleSupplier;
 
 /** One run of one pool's scheduler on one workload. Workers and tasks are timed callbacks. */
 public final class Simulation {
     private static final Contact CONTACT = new Contact("", "", 0);
     private static final JobCommand COMMAND = JobCommand.of(List.of("simulated"));
-
-    /** Hears of each job as it ends. */
-    public interface Observer {
-        Observer NONE = (job, start, end) -> {};
-
-        void jobEnded(Arrival job, long start, long end);
-    }
 
     private record Event(long at, long order, Runnable action) implements Comparable<Event> {
         @Override
@@ -53,7 +48,8 @@ public final class Simulation {
     private final Observer observer;
     private final PriorityQueue<Event> events = new PriorityQueue<>();
     private final Map<String, Arrival> unfinished = new HashMap<>();
-    private final JobTimes times = new JobTimes();
+    private final JobTimes times;
+    private final DoubleSupplier loadFactor;
     private final Tally tally = new Tally();
     private long now;
     private long eventCount;
@@ -62,16 +58,18 @@ public final class Simulation {
     private long latestLeaseReadyAt;
     private long wakeAt = Micros.NEVER;
 
-    private Simulation(PoolSettings pool, Iterator<Arrival> arrivals, Delays delays, Observer observer) {
+    private Simulation(PoolSettings pool, Collection<Arrival> arrivals, Delays delays, Observer observer) {
         this.pool = pool;
         this.scheduler = new Scheduler(List.of(pool));
-        this.arrivals = arrivals;
+        this.arrivals = arrivals.iterator();
+        this.times = new JobTimes(arrivals.size());
+        this.loadFactor = () -> scheduler.outlook(pool.name()).load().factor();
         this.delays = delays;
         this.observer = observer;
     }
 
     /** Runs jobs that come in order of submission and fit the pool, until the last worker is gone. */
-    public static Measures run(PoolSettings pool, Iterator<Arrival> arrivals, Delays delays, Observer observer) {
+    public static Measures run(PoolSettings pool, Collection<Arrival> arrivals, Delays delays, Observer observer) {
         return new Simulation(pool, arrivals, delays, observer).run();
     }
 
@@ -107,6 +105,7 @@ public final class Simulation {
                 follow(ofWorker.step(), ofWorker.worker());
             }
         }
+        observer.decided(now, loadFactor);
     }
 
     private void expectNextArrival() {
@@ -131,7 +130,9 @@ public final class Simulation {
 
     private void follow(Change.JobStep step, JobRecord job) {
         if (step == Change.JobStep.STARTED) {
-            at(now + requireNonNull(unfinished.get(job.id())).runTime(), () -> {
+            Arrival arrival = requireNonNull(unfinished.get(job.id()));
+            observer.jobStarted(arrival, job);
+            at(now + arrival.runTime(), () -> {
                 TaskResult result = TaskResult.exited(0, now);
                 for (int rank = 0; rank < job.spec().tasks(); rank++) {
                     scheduler.taskEnded(job.id(), 1, rank, result);
@@ -140,16 +141,22 @@ public final class Simulation {
         } else if (step == Change.JobStep.ENDED) {
             times.add(job);
             tally.add(Charge.of(job.submission(), job.lastAttempt(), List.of()), 0, Micros.NEVER);
-            observer.jobEnded(requireNonNull(unfinished.remove(job.id())), job.startedAt(), job.endedAt());
+            observer.jobEnded(requireNonNull(unfinished.remove(job.id())));
         }
     }
 
     private void follow(Change.WorkerStep step, WorkerRecord worker) {
         switch (step) {
-            case LEASED -> at(readyAt(worker), () -> scheduler.workerUp(worker.id(), CONTACT));
+            case LEASED -> {
+                observer.workerLeased(worker);
+                at(readyAt(worker), () -> scheduler.workerUp(worker.id(), CONTACT));
+            }
             case RELEASING, LOST ->
                 at(now + delays.release().getAsLong(), () -> scheduler.workerGone(worker.id(), "", now));
-            case GONE -> tally.add(Charge.of(worker), 0, Micros.NEVER);
+            case GONE -> {
+                observer.workerGone(worker);
+                tally.add(Charge.of(worker), 0, Micros.NEVER);
+            }
             case UPDATED, READY -> {}
         }
     }

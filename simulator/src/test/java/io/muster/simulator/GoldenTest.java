@@ -2,13 +2,12 @@ package io.muster.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.muster.api.Micros;
 import io.muster.api.report.PolicyResult;
 import io.muster.api.settings.PolicyName;
-import io.muster.api.settings.PoolSettings;
-import io.muster.simulator.trace.CsvTrace;
 import io.muster.simulator.trace.JobsCsv;
 import io.muster.simulator.trace.Trace;
+import io.muster.simulator.trace.TraceHints;
+import io.muster.simulator.trace.Traces;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
@@ -30,26 +29,33 @@ class GoldenTest {
             String name,
             String maxWorkers,
             String threshold,
-            long leaseDelay,
-            long releaseDelay,
+            String leaseDelay,
+            String releaseDelay,
             String idleTimeout,
             double afcfsLease,
             double ljfsLease)
             throws IOException {
-        Trace trace = CsvTrace.read(Path.of("src/test/resources/golden", name + ".csv"));
-        PoolSettings pool = PoolSettings.of(
-                "default", Map.of("maxWorkers", maxWorkers, "alfThreshold", threshold, "idleTimeout", idleTimeout));
-        Delays delays = Delays.fixed(leaseDelay * Micros.SECOND, releaseDelay * Micros.SECOND);
+        Trace trace = Traces.read(Path.of("src/test/resources/golden", name + ".csv"), TraceHints.NONE);
+        List<Candidate> candidates = Candidate.combinations(
+                List.of(PolicyName.AFCFS, PolicyName.LJFS),
+                Map.of(
+                        "maxWorkers",
+                        List.of(maxWorkers),
+                        "alfThreshold",
+                        List.of(threshold),
+                        "idleTimeout",
+                        List.of(idleTimeout),
+                        "leaseDelay",
+                        List.of(leaseDelay),
+                        "releaseDelay",
+                        List.of(releaseDelay)));
         StringWriter written = new StringWriter();
 
         List<PolicyResult> results;
         try (JobsCsv jobs = new JobsCsv(written)) {
-            results = Comparison.of(
-                    null,
-                    pool,
-                    List.of(PolicyName.AFCFS, PolicyName.LJFS),
-                    0,
-                    each -> jobs.record(each, trace.jobs().iterator(), delays));
+            results = new Comparison(null, Workload.of(trace.jobs()), candidates)
+                    .runInOrder((candidate, run) ->
+                            jobs.observer(candidates.get(candidate).pool().policy()));
         }
 
         assertThat(written.toString().lines().toList())

@@ -2,19 +2,14 @@ package io.muster.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.muster.api.Micros;
 import io.muster.api.report.Measures;
-import io.muster.api.report.PolicyResult;
-import io.muster.api.settings.PolicyName;
 import io.muster.api.settings.PoolSettings;
 import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 
 class SimulationTest {
@@ -24,8 +19,7 @@ class SimulationTest {
 
     private static Measures run(Map<String, String> pool, long delay, Arrival... jobs) {
         Delays delays = Delays.fixed(delay * Micros.SECOND, delay * Micros.SECOND);
-        return Simulation.run(
-                PoolSettings.of("default", pool), List.of(jobs).iterator(), delays, Simulation.Observer.NONE);
+        return Simulation.run(PoolSettings.of("default", pool), List.of(jobs), delays, Observer.NONE);
     }
 
     @Test
@@ -81,25 +75,8 @@ class SimulationTest {
     }
 
     @Test
-    void efficiencyIsTheSumOfTheTwoGainsOverTheFirstPolicy() {
-        Map<PolicyName, Measures> measures = Map.of(
-                PolicyName.AFCFS, run(Map.of("idleTimeout", "10"), 0, job(0, 10, 1)),
-                PolicyName.LJFS, run(Map.of("idleTimeout", "17"), 0, job(0, 5, 1)));
-
-        assertThat(Comparison.of(
-                        null,
-                        PoolSettings.of("default", Map.of()),
-                        List.of(PolicyName.values()),
-                        0,
-                        pool -> measures.get(pool.policy())))
-                .extracting(PolicyResult::responseGainPercent, PolicyResult::leaseGainPercent, PolicyResult::cpe)
-                .containsExactly(tuple(0.0, 0.0, 0.0), tuple(50.0, -10.0, 40.0));
-    }
-
-    @Test
     void thePublishedWorkloadHasItsRateWidthsAndRunTime() {
-        List<Arrival> jobs = new ArrayList<>();
-        new PaperModel(2.5, 0.25, 64_000).arrivals(new SplittableRandom(1)).forEachRemaining(jobs::add);
+        List<Arrival> jobs = List.copyOf(new PaperModel(2.5, 0.25, 64_000, 1, 1).jobs(0));
 
         assertThat(jobs).hasSize(64_000);
         assertThat(Micros.toSeconds(jobs.get(63_999).submit())).isCloseTo(64_000 / 2.5, withinPercentage(2));

@@ -2,6 +2,7 @@ package io.muster.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.muster.api.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -42,6 +43,14 @@ public final class Execution implements AutoCloseable {
 
     public int code() {
         return process.exitValue();
+    }
+
+    /** What it printed, once it has ended well. */
+    public <T> T json(Class<T> type) {
+        if (finish().code() != 0) {
+            throw new IllegalStateException("failed: " + this);
+        }
+        return Json.read(out.toByteArray(), type);
     }
 
     public ProcessHandle handle() {

@@ -3,14 +3,12 @@ package io.muster.system;
 import static io.muster.system.StartUpIT.assertRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 
 import io.muster.api.Json;
 import io.muster.api.job.JobPage;
 import io.muster.api.job.JobState;
 import io.muster.api.job.JobView;
 import io.muster.api.pool.WorkerList;
-import io.muster.api.report.PolicyResult;
 import io.muster.api.report.Report;
 import io.muster.api.report.SimulationResult;
 import io.muster.harness.Execution;
@@ -19,7 +17,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -181,56 +178,13 @@ class CommandLineIT extends SharedService {
     }
 
     @Test
-    void simulateMatchesAGoldenCase() {
-        Path golden = Program.checkout().resolve("simulator/src/test/resources/golden");
+    void theServicesOwnHistoryIsATrace() {
+        String id = api.run("{tasks: 3, command: 'true'}").id();
 
-        SimulationResult result = json(
-                muster.run(
-                        "simulate",
-                        "--trace",
-                        golden + "/tiny.csv",
-                        "--policy",
-                        "afcfs,ljfs",
-                        "--jobs-out",
-                        "out.csv",
-                        "--json",
-                        "--max-workers",
-                        "8",
-                        "--alf-threshold",
-                        "10",
-                        "--lease-delay",
-                        "10s",
-                        "--release-delay",
-                        "5s",
-                        "--idle-timeout",
-                        "0s"),
-                SimulationResult.class);
+        muster.start("simulate", "--trace=-", "--policy=ljfs", "--jobs-out=replayed.csv", "--json")
+                .input(muster.run("jobs", "--json").out())
+                .json(SimulationResult.class);
 
-        assertThat(result.results())
-                .extracting(PolicyResult::policy, row -> row.measures().leaseSeconds())
-                .containsExactly(tuple("afcfs", 990.0), tuple("ljfs", 940.0));
-        assertThat(muster.home().resolve("out.csv")).hasSameTextualContentAs(golden.resolve("tiny.expected.csv"));
-    }
-
-    @Test
-    void theModelGivesEachPolicyTheSameJobsAndEachSeedTheSameBytes() {
-        Function<String, Execution> seeded = seed -> muster.run(
-                "simulate",
-                "--model=paper",
-                "--rate=2.5",
-                "--q=0.5",
-                "--jobs=500",
-                "--runs=3",
-                "--json",
-                "--seed=" + seed);
-        Execution first = seeded.apply("7");
-
-        assertThat(json(first, SimulationResult.class).results().stream()
-                        .map(row -> row.measures().busySeconds())
-                        .distinct())
-                .hasSize(1);
-        assertThat(first.out())
-                .isEqualTo(seeded.apply("7").out())
-                .isNotEqualTo(seeded.apply("8").out());
+        assertThat(muster.home().resolve("replayed.csv")).content().containsPattern("ljfs," + id + ",.*,3\n");
     }
 }

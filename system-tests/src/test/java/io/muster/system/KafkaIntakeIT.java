@@ -22,7 +22,6 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -190,11 +189,7 @@ class KafkaIntakeIT extends SharedService {
 
     @Test
     void theKcatExampleSendsAJobAndPrintsItsEvents() {
-        boolean installed = muster.startOther(List.of("/bin/sh", "-c", "command -v kcat"))
-                        .finish()
-                        .code()
-                == 0;
-        Assumptions.assumeTrue(installed || System.getenv("CI") != null, "kcat is not installed");
+        Needs.program("kcat");
 
         Execution example = muster.startOther(
                         List.of("/bin/sh", muster.installation() + "/examples/send-with-kcat.sh", service.bootstrap()))

@@ -2,9 +2,13 @@ package io.muster.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 
-/** Skips tests whose cluster or Docker engine is missing, unless {@code MUSTER_TEST_REQUIRED} forbids it. */
+/** Skips tests whose tools are missing. {@code MUSTER_TEST_REQUIRED} forbids that for a cluster or Docker engine. */
 final class Needs {
     private Needs() {}
 
@@ -13,5 +17,15 @@ final class Needs {
                 .as("needs " + what)
                 .isTrue();
         Assumptions.assumeTrue(present, "needs " + what);
+    }
+
+    /** CI installs every program, so there a missing one is a failure. */
+    static String program(String name) {
+        Optional<Path> found = Stream.of(System.getenv("PATH").split(":"))
+                .map(folder -> Path.of(folder, name))
+                .filter(Files::isExecutable)
+                .findFirst();
+        Assumptions.assumeTrue(found.isPresent() || System.getenv("CI") != null, "needs " + name);
+        return found.orElseThrow().toString();
     }
 }

@@ -14,15 +14,29 @@ import java.util.regex.Pattern;
 public final class Scalars {
     private static final Pattern DECIMAL =
             Pattern.compile("[-+]?(\\d{1,18}(\\.\\d{0,18})?|\\.\\d{1,18})([eE][-+]?\\d{1,2})?");
+    private static final Pattern THOUSANDS = Pattern.compile("(?<!\\d)[1-9]\\d{0,2},\\d{3}(?!\\d)");
     private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,15})\\s*(?:([kmgt])(i?))?b?");
 
     private Scalars() {}
 
     public static BigDecimal decimal(String text) {
-        if (!DECIMAL.matcher(text.strip()).matches()) {
+        String number = withDecimalPoint(text.strip());
+        if (!DECIMAL.matcher(number).matches()) {
             throw new InvalidInputException(Text.quote(text) + " is not a number; write it like 12 or 0.25");
         }
-        return new BigDecimal(text.strip());
+        return new BigDecimal(number);
+    }
+
+    /** Turns a decimal comma into a point, unless it could as well mark thousands. */
+    public static String withDecimalPoint(String text) {
+        if (!text.contains(",")) {
+            return text;
+        }
+        if (THOUSANDS.matcher(text).find()) {
+            throw new InvalidInputException(Text.quote(text)
+                    + " may have decimals or thousands; write a decimal point and no thousands separator");
+        }
+        return text.replace(',', '.');
     }
 
     public static int integer(String text) {

@@ -3,21 +3,38 @@ package io.muster.api.report;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.math.BigDecimal;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one policy does on a set of jobs, against a baseline policy on the same jobs.
+ * How one policy does on a set of jobs, against a baseline on the same jobs.
  *
  * @param pool the pool that was replayed; only in a report
- * @param cpe cost-performance efficiency: the sum of the two gains. Positive favours this policy.
+ * @param settings those that are not the same in all rows, by name
+ * @param cpe cost-performance efficiency: the sum of the two gains. Positive favours this row.
+ * @param pareto whether no other row is better in cost or mean response and worse in neither
+ * @param confidence95 null after a single run
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record PolicyResult(
         @Nullable String pool,
         String policy,
+        Map<String, String> settings,
         @JsonUnwrapped Measures measures,
         double cpe,
         double responseGainPercent,
         double leaseGainPercent,
+        boolean pareto,
+        @Nullable Confidence confidence95,
         double leaseDelaySeconds,
-        BigDecimal pricePerHour) {}
+        BigDecimal pricePerHour) {
+    /** Half the width of each figure's confidence interval over the runs. */
+    public record Confidence(
+            double meanWaitSeconds,
+            double meanResponseSeconds,
+            double leaseSeconds,
+            double cost,
+            double cpe,
+            double responseGainPercent,
+            double leaseGainPercent) {}
+}

@@ -1,14 +1,22 @@
 package io.muster.api.settings;
 
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.muster.api.document.TextFiles;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -57,7 +65,7 @@ class SettingsReaderTest {
                 "pools:~  a:~    alfThreshold: 1000          | line 3: pools.a.alfThreshold must be at least 0 and below 1,000",
                 "pools:~  a:~    minWorkers: 17              | line 3: pools.a.minWorkers must be from 0 to maxWorkers, which is 16",
                 "pools:~  a:~    policy: fifo                | line 3: pools.a.policy: 'fifo' is not one of afcfs, ljfs",
-                "pools:~  a:~    pricePerHour: 0,10          | line 3: pools.a.pricePerHour: '0,10' is not a number",
+                "pools:~  a:~    pricePerHour: 1,500         | line 3: pools.a.pricePerHour: '1,500' may have decimals or thousands",
                 "currency: USD~timeZone: Mars                | line 2: timeZone: 'Mars' is not a time zone",
                 "kafka: {bootstrap: broker}                  | line 1: kafka.bootstrap must be HOST:PORT",
                 "queues: {a: {}}~intake:~- {topic: t, queue: b} | line 3: intake.queue 'b' is not one of the queues: a",
@@ -70,5 +78,19 @@ class SettingsReaderTest {
             })
     void aWrongSettingIsNamedWithItsLine(String lines, String message) {
         assertThatThrownBy(() -> read(lines.replace('~', '\n'), Map.of())).hasMessageStartingWith(message);
+    }
+
+    @Test
+    void aFileMayBePackedInUtf16WithDecimalCommas(@TempDir Path folder) throws IOException {
+        Path file = folder.resolve("settings");
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(file))) {
+            out.write("pools:\r\n  a:\r\n    pricePerHour: 0,25\r\n".getBytes(UTF_16LE));
+        }
+
+        assertThat(SettingsReader.read(TextFiles.read(file), null, Map.of())
+                        .pools()
+                        .get("a")
+                        .pricePerHour())
+                .isEqualTo("0.25");
     }
 }

@@ -12,8 +12,6 @@ import io.muster.cli.client.Route;
 import io.muster.cli.client.ServerFlags;
 import io.muster.cli.show.Console;
 import io.muster.cli.show.Format;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -57,11 +55,9 @@ public final class SubmitCommand implements Runnable {
         boolean standardInput = file.equals("-");
         try {
             return JobFile.read(
-                    standardInput ? System.in.readNBytes(JobFile.MAX_BYTES + 1) : TextFiles.read(Path.of(file)));
+                    standardInput ? TextFiles.read(System.in, TextFiles::all) : TextFiles.read(Path.of(file)));
         } catch (InvalidInputException e) {
             throw e.at(standardInput ? "standard input" : file);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 }

@@ -3,6 +3,7 @@ package io.muster.cli.launch;
 import io.muster.api.InvalidInputException;
 import io.muster.api.settings.Launch;
 import io.muster.cli.pools.PoolFlags;
+import io.muster.cli.show.ResultText;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +55,10 @@ public final class UpCommand implements Callable<Integer> {
                 "--kafka-port",
                 "is for the embedded broker, and cannot go with --kafka");
         Map<String, String> poolFlags = pool.settings();
+        poolFlags.forEach((name, value) -> InvalidInputException.check(
+                !value.contains(","),
+                "--" + ResultText.flagOf(name),
+                "takes one value here, with a decimal point; lists are for simulate"));
         poolFlags.compute("policy", (name, absent) -> policy);
         return BrokerFlags.launch(new Launch(
                 false,

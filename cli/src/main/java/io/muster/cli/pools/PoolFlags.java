@@ -1,15 +1,15 @@
 package io.muster.cli.pools;
 
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import picocli.CommandLine.Option;
 
 /** The flags that replace a pool's settings. They stay text here, and are read by the code that reads the file. */
 public final class PoolFlags {
-    private final Map<String, String> settings = new HashMap<>();
+    private final Map<String, String> settings = new LinkedHashMap<>();
 
     public Map<String, String> settings() {
-        return new HashMap<>(settings);
+        return new LinkedHashMap<>(settings);
     }
 
     @Option(

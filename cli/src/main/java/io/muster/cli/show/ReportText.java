@@ -71,32 +71,8 @@ public final class ReportText {
                             "Simulated: " + Text.count(rows.get(0).measures().jobs(), "job") + " of pool " + pool
                                     + " replayed with its measured lease delay of "
                                     + Units.seconds(rows.get(0).leaseDelaySeconds()));
-                    printComparison(rows);
+                    ComparisonText.print(rows);
                 });
-    }
-
-    public static void printComparison(List<PolicyResult> rows) {
-        Table table = new Table(
-                "POLICY", "MEAN WAIT", "MEAN RESPONSE", "LEASE TIME", "COST", "RESPONSE GAIN", "LEASE GAIN", "CPE");
-        for (PolicyResult row : rows) {
-            Measures measures = row.measures();
-            table.add(
-                    row.policy(),
-                    Units.seconds(measures.meanWaitSeconds()),
-                    Units.seconds(measures.meanResponseSeconds()),
-                    Units.seconds(measures.leaseSeconds()),
-                    Units.money(measures.cost()),
-                    Units.percent(row.responseGainPercent()),
-                    Units.percent(row.leaseGainPercent()),
-                    Units.percent(row.cpe()));
-        }
-        table.print();
-        String baseline = rows.get(0).policy().toUpperCase(Locale.ROOT);
-        rows.stream().skip(1).forEach(row -> {
-            String policy = row.policy().toUpperCase(Locale.ROOT);
-            Console.print("CPE of " + policy + " against " + baseline + ": " + Units.percent(row.cpe())
-                    + " (positive favours " + policy + ")");
-        });
     }
 
     private static void printGroups(List<Report.Group> groups) {

@@ -37,6 +37,12 @@ public final class Units {
                 .toPlainString();
     }
 
+    /** With its thousands grouped, and no zeros at the end of its fraction. */
+    public static String plain(BigDecimal number) {
+        return String.format(
+                Locale.ROOT, "%,." + Math.max(0, number.stripTrailingZeros().scale()) + "f", number);
+    }
+
     public static String percent(double percent) {
         return String.format(Locale.ROOT, "%+.1f%%", percent);
     }

@@ -8,9 +8,9 @@ import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.simulator.Arrival;
+import io.muster.simulator.Candidate;
 import io.muster.simulator.Comparison;
-import io.muster.simulator.Delays;
-import io.muster.simulator.Simulation;
+import io.muster.simulator.Workload;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Comparator;
@@ -75,16 +75,15 @@ public final class Replays {
                             job.runTime(),
                             job.spec().tasks()))
                     .toList();
-            List<PolicyName> policies = Stream.concat(Stream.of(pool.policy()), Stream.of(PolicyName.values()))
+            List<Candidate> candidates = Stream.concat(Stream.of(pool.policy()), Stream.of(PolicyName.values()))
                     .distinct()
+                    .map(policy -> new Candidate(
+                            pool.withPolicy(policy),
+                            Micros.toDuration(key.leaseDelay()),
+                            Micros.toDuration(key.releaseDelay()),
+                            Map.of()))
                     .toList();
-            Delays delays = Delays.fixed(key.leaseDelay(), key.releaseDelay());
-            return Comparison.of(
-                    pool.name(),
-                    pool,
-                    policies,
-                    key.leaseDelay(),
-                    each -> Simulation.run(each, arrivals.iterator(), delays, Simulation.Observer.NONE));
+            return new Comparison(pool.name(), Workload.of(arrivals), candidates).runInOrder(Comparison.Observers.NONE);
         });
         if (remembered.size() > REMEMBERED) {
             remembered.remove(remembered.keySet().iterator().next());

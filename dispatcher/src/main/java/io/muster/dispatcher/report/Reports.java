@@ -42,7 +42,7 @@ public final class Reports {
 
     private record Share(Tally tally, JobTimes times) {
         Share() {
-            this(new Tally(), new JobTimes());
+            this(new Tally(), new JobTimes(Integer.MAX_VALUE));
         }
     }
 

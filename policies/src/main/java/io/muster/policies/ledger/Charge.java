@@ -1,13 +1,12 @@
 package io.muster.policies.ledger;
 
 import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.Seat;
 import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.WorkerCause;
 import io.muster.policies.facts.WorkerRecord;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -39,21 +38,29 @@ public record Charge(Account account, Kind kind, long from, long to, int workers
 
     /** A job holds each of its workers until its last task ends, or until the worker is lost. */
     public static List<Charge> of(Submission job, AttemptRecord attempt, List<String> costLabels) {
-        record Held(BigDecimal price, long until) {}
-        Map<Held, Integer> alike = new LinkedHashMap<>();
-        attempt.seats()
-                .forEach(seat -> alike.merge(
-                        new Held(seat.pricePerHour(), Math.min(seat.lostAt(), attempt.endedAt())), 1, Integer::sum));
         Map<String, String> labels = new HashMap<>(job.spec().labels());
         labels.keySet().retainAll(costLabels);
         List<Charge> charges = new ArrayList<>();
-        alike.forEach((held, workers) -> charges.add(new Charge(
-                new Account(attempt.pool(), held.price(), job.queue(), job.user(), labels),
-                Kind.BUSY,
-                attempt.startedAt(),
-                held.until(),
-                workers)));
+        List<Seat> seats = attempt.seats();
+        int first = 0;
+        for (int next = 1; next <= seats.size(); next++) {
+            Seat seat = seats.get(first);
+            if (next == seats.size() || !isChargedAlike(seat, seats.get(next))) {
+                Account account = new Account(attempt.pool(), seat.pricePerHour(), job.queue(), job.user(), labels);
+                charges.add(new Charge(
+                        account,
+                        Kind.BUSY,
+                        attempt.startedAt(),
+                        Math.min(seat.lostAt(), attempt.endedAt()),
+                        next - first));
+                first = next;
+            }
+        }
         return charges;
+    }
+
+    private static boolean isChargedAlike(Seat one, Seat other) {
+        return one.lostAt() == other.lostAt() && one.pricePerHour().compareTo(other.pricePerHour()) == 0;
     }
 
     /** The part of this charge that falls in [start, end). */

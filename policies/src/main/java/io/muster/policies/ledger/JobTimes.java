@@ -3,7 +3,6 @@ package io.muster.policies.ledger;
 import io.muster.api.Micros;
 import io.muster.api.report.Measures;
 import io.muster.policies.facts.JobRecord;
-import java.util.Arrays;
 
 /** Sums up how finished jobs fared. */
 public final class JobTimes {
@@ -13,11 +12,15 @@ public final class JobTimes {
     private final Mean response = new Mean();
     private final Mean slowdown = new Mean();
     private final Mean boundedSlowdown = new Mean();
-    private long[] responses = new long[16];
+    private final TopPercent responses;
     private int jobs;
     private long longestWait;
     private long firstSubmit = Long.MAX_VALUE;
     private long lastEnd;
+
+    public JobTimes(int mostJobs) {
+        responses = new TopPercent(mostJobs);
+    }
 
     /** Counts a job that has ended after at least one attempt. */
     public void add(JobRecord job) {
@@ -33,10 +36,8 @@ public final class JobTimes {
         }
         boundedSlowdown.add(
                 Math.max(1, Micros.toSeconds(responded) / Math.max(runSeconds, BOUNDED_RUN_SECONDS)), width);
-        if (jobs == responses.length) {
-            responses = Arrays.copyOf(responses, jobs + jobs / 2);
-        }
-        responses[jobs++] = responded;
+        responses.add(responded);
+        jobs++;
         longestWait = Math.max(longestWait, waited);
         firstSubmit = Math.min(firstSubmit, submitted);
         lastEnd = Math.max(lastEnd, job.endedAt());
@@ -47,7 +48,7 @@ public final class JobTimes {
                 jobs,
                 wait.plain(),
                 response.plain(),
-                Micros.toSeconds(p99Response()),
+                Micros.toSeconds(responses.percentile99()),
                 Micros.toSeconds(longestWait),
                 wait.weighted(),
                 response.weighted(),
@@ -64,12 +65,6 @@ public final class JobTimes {
                 bill.idle(),
                 bill.overhead(),
                 bill.topUp());
-    }
-
-    /** By nearest rank. */
-    private long p99Response() {
-        Arrays.sort(responses, 0, jobs);
-        return jobs == 0 ? 0 : responses[(int) ((99L * jobs + 99) / 100) - 1];
     }
 
     private static final class Mean {

@@ -1,30 +1,24 @@
 package io.muster.simulator.trace;
 
-import static java.util.Objects.requireNonNull;
-
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
-import io.muster.api.report.Measures;
 import io.muster.api.settings.PolicyName;
-import io.muster.api.settings.PoolSettings;
+import io.muster.policies.facts.JobRecord;
 import io.muster.simulator.Arrival;
-import io.muster.simulator.Delays;
-import io.muster.simulator.Simulation;
+import io.muster.simulator.Observer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Writer;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.IdentityHashMap;
-import java.util.Iterator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Writes when each simulated job started and ended: {@code policy,id,submit,start,end,tasks}. */
 public final class JobsCsv implements Closeable {
-    private static final String FORMULA_STARTS = "=+-@\t\r";
-
-    private record Row(long start, long end) {}
+    private static final Pattern FORMULA_START = Pattern.compile("[-=+@\t\r]");
 
     private final CsvWriter out;
 
@@ -33,29 +27,20 @@ public final class JobsCsv implements Closeable {
         out.writeRecord("policy", "id", "submit", "start", "end", "tasks");
     }
 
-    /** Simulates, and writes the jobs in the order they came, not the order they ended. */
-    public Measures record(PoolSettings pool, Iterator<Arrival> arrivals, Delays delays) {
-        Deque<Arrival> unwritten = new ArrayDeque<>();
-        IdentityHashMap<Arrival, Row> ended = new IdentityHashMap<>();
-        Iterator<Arrival> noted = new Iterator<>() {
-            @Override
-            public boolean hasNext() {
-                return arrivals.hasNext();
-            }
+    /** Writes one simulation's jobs in the order they came, not the order they started. */
+    public Observer observer(PolicyName policy) {
+        return new Observer() {
+            private final Map<Long, List<String>> early = new HashMap<>();
+            private long next = 1;
 
             @Override
-            public Arrival next() {
-                unwritten.add(arrivals.next());
-                return unwritten.getLast();
+            public void jobStarted(Arrival job, JobRecord record) {
+                early.put(record.submission().arrival(), row(policy, job, record.startedAt()));
+                while (early.containsKey(next)) {
+                    out.writeRecord(early.remove(next++));
+                }
             }
         };
-        return Simulation.run(pool, noted, delays, (job, start, end) -> {
-            ended.put(job, new Row(start, end));
-            while (ended.containsKey(unwritten.peek())) {
-                Arrival first = unwritten.remove();
-                write(pool.policy(), first, requireNonNull(ended.remove(first)));
-            }
-        });
     }
 
     @Override
@@ -63,15 +48,14 @@ public final class JobsCsv implements Closeable {
         out.close();
     }
 
-    private void write(PolicyName policy, Arrival job, Row row) {
-        // A spreadsheet would run an id that starts like a formula.
-        String id = FORMULA_STARTS.indexOf(job.id().charAt(0)) < 0 ? job.id() : "'" + job.id();
-        out.writeRecord(
+    private static List<String> row(PolicyName policy, Arrival job, long start) {
+        return List.of(
                 policy.toString(),
-                id,
+                // A spreadsheet would run an id that starts like a formula.
+                FORMULA_START.matcher(job.id()).lookingAt() ? "'" + job.id() : job.id(),
                 seconds(job.submit()),
-                seconds(row.start()),
-                seconds(row.end()),
+                seconds(start),
+                seconds(start + job.runTime()),
                 Integer.toString(job.tasks()));
     }
 

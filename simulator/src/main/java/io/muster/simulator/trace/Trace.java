@@ -1,6 +1,11 @@
 package io.muster.simulator.trace;
 
+import static java.util.stream.Collectors.joining;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Text;
 import io.muster.simulator.Arrival;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -12,9 +17,16 @@ import java.util.TreeMap;
  *
  * @param jobs in order of submission; those of one instant stay in the order given
  * @param skipped the rows left out, counted by cause
+ * @param readAs what the file was taken for, so that the user can see a wrong guess
  */
-public record Trace(List<Arrival> jobs, Map<String, Long> skipped) {
+public record Trace(List<Arrival> jobs, Map<String, Long> skipped, String readAs) {
     public Trace {
+        if (jobs.isEmpty()) {
+            throw new InvalidInputException("there is no job to replay"
+                    + skipped.entrySet().stream()
+                            .map(cause -> "; skipped " + Text.count(cause.getValue(), "row") + ": " + cause.getKey())
+                            .collect(joining()));
+        }
         jobs = jobs.stream().sorted(Comparator.comparingLong(Arrival::submit)).toList();
         skipped = Collections.unmodifiableMap(new TreeMap<>(skipped));
     }
@@ -25,8 +37,44 @@ public record Trace(List<Arrival> jobs, Map<String, Long> skipped) {
                 jobs.stream().filter(job -> job.tasks() <= maxWorkers).toList();
         Map<String, Long> causes = new TreeMap<>(skipped);
         if (fitting.size() < jobs.size()) {
-            causes.put("wider than maxWorkers", (long) jobs.size() - fitting.size());
+            causes.put(Skip.TOO_WIDE.toString(), (long) jobs.size() - fitting.size());
         }
-        return new Trace(fitting, causes);
+        return new Trace(fitting, causes, readAs);
+    }
+
+    /** Accounts for each row as it is read. */
+    static final class Builder {
+        private final List<Arrival> jobs = new ArrayList<>();
+        private final Map<String, Long> skipped = new TreeMap<>();
+
+        /** Takes the job unless its width or a time is missing, which logs write as a negative number. */
+        void add(Arrival job) {
+            if (job.tasks() <= 0) {
+                skip(Skip.NO_WIDTH);
+            } else if (job.runTime() < 0) {
+                skip(Skip.NO_RUN_TIME);
+            } else if (job.submit() < 0) {
+                skip(Skip.NO_SUBMIT_TIME);
+            } else {
+                jobs.add(job);
+            }
+        }
+
+        void skip(Skip cause) {
+            skipped.merge(cause.toString(), 1L, Long::sum);
+        }
+
+        /** Turns round a listing that ends with its oldest job, so that jobs of one instant keep their true order. */
+        Builder oldestFirst() {
+            if (!jobs.isEmpty()
+                    && jobs.get(0).submit() >= jobs.get(jobs.size() - 1).submit()) {
+                Collections.reverse(jobs);
+            }
+            return this;
+        }
+
+        Trace build(String readAs) {
+            return new Trace(jobs, skipped, readAs);
+        }
     }
 }

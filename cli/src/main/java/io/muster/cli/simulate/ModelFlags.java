@@ -1,21 +1,17 @@
-package io.muster.cli.pools;
+package io.muster.cli.simulate;
 
 import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.InvalidInputException;
 import io.muster.api.Text;
 import io.muster.simulator.PaperModel;
-import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.SplittableRandom;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags of a generated workload. */
 final class ModelFlags {
     private static final int JOBS = 64_000;
+    private static final int STUDY_RUNS = 10;
 
     @Option(
             names = "--model",
@@ -23,6 +19,9 @@ final class ModelFlags {
             description = "The published workload, with --alf-threshold 10 and --idle-timeout 0 by default.")
     @Nullable
     String model;
+
+    @Option(names = "--study", description = "All 15 loads of the published study, beside its figures.")
+    boolean study;
 
     @Option(names = "--rate", paramLabel = "X", description = "The model's jobs a second.")
     @Nullable
@@ -36,42 +35,30 @@ final class ModelFlags {
     Double narrowShare;
 
     @Option(names = "--jobs", paramLabel = "N", description = "The model's jobs in a run (default: 64000).")
-    @Nullable
-    Integer jobs;
+    int jobs = JOBS;
 
-    @Option(names = "--runs", paramLabel = "N", description = "Runs of the model to average (default: 1).")
+    @Option(
+            names = "--runs",
+            paramLabel = "N",
+            description = "Runs to average; two or more give confidence intervals (default: 1, and 10 for the study).")
     @Nullable
     Integer runs;
 
     @Option(names = "--seed", paramLabel = "N", description = "The same seed gives the same result (default: 1).")
-    @Nullable
-    Long seed;
+    long seed = 1;
 
-    Optional<PaperModel> paper() {
-        if (model == null) {
-            InvalidInputException.check(
-                    Stream.of(rate, narrowShare, jobs, runs, seed).allMatch(Objects::isNull),
-                    "--model paper",
-                    "is needed for --rate, --q, --jobs, --runs and --seed");
-            return Optional.empty();
-        }
+    PaperModel paper() {
         InvalidInputException.check(
-                model.equals("paper"), "--model", Text.quote(model) + " is not known; the only model is paper");
-        InvalidInputException.check(runs() >= 1, "--runs", "must be at least 1");
+                "paper".equalsIgnoreCase(model),
+                "--model",
+                Text.quote(String.valueOf(model)) + " is not known; the only model is paper");
         if (rate == null || narrowShare == null) {
             throw new InvalidInputException("--model paper needs --rate and --q, such as --rate 2.5 --q 0.5");
         }
-        return Optional.of(new PaperModel(rate, narrowShare, requireNonNullElse(jobs, JOBS)));
+        return new PaperModel(rate, narrowShare, jobs, runs(), seed);
     }
 
     int runs() {
-        return requireNonNullElse(runs, 1);
-    }
-
-    List<Long> seeds() {
-        return new SplittableRandom(requireNonNullElse(seed, 1L))
-                .longs(runs())
-                .boxed()
-                .toList();
+        return requireNonNullElse(runs, study ? STUDY_RUNS : 1);
     }
 }

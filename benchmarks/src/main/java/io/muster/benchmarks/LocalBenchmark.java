@@ -21,13 +21,13 @@ import java.util.Map;
 import java.util.stream.LongStream;
 
 /** Prints how soon a gang starts on warm workers, and what the service and its agents take while idle. */
-public final class Benchmarks {
+public final class LocalBenchmark {
     private static final int RANKS = 4;
     private static final int WARM_UP = 50;
     private static final int SAMPLES = 300;
     private static final Duration IDLE = Duration.ofSeconds(60);
 
-    private Benchmarks() {}
+    private LocalBenchmark() {}
 
     public static void main(String[] args) throws IOException, InterruptedException {
         Path home = Files.createTempDirectory("muster-benchmark-");
@@ -81,7 +81,7 @@ public final class Benchmarks {
         processes.put("service with its broker", service.execution().handle());
         service.agents().forEach(agent -> processes.put("agent " + processes.size(), agent));
         List<Duration> before =
-                processes.values().stream().map(Benchmarks::cpuTime).toList();
+                processes.values().stream().map(LocalBenchmark::cpuTime).toList();
         Thread.sleep(IDLE.toMillis());
         Iterator<Duration> earlier = before.iterator();
         for (Map.Entry<String, ProcessHandle> process : processes.entrySet()) {

@@ -1,0 +1,53 @@
+package io.muster.cli.page;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One drawing, as the template takes it. Marks are paths, whose style names a class of the style sheet. */
+record Chart(
+        String title,
+        String caption,
+        int height,
+        String xTitle,
+        List<Axis.Tick> xTicks,
+        String yTitle,
+        List<Axis.Tick> yTicks,
+        List<Mark> marks,
+        List<Key> legend) {
+    static final int LEFT = 80;
+    static final int RIGHT = 940;
+    static final int TOP = 26;
+    private static final int BELOW = 44;
+
+    /**
+     * A shape.
+     *
+     * @param tip shown under the pointer
+     * @param link the id of the section that a click shows
+     */
+    record Mark(
+            String style,
+            String path,
+            @Nullable String tip,
+            @Nullable String link) {
+        Mark(String style, String path) {
+            this(style, path, null, null);
+        }
+    }
+
+    /** What a style means. */
+    record Key(String style, String label) {}
+
+    static int bottomOf(int height) {
+        return height - BELOW;
+    }
+
+    static String box(double left, double top, double right, double bottom) {
+        return "M" + Axis.pixels(left) + " " + Axis.pixels(top) + "H" + Axis.pixels(right) + "V" + Axis.pixels(bottom)
+                + "H" + Axis.pixels(left) + "Z";
+    }
+
+    int bottom() {
+        return bottomOf(height);
+    }
+}

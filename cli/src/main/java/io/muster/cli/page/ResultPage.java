@@ -1,0 +1,82 @@
+package io.muster.cli.page;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.mustachejava.DefaultMustacheFactory;
+import io.muster.api.report.PolicyResult;
+import io.muster.api.report.SimulationResult;
+import io.muster.cli.show.ResultText;
+import io.muster.simulator.Candidate;
+import io.muster.simulator.recording.Recording;
+import java.io.Writer;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/**
+ * A simulation's results as one HTML file. The template escapes every value.
+ *
+ * @param recordings of each candidate's first run, by its index
+ */
+public record ResultPage(
+        String source,
+        String summary,
+        List<Candidate> candidates,
+        SimulationResult result,
+        Map<Integer, Recording> recordings) {
+    /** The charts of one setting take up to half a megabyte. */
+    private static final int MOST_SECTIONS = 24;
+
+    record Row(List<String> cells, boolean pareto, Optional<String> link) {}
+
+    record Section(String id, String flags, List<Chart> charts) {}
+
+    public void write(Writer out) {
+        List<PolicyResult> results = result.results();
+        List<Integer> detailed = IntStream.range(0, results.size())
+                .boxed()
+                .sorted(Comparator.comparing(index -> !results.get(index).pareto()))
+                .limit(MOST_SECTIONS)
+                .toList();
+        IntFunction<Optional<String>> linkOf =
+                index -> detailed.contains(index) ? Optional.of(idOf(index)) : Optional.empty();
+        Map<String, Object> page = Map.of(
+                "source", source,
+                "summary", summary,
+                "skipped", result.skipped().entrySet(),
+                "intervals", results.get(0).confidence95() != null,
+                "tradeOff", TradeOffChart.of(results, linkOf),
+                "headings", new ResultText(results.get(0)).headings(),
+                "rows",
+                        IntStream.range(0, results.size())
+                                .mapToObj(index -> new Row(
+                                        new ResultText(results.get(index)).cells(),
+                                        results.get(index).pareto(),
+                                        linkOf.apply(index)))
+                                .toList(),
+                "sections", detailed.stream().map(this::section).toList());
+        new DefaultMustacheFactory("io/muster/cli/page")
+                .compile("page.mustache")
+                .execute(out, page);
+    }
+
+    private Section section(int index) {
+        Recording recording = requireNonNull(recordings.get(index));
+        CourseCharts course = new CourseCharts(recording);
+        return new Section(
+                idOf(index),
+                new ResultText(result.results().get(index)).flags(),
+                List.of(
+                        course.workers(),
+                        course.loadFactor(candidates.get(index).pool().alfThreshold()),
+                        course.waits(),
+                        new TimelineChart(recording).chart()));
+    }
+
+    private static String idOf(int index) {
+        return "setting-" + (index + 1);
+    }
+}

@@ -1,0 +1,25 @@
+package io.muster.cli.page;
+
+import io.muster.api.Micros;
+import java.util.List;
+
+/** The unit in which a length of time comes out as a handy number. */
+record TimeScale(String name, double seconds) {
+    private static final List<TimeScale> LARGER =
+            List.of(new TimeScale("days", 86_400), new TimeScale("hours", 3600), new TimeScale("minutes", 60));
+
+    static TimeScale of(double seconds) {
+        return LARGER.stream()
+                .filter(unit -> seconds >= 4 * unit.seconds)
+                .findFirst()
+                .orElse(new TimeScale("seconds", 1));
+    }
+
+    double fromSeconds(double time) {
+        return time / seconds;
+    }
+
+    double fromMicros(long time) {
+        return Micros.toSeconds(time) / seconds;
+    }
+}

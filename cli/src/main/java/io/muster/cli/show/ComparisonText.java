@@ -1,0 +1,42 @@
+package io.muster.cli.show;
+
+import io.muster.api.report.PolicyResult;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** Simulated results side by side. */
+public final class ComparisonText {
+    private ComparisonText() {}
+
+    public static void print(List<PolicyResult> rows) {
+        boolean sweep = !rows.get(0).settings().isEmpty();
+        Stream<String> headings =
+                new ResultText(rows.get(0)).headings().stream().map(heading -> heading.toUpperCase(Locale.ROOT));
+        Table table = new Table(
+                Stream.concat(headings, Stream.of(sweep ? "UNBEATEN" : "")).toArray(String[]::new));
+        for (PolicyResult row : rows) {
+            table.add(Stream.concat(new ResultText(row).cells().stream(), Stream.of(sweep && row.pareto() ? "*" : ""))
+                    .toArray());
+        }
+        table.print();
+        if (sweep) {
+            Console.print(
+                    "* No other row beats it on both cost and response. Gains and CPE are against the first row.");
+        } else {
+            String baseline = rows.get(0).policy().toUpperCase(Locale.ROOT);
+            rows.stream().skip(1).forEach(row -> {
+                String policy = row.policy().toUpperCase(Locale.ROOT);
+                Console.print("CPE of " + policy + " against " + baseline + ": " + new ResultText(row).cpe()
+                        + " (positive favours " + policy + ")");
+            });
+        }
+        explainIntervals(rows);
+    }
+
+    public static void explainIntervals(List<PolicyResult> rows) {
+        if (rows.get(0).confidence95() != null) {
+            Console.print("\u00b1 gives the 95% confidence interval over the runs.");
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package io.muster.cli.show;
+
+import static java.util.stream.Collectors.joining;
+
+import io.muster.api.report.Measures;
+import io.muster.api.report.PolicyResult;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/** One simulated result's figures for people, each with its confidence interval if it has one. */
+public record ResultText(PolicyResult result) {
+    /** {@code alfThreshold} as {@code alf-threshold}. */
+    public static String flagOf(String setting) {
+        return setting.replaceAll("([A-Z])", "-$1").toLowerCase(Locale.ROOT);
+    }
+
+    /** What to give {@code up} or {@code simulate} for this result. */
+    public String flags() {
+        return "--policy " + result.policy()
+                + result.settings().entrySet().stream()
+                        .map(setting -> " --" + flagOf(setting.getKey()) + " " + setting.getValue())
+                        .collect(joining());
+    }
+
+    public List<String> headings() {
+        return Stream.of(
+                        Stream.of("policy"),
+                        result.settings().keySet().stream()
+                                .map(name -> flagOf(name).replace('-', ' ')),
+                        Stream.of(
+                                "mean wait",
+                                "mean response",
+                                "lease time",
+                                "cost",
+                                "response gain",
+                                "lease gain",
+                                "CPE"))
+                .flatMap(part -> part)
+                .toList();
+    }
+
+    public List<String> cells() {
+        Measures measures = result.measures();
+        Stream<String> figures = Stream.of(
+                Units.seconds(measures.meanWaitSeconds()),
+                response(),
+                Units.seconds(measures.leaseSeconds()) + margin(PolicyResult.Confidence::leaseSeconds),
+                Units.money(measures.cost()) + margin(PolicyResult.Confidence::cost),
+                Units.percent(result.responseGainPercent()),
+                Units.percent(result.leaseGainPercent()),
+                cpe());
+        return Stream.of(Stream.of(result.policy()), result.settings().values().stream(), figures)
+                .flatMap(part -> part)
+                .toList();
+    }
+
+    public String response() {
+        return Units.seconds(result.measures().meanResponseSeconds())
+                + margin(PolicyResult.Confidence::meanResponseSeconds);
+    }
+
+    public String cpe() {
+        return Units.percent(result.cpe()) + margin(PolicyResult.Confidence::cpe);
+    }
+
+    private String margin(ToDoubleFunction<PolicyResult.Confidence> figure) {
+        double half = result.confidence95() == null ? 0 : figure.applyAsDouble(result.confidence95());
+        return half == 0 ? "" : " \u00b1" + Units.plain(BigDecimal.valueOf(half).round(new MathContext(2)));
+    }
+}

@@ -1,0 +1,58 @@
+package io.muster.cli.simulate;
+
+import io.muster.api.InvalidInputException;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import org.jspecify.annotations.Nullable;
+
+/** A file that a flag asks for. It takes the place of an older one only once it is whole. */
+final class OutputFile implements AutoCloseable {
+    private final Path target;
+    private final Path draft;
+    private final Writer writer;
+
+    /** Fails now, and not after a long simulation, if the file cannot be written. */
+    OutputFile(String flag, Path file, @Nullable Path trace) {
+        try {
+            boolean exists = Files.exists(file);
+            InvalidInputException.check(!Files.isDirectory(file), flag, "names a folder, not a file");
+            InvalidInputException.check(
+                    !exists || trace == null || !Files.exists(trace) || !Files.isSameFile(file, trace),
+                    flag,
+                    "would overwrite the trace");
+            // A pipe, a device or a link is written to, not replaced.
+            boolean replaceable = !exists || Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS);
+            target = file;
+            draft = replaceable
+                    ? file.resolveSibling("." + file.getFileName() + "."
+                            + ProcessHandle.current().pid())
+                    : file;
+            writer = Files.newBufferedWriter(draft);
+            if (replaceable) {
+                draft.toFile().deleteOnExit();
+            }
+        } catch (IOException e) {
+            throw new InvalidInputException(flag + ": cannot write " + file
+                    + (e instanceof NoSuchFileException ? ": its folder does not exist" : ""));
+        }
+    }
+
+    Writer writer() {
+        return writer;
+    }
+
+    void keep() throws IOException {
+        writer.close();
+        Files.move(draft, target, StandardCopyOption.REPLACE_EXISTING);
+    }
+
+    @Override
+    public void close() throws IOException {
+        writer.close();
+    }
+}

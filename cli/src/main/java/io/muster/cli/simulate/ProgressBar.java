@@ -1,0 +1,65 @@
+package io.muster.cli.simulate;
+
+import io.muster.simulator.Arrival;
+import io.muster.simulator.Observer;
+import java.util.Locale;
+import java.util.Timer;
+import java.util.TimerTask;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Shows on standard error how many jobs have been simulated: in place on a terminal, and else a line for each tenth. */
+final class ProgressBar implements Observer, AutoCloseable {
+    private static final int WIDTH = 30;
+    private static final long QUIET_MILLIS = 1000;
+    private static final long REDRAW_MILLIS = 200;
+
+    private final boolean terminal = Boolean.getBoolean("muster.terminal");
+    private final LongAdder done = new LongAdder();
+    private final Timer timer = new Timer(true);
+    private final long total;
+    private long shownTenths = -1;
+    private boolean closed;
+
+    ProgressBar(long total) {
+        this.total = total;
+        timer.schedule(
+                new TimerTask() {
+                    @Override
+                    public void run() {
+                        draw();
+                    }
+                },
+                QUIET_MILLIS,
+                REDRAW_MILLIS);
+    }
+
+    @Override
+    public void jobEnded(Arrival job) {
+        done.increment();
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        timer.cancel();
+        if (terminal && shownTenths >= 0) {
+            System.err.print("\r\033[K");
+        }
+    }
+
+    private synchronized void draw() {
+        long jobs = done.sum();
+        int filled = (int) (WIDTH * jobs / total);
+        String bar = String.format(
+                Locale.ROOT,
+                "[%s%s] %3d%% of %,d jobs",
+                "#".repeat(filled),
+                ".".repeat(WIDTH - filled),
+                100 * jobs / total,
+                total);
+        if (!closed && (terminal || 10 * jobs / total > shownTenths)) {
+            System.err.print(terminal ? "\r" + bar : bar + "\n");
+            shownTenths = 10 * jobs / total;
+        }
+    }
+}

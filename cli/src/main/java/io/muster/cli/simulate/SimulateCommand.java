@@ -1,0 +1,188 @@
+package io.muster.cli.simulate;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.muster.api.Durations;
+import io.muster.api.InvalidInputException;
+import io.muster.api.Micros;
+import io.muster.api.Text;
+import io.muster.api.report.PolicyResult;
+import io.muster.api.report.SimulationResult;
+import io.muster.api.settings.PoolSettings;
+import io.muster.cli.page.ResultPage;
+import io.muster.cli.show.ComparisonText;
+import io.muster.cli.show.Console;
+import io.muster.cli.show.Format;
+import io.muster.cli.show.Units;
+import io.muster.simulator.Candidate;
+import io.muster.simulator.Comparison;
+import io.muster.simulator.Observer;
+import io.muster.simulator.PaperModel;
+import io.muster.simulator.Workload;
+import io.muster.simulator.recording.Recording;
+import io.muster.simulator.trace.JobsCsv;
+import io.muster.simulator.trace.Trace;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        description = {
+            "Run the scheduler in virtual time on a trace or on the published workload, and compare policies and settings.",
+            "Each pool flag and delay takes a list, such as --alf-threshold 0,2,10, and every combination is tried."
+        })
+public final class SimulateCommand implements Callable<Integer> {
+    private static final List<String> STUDY_FLAGS = List.of("--study", "--jobs", "--runs", "--seed", "--json");
+    private static final List<String> MODEL_FLAGS = List.of("--model", "--rate", "--q", "--jobs", "--runs", "--seed");
+    private static final List<String> TRACE_FLAGS = List.of("--trace", "--columns", "--decimal", "--date-order");
+
+    @Mixin
+    TraceFlags trace = new TraceFlags();
+
+    @Mixin
+    ModelFlags model = new ModelFlags();
+
+    @Mixin
+    ChoiceFlags choices = new ChoiceFlags();
+
+    @Option(
+            names = "--jobs-out",
+            paramLabel = "FILE",
+            description = "Write policy,id,submit,start,end,tasks for each job.")
+    @Nullable
+    Path jobsOut;
+
+    @Option(names = "--html", paramLabel = "FILE", description = "Write a page of charts that needs no other file.")
+    @Nullable
+    Path html;
+
+    @Mixin
+    Format format = new Format();
+
+    @CommandLine.Spec
+    CommandLine.Model.@Nullable CommandSpec spec;
+
+    @Override
+    public Integer call() throws IOException {
+        if (model.study) {
+            refuseFlags("--study", flag -> !STUDY_FLAGS.contains(flag));
+            format.print(StudyRun.run(model.jobs, model.runs(), model.seed), StudyRun::print);
+        } else if (trace.file != null) {
+            refuseFlags("--trace", MODEL_FLAGS::contains);
+            List<Candidate> candidates = choices.candidates(Map.of());
+            // All candidates get the same jobs, or a small pool would look cheap for the work that it refuses.
+            Trace jobs = trace.read(smallestPool(candidates));
+            compare(new Comparison(null, Workload.of(jobs.jobs()), candidates), trace.file.toString(), jobs.skipped());
+        } else if (model.model != null) {
+            refuseFlags("--model", TRACE_FLAGS::contains);
+            PaperModel paper = model.paper();
+            List<Candidate> candidates = choices.candidates(PaperModel.POOL);
+            InvalidInputException.check(
+                    smallestPool(candidates) >= PaperModel.WIDEST,
+                    "--max-workers",
+                    "must be at least 32, the width of the model's widest job");
+            compare(
+                    new Comparison(null, paper, candidates),
+                    "the published workload at rate " + paper.rate() + " and q " + paper.q(),
+                    Map.of());
+        } else {
+            throw new InvalidInputException("simulate needs --trace FILE, --model paper or --study");
+        }
+        return 0;
+    }
+
+    private void compare(Comparison comparison, String source, Map<String, Long> skipped) throws IOException {
+        InvalidInputException.check(
+                jobsOut == null
+                        || (comparison.workload().runs() == 1
+                                && comparison.candidates().get(0).varied().isEmpty()),
+                "--jobs-out",
+                "needs --runs 1 and one value for each setting, as its rows name only the policy");
+        try (OutputFile csv = jobsOut == null ? null : new OutputFile("--jobs-out", jobsOut, trace.file);
+                OutputFile page = html == null ? null : new OutputFile("--html", html, trace.file)) {
+            Map<Integer, Recording> recordings = new ConcurrentHashMap<>();
+            SimulationResult result = new SimulationResult(
+                    skipped,
+                    run(
+                            comparison,
+                            csv,
+                            (candidate, run) -> page == null || run > 0
+                                    ? Observer.NONE
+                                    : recordings.computeIfAbsent(
+                                            candidate,
+                                            absent -> new Recording(
+                                                    comparison.workload().jobs(0)))));
+            String summary = summary(comparison);
+            if (page != null) {
+                new ResultPage(source, summary, comparison.candidates(), result, recordings).write(page.writer());
+                page.keep();
+            }
+            format.print(result, same -> {
+                Console.print(summary);
+                ComparisonText.print(result.results());
+            });
+        }
+    }
+
+    private static List<PolicyResult> run(
+            Comparison comparison, @Nullable OutputFile csv, Comparison.Observers recorders) throws IOException {
+        try (ProgressBar progress = new ProgressBar(comparison.jobsToSimulate())) {
+            if (csv == null) {
+                return comparison.runOnAllCores((candidate, run) -> progress.and(recorders.of(candidate, run)));
+            }
+            List<PolicyResult> results;
+            try (JobsCsv rows = new JobsCsv(csv.writer())) {
+                results = comparison.runInOrder((candidate, run) -> progress.and(recorders.of(candidate, run))
+                        .and(rows.observer(
+                                comparison.candidates().get(candidate).pool().policy())));
+            }
+            csv.keep();
+            return results;
+        }
+    }
+
+    /** The settings that matter most, unless the table has a column for them. */
+    private static String summary(Comparison comparison) {
+        Candidate first = comparison.candidates().get(0);
+        PoolSettings pool = first.pool();
+        Map<String, String> settings = new LinkedHashMap<>();
+        settings.put("maxWorkers", "at most " + Text.count(pool.maxWorkers(), "worker"));
+        settings.put("pricePerHour", Units.price(pool.pricePerHour()) + " a worker-hour");
+        settings.put("alfThreshold", "ALF threshold " + Text.number(pool.alfThreshold()));
+        settings.put("idleTimeout", "idle timeout " + Durations.format(pool.idleTimeout()));
+        settings.put(
+                "leaseDelay",
+                "lease delay " + Durations.format(Micros.toDuration(first.meanLeaseDelay(comparison.workload()))));
+        settings.keySet().removeAll(first.varied().keySet());
+        int runs = comparison.workload().runs();
+        return (runs > 1 ? runs + " runs of " : "")
+                + Text.count(comparison.workload().jobs(0).size(), "job")
+                + settings.values().stream().map(setting -> ", " + setting).collect(joining());
+    }
+
+    private static int smallestPool(List<Candidate> candidates) {
+        return candidates.stream()
+                .mapToInt(candidate -> candidate.pool().maxWorkers())
+                .min()
+                .orElseThrow();
+    }
+
+    private void refuseFlags(String given, Predicate<String> clashes) {
+        for (CommandLine.Model.OptionSpec flag :
+                requireNonNull(spec).commandLine().getParseResult().matchedOptions()) {
+            InvalidInputException.check(
+                    !clashes.test(flag.longestName()), flag.longestName(), "cannot go with " + given);
+        }
+    }
+}

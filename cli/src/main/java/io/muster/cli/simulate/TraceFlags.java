@@ -1,0 +1,75 @@
+package io.muster.cli.simulate;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Text;
+import io.muster.api.document.Scalars;
+import io.muster.cli.show.Console;
+import io.muster.simulator.Arrival;
+import io.muster.simulator.trace.Trace;
+import io.muster.simulator.trace.TraceHints;
+import io.muster.simulator.trace.Traces;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags of a recorded workload. */
+final class TraceFlags {
+    @Option(
+            names = "--trace",
+            paramLabel = "FILE",
+            description = "SWF, sacct output, CSV or 'muster jobs --json'; plain or gzip. - is standard input.")
+    @Nullable
+    Path file;
+
+    @Option(
+            names = "--columns",
+            paramLabel = "NAMES",
+            split = ",",
+            description = "All the columns of a table without a header; or choices among its own, such as tasks=NCPUS.")
+    List<String> columns = new ArrayList<>();
+
+    @Option(
+            names = "--decimal",
+            paramLabel = "MARK",
+            description = "point or comma, if the table's numbers leave it open.")
+    @Nullable
+    String decimal;
+
+    @Option(
+            names = "--date-order",
+            paramLabel = "ORDER",
+            description = "dmy or mdy, if the table's dates leave it open.")
+    @Nullable
+    String dateOrder;
+
+    /** Tells the user how the file was understood, and what of it is left out. */
+    Trace read(int maxWorkers) {
+        Trace whole = Traces.read(
+                requireNonNull(file),
+                new TraceHints(
+                        columns,
+                        choice("--decimal", decimal, TraceHints.DecimalMark.class),
+                        choice("--date-order", dateOrder, TraceHints.DateOrder.class)));
+        Trace trace = whole.fitting(maxWorkers);
+        Console.note("muster: read " + Text.count(whole.jobs().size(), "job") + " from " + whole.readAs());
+        trace.skipped()
+                .forEach((cause, count) -> Console.note("muster: skipped " + Text.count(count, "row") + ": " + cause));
+        if (trace.jobs().size() < whole.jobs().size()) {
+            Console.note("muster: the widest job needs --max-workers "
+                    + whole.jobs().stream().mapToInt(Arrival::tasks).max().orElseThrow());
+        }
+        return trace;
+    }
+
+    private static <E extends Enum<E>> @Nullable E choice(String flag, @Nullable String text, Class<E> type) {
+        try {
+            return text == null ? null : Scalars.choice(text, type);
+        } catch (InvalidInputException e) {
+            throw e.at(flag);
+        }
+    }
+}

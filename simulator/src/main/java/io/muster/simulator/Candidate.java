@@ -1,0 +1,90 @@
+package io.muster.simulator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.Durations;
+import io.muster.api.InvalidInputException;
+import io.muster.api.Micros;
+import io.muster.api.Names;
+import io.muster.api.Text;
+import io.muster.api.document.Fields;
+import io.muster.api.report.Measures;
+import io.muster.api.settings.PolicyName;
+import io.muster.api.settings.PoolSettings;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One choice of policy and settings to try.
+ *
+ * @param leaseDelay null for the workload's own, like {@code releaseDelay}
+ * @param varied the settings that are not the same for all candidates, by name, as they were typed
+ */
+public record Candidate(
+        PoolSettings pool,
+        @Nullable Duration leaseDelay,
+        @Nullable Duration releaseDelay,
+        Map<String, String> varied) {
+    private static final int MOST = 1000;
+
+    /**
+     * Every combination of the values, with the first of each first.
+     *
+     * @param choices by the name of a pool's setting, {@code leaseDelay} or {@code releaseDelay}
+     */
+    public static List<Candidate> combinations(List<PolicyName> policies, Map<String, List<String>> choices) {
+        double count =
+                choices.values().stream().mapToDouble(List::size).reduce(policies.size(), (one, other) -> one * other);
+        InvalidInputException.check(
+                count <= MOST, "the lists", "make " + Text.number(count) + " combinations, past the limit of 1,000");
+        List<Map<String, String>> combinations = List.of(Map.of());
+        for (Map.Entry<String, List<String>> choice : choices.entrySet()) {
+            combinations = combinations.stream()
+                    .flatMap(before -> choice.getValue().stream().map(value -> with(before, choice.getKey(), value)))
+                    .toList();
+        }
+        return combinations.stream()
+                .flatMap(settings -> policies.stream().map(policy -> of(policy, settings, choices)))
+                .toList();
+    }
+
+    public Measures simulate(Workload workload, int run, Observer observer) {
+        Delays own = workload.delays(run);
+        Delays delays = new Delays(fixedOr(leaseDelay, own.lease()), fixedOr(releaseDelay, own.release()));
+        return Simulation.run(pool, workload.jobs(run), delays, observer);
+    }
+
+    public long meanLeaseDelay(Workload workload) {
+        return leaseDelay == null ? workload.meanLeaseDelay() : Micros.of(leaseDelay);
+    }
+
+    private static Candidate of(PolicyName policy, Map<String, String> settings, Map<String, List<String>> choices) {
+        Fields fields = Fields.empty().with(settings);
+        Map<String, String> ofPool = new HashMap<>(settings);
+        ofPool.keySet().removeAll(Set.of("leaseDelay", "releaseDelay"));
+        Map<String, String> varied = new LinkedHashMap<>(settings);
+        varied.keySet().removeIf(name -> requireNonNull(choices.get(name)).size() == 1);
+        return new Candidate(
+                PoolSettings.of(Names.DEFAULT, ofPool).withPolicy(policy),
+                fields.get("leaseDelay", Durations::parse).orElse(null),
+                fields.get("releaseDelay", Durations::parse).orElse(null),
+                Collections.unmodifiableMap(varied));
+    }
+
+    private static Map<String, String> with(Map<String, String> settings, String name, String value) {
+        Map<String, String> more = new LinkedHashMap<>(settings);
+        more.put(name, value);
+        return more;
+    }
+
+    private static LongSupplier fixedOr(@Nullable Duration given, LongSupplier otherwise) {
+        return given == null ? otherwise : () -> Micros.of(given);
+    }
+}

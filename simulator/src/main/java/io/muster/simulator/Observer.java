@@ -1,0 +1,56 @@
+package io.muster.simulator;
+
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.WorkerRecord;
+import java.util.function.DoubleSupplier;
+
+/** Hears what happens in one simulation, in order of time. */
+public interface Observer {
+    Observer NONE = new Observer() {};
+
+    default void jobStarted(Arrival job, JobRecord record) {}
+
+    default void jobEnded(Arrival job) {}
+
+    default void workerLeased(WorkerRecord worker) {}
+
+    default void workerGone(WorkerRecord worker) {}
+
+    /** All that happens at this instant has been told. */
+    default void decided(long now, DoubleSupplier loadFactor) {}
+
+    default Observer and(Observer second) {
+        Observer first = this;
+        return new Observer() {
+            @Override
+            public void jobStarted(Arrival job, JobRecord record) {
+                first.jobStarted(job, record);
+                second.jobStarted(job, record);
+            }
+
+            @Override
+            public void jobEnded(Arrival job) {
+                first.jobEnded(job);
+                second.jobEnded(job);
+            }
+
+            @Override
+            public void workerLeased(WorkerRecord worker) {
+                first.workerLeased(worker);
+                second.workerLeased(worker);
+            }
+
+            @Override
+            public void workerGone(WorkerRecord worker) {
+                first.workerGone(worker);
+                second.workerGone(worker);
+            }
+
+            @Override
+            public void decided(long now, DoubleSupplier loadFactor) {
+                first.decided(now, loadFactor);
+                second.decided(now, loadFactor);
+            }
+        };
+    }
+}

@@ -1,0 +1,40 @@
+package io.muster.simulator;
+
+import java.util.Collection;
+import java.util.List;
+
+/** The jobs to simulate, and the provider's delays unless others are given. Each call for one run gives the same. */
+public interface Workload {
+    int runs();
+
+    /** In order of submission. */
+    Collection<Arrival> jobs(int run);
+
+    Delays delays(int run);
+
+    long meanLeaseDelay();
+
+    static Workload of(List<Arrival> jobs) {
+        return new Workload() {
+            @Override
+            public int runs() {
+                return 1;
+            }
+
+            @Override
+            public Collection<Arrival> jobs(int run) {
+                return jobs;
+            }
+
+            @Override
+            public Delays delays(int run) {
+                return Delays.fixed(0, 0);
+            }
+
+            @Override
+            public long meanLeaseDelay() {
+                return 0;
+            }
+        };
+    }
+}

@@ -1,0 +1,95 @@
+package io.muster.simulator.recording;
+
+import io.muster.api.Micros;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.WorkerRecord;
+import io.muster.simulator.Arrival;
+import io.muster.simulator.Observer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.DoubleSupplier;
+
+/** The course of one simulation: workers and load over time, waits by width, and a timeline. */
+public final class Recording implements Observer {
+    /** The waits of the jobs whose width is in a range. The ranges are 1, 2, 3 to 4, 5 to 8 and so on. */
+    public record Waits(int narrowest, int widest, long jobs, double meanSeconds, double longestSeconds) {}
+
+    private final Series leased = new Series();
+    private final Series busy = new Series();
+    private final Series loadFactor = new Series();
+    private final NavigableMap<Integer, DoubleSummaryStatistics> waitsByWidest = new TreeMap<>();
+    private final Timeline timeline;
+    private final long origin;
+    private int leasedNow;
+    private int busyNow;
+
+    public Recording(Collection<Arrival> jobs) {
+        origin = jobs.iterator().next().submit();
+        timeline = new Timeline(jobs);
+    }
+
+    @Override
+    public void jobStarted(Arrival job, JobRecord record) {
+        busyNow += job.tasks();
+        waitsByWidest
+                .computeIfAbsent(Integer.highestOneBit(2 * job.tasks() - 1), widest -> new DoubleSummaryStatistics())
+                .accept(Micros.toSeconds(record.startedAt() - job.submit()));
+        timeline.jobStarted(job, record);
+    }
+
+    @Override
+    public void jobEnded(Arrival job) {
+        busyNow -= job.tasks();
+    }
+
+    @Override
+    public void workerLeased(WorkerRecord worker) {
+        leasedNow++;
+        timeline.workerLeased(worker);
+    }
+
+    @Override
+    public void workerGone(WorkerRecord worker) {
+        leasedNow--;
+        timeline.workerGone(worker);
+    }
+
+    @Override
+    public void decided(long now, DoubleSupplier factor) {
+        leased.set(now - origin, leasedNow);
+        busy.set(now - origin, busyNow);
+        loadFactor.set(now - origin, factor.getAsDouble());
+    }
+
+    /** The first submission, from which the series count. */
+    public long origin() {
+        return origin;
+    }
+
+    public Series leased() {
+        return leased;
+    }
+
+    public Series busy() {
+        return busy;
+    }
+
+    public Series loadFactor() {
+        return loadFactor;
+    }
+
+    public Timeline timeline() {
+        return timeline;
+    }
+
+    public List<Waits> waits() {
+        List<Waits> waits = new ArrayList<>();
+        waitsByWidest.forEach((widest, seconds) -> waits.add(
+                new Waits(widest / 2 + 1, widest, seconds.getCount(), seconds.getAverage(), seconds.getMax())));
+        return waits;
+    }
+}

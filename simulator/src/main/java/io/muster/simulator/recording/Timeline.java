@@ -1,0 +1,111 @@
+package io.muster.simulator.recording;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.Micros;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.WorkerRecord;
+import io.muster.simulator.Arrival;
+import io.muster.simulator.Observer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+
+/** Which gang ran on which worker, for a stretch of a few hundred gangs. A row is reused once its worker has gone. */
+public final class Timeline implements Observer {
+    public static final int MOST_ROWS = 240;
+    private static final int MOST_GANGS = 300;
+    private static final int MOST_LEASES = 3000;
+
+    /** A worker's time in its row. */
+    public record Lease(int row, long from, long to) {}
+
+    /** A job's time on the workers in these rows. */
+    public record Gang(Arrival job, long start, BitSet rows) {}
+
+    private final Map<String, Integer> rowOfWorker = new HashMap<>();
+    private final BitSet rowsInUse = new BitSet();
+    private final List<Lease> leases = new ArrayList<>();
+    private final List<Gang> gangs = new ArrayList<>();
+    private final long from;
+    private long to = Micros.NEVER;
+    private long latest;
+    private int started;
+    private int rows;
+
+    /** Shows all of a short workload, and the middle of a long one, where the pool has settled. */
+    Timeline(Collection<Arrival> jobs) {
+        Iterator<Arrival> arrivals = jobs.iterator();
+        for (int before = jobs.size() <= MOST_GANGS ? 0 : (jobs.size() - MOST_GANGS) / 2; before > 0; before--) {
+            arrivals.next();
+        }
+        from = arrivals.next().submit();
+    }
+
+    @Override
+    public void workerLeased(WorkerRecord worker) {
+        int row = rowsInUse.nextClearBit(0);
+        rowsInUse.set(row);
+        rowOfWorker.put(worker.id(), row);
+    }
+
+    @Override
+    public void workerGone(WorkerRecord worker) {
+        int row = requireNonNull(rowOfWorker.remove(worker.id()));
+        rowsInUse.clear(row);
+        latest = worker.goneAt();
+        if (shows(worker.askedAt(), worker.goneAt())) {
+            rows = Math.max(rows, row + 1);
+            if (row < MOST_ROWS) {
+                leases.add(new Lease(row, worker.askedAt(), worker.goneAt()));
+            }
+            closeIf(leases.size() > MOST_LEASES, worker.goneAt());
+        }
+    }
+
+    @Override
+    public void jobStarted(Arrival job, JobRecord record) {
+        long start = record.startedAt();
+        closeIf(start >= from && ++started > MOST_GANGS, start);
+        if (shows(start, start + job.runTime())) {
+            BitSet held = new BitSet();
+            record.lastAttempt().seats().forEach(seat -> held.set(requireNonNull(rowOfWorker.get(seat.worker()))));
+            gangs.add(new Gang(job, start, held.get(0, MOST_ROWS)));
+        }
+    }
+
+    public long from() {
+        return from;
+    }
+
+    public long to() {
+        return Math.min(to, latest);
+    }
+
+    /** The rows that were in use, of which the first {@link #MOST_ROWS} are kept. */
+    public int rows() {
+        return rows;
+    }
+
+    public List<Lease> leases() {
+        return List.copyOf(leases);
+    }
+
+    public List<Gang> gangs() {
+        return List.copyOf(gangs);
+    }
+
+    private void closeIf(boolean full, long now) {
+        if (full && now > from) {
+            to = Math.min(to, now);
+        }
+    }
+
+    private boolean shows(long start, long end) {
+        return start < to && end >= from;
+    }
+}

@@ -1,0 +1,88 @@
+package io.muster.simulator.trace;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What the rows of Slurm's accounting mean. A job has one task for each of its nodes. */
+final class Sacct {
+    static final String FORMAT = "--format=JobID,Submit,Start,Elapsed,NNodes,State";
+    static final List<Pattern> WIDTH_NAMES = Stream.of("nnodes", Role.Special.NODES, Role.Special.TRES, "reqnodes")
+            .map(Pattern::compile)
+            .toList();
+
+    /** The columns in which users can type the separator. */
+    static final Pattern FREE_TEXT =
+            Pattern.compile("jobname|(admin|system)?comment|workdir|submitline|constraints|extra|std(in|out|err)");
+
+    private static final Pattern STEP = Pattern.compile("(\\d[\\d_+]*)\\.(?:([a-z]+)|[\\d+]+)");
+    private static final Pattern UNFINISHED = Pattern.compile("(?i)RUNNING|SUSPENDED|R|S");
+    private static final Pattern NODES_IN_TRES = Pattern.compile("(?:^|,)node=([^,]+)");
+    private static final Pattern KIBI = Pattern.compile("(\\d{1,5}(?:\\.\\d+)?)K");
+    private static final Pattern NO_TIME = Pattern.compile("[0:]+");
+
+    private final Header header;
+    private final Set<String> ids;
+    private final Set<List<String>> seen = new HashSet<>();
+
+    Sacct(Header header, List<Entry> entries) {
+        this.header = header;
+        this.ids = entries.stream().map(Entry::id).collect(Collectors.toSet());
+    }
+
+    static boolean recognises(List<String> names) {
+        return Stream.of("jobid(raw)?", "elapsed(raw)?", "nnodes|allocnodes|alloctres|ncpus|alloccpus")
+                        .filter(pattern -> names.stream()
+                                .anyMatch(name -> name.toLowerCase(Locale.ROOT).matches(pattern)))
+                        .count()
+                >= 2;
+    }
+
+    /** From a count such as {@code 4} or {@code 2K}, or from a list such as {@code cpu=64,node=4}. */
+    static String nodes(String cell) {
+        Matcher inList = NODES_IN_TRES.matcher(cell);
+        String count = inList.find() ? inList.group(1) : cell.contains("=") ? "" : cell;
+        Matcher kibi = KIBI.matcher(count);
+        return kibi.matches() ? Long.toString(Math.round(1024 * Double.parseDouble(kibi.group(1)))) : count;
+    }
+
+    Optional<Skip> whySkip(Entry entry) {
+        if (isStep(entry.id())) {
+            return Optional.of(Skip.STEP);
+        }
+        if (neverStarted(entry)) {
+            return Optional.of(Skip.NEVER_STARTED);
+        }
+        if (UNFINISHED.matcher(entry.state()).matches()
+                || (header.has(Role.END) && entry.end().isEmpty())) {
+            return Optional.of(Skip.NOT_FINISHED);
+        }
+        // Exports of adjoining periods both list a job that spans them. A requeued job has another start.
+        boolean repeated =
+                !entry.id().isEmpty() && !seen.add(List.of(entry.id(), entry.submit(), entry.start(), entry.runtime()));
+        return repeated ? Optional.of(Skip.REPEATED) : Optional.empty();
+    }
+
+    /** Without its job, {@code 12.0} is more likely an id that has been through a spreadsheet. */
+    private boolean isStep(String id) {
+        Matcher step = STEP.matcher(id);
+        return step.matches() && (step.group(2) != null || ids.contains(step.group(1)));
+    }
+
+    private boolean neverStarted(Entry entry) {
+        String state = entry.state().toUpperCase(Locale.ROOT);
+        if (entry.id().contains("_[") || state.equals("PENDING")) {
+            return true;
+        }
+        return header.has(Role.START)
+                ? entry.start().isEmpty()
+                : state.startsWith("CANCELLED")
+                        && NO_TIME.matcher(entry.runtime()).matches();
+    }
+}

@@ -1,0 +1,43 @@
+package io.muster.simulator.trace;
+
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the user says of a table that cannot speak for itself.
+ *
+ * @param columns the names of a table without a header, or {@code ROLE=NAME} to choose among those of a header
+ */
+public record TraceHints(
+        List<String> columns,
+        @Nullable DecimalMark decimal,
+        @Nullable DateOrder dateOrder) {
+    public static final TraceHints NONE = new TraceHints(List.of(), null, null);
+
+    /** What separates a number's fraction. The other mark may group thousands. */
+    public enum DecimalMark {
+        POINT,
+        COMMA;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** How to read a date that ends with its year. */
+    public enum DateOrder {
+        DMY,
+        MDY;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    boolean namesEveryColumn() {
+        return !columns.isEmpty() && columns.stream().noneMatch(column -> column.contains("="));
+    }
+}

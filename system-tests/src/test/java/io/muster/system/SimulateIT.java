@@ -1,0 +1,161 @@
+package io.muster.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.muster.api.report.PolicyResult;
+import io.muster.api.report.SimulationResult;
+import io.muster.api.report.StudyResult;
+import io.muster.harness.Execution;
+import io.muster.harness.Program;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Function;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.By;
+import org.openqa.selenium.WebElement;
+
+class SimulateIT {
+    private Program muster;
+
+    @BeforeEach
+    void install(@TempDir Path home) {
+        muster = Program.built(home);
+    }
+
+    @Test
+    void simulateMatchesAGoldenCase() {
+        Path golden = Program.checkout().resolve("simulator/src/test/resources/golden");
+
+        SimulationResult result = muster.run(
+                        "simulate",
+                        "--trace",
+                        golden + "/tiny.csv",
+                        "--policy",
+                        "afcfs,ljfs",
+                        "--jobs-out",
+                        "out.csv",
+                        "--json",
+                        "--max-workers",
+                        "8",
+                        "--alf-threshold",
+                        "10",
+                        "--lease-delay",
+                        "10s",
+                        "--release-delay",
+                        "5s",
+                        "--idle-timeout",
+                        "0s")
+                .json(SimulationResult.class);
+
+        assertThat(result.results())
+                .extracting(PolicyResult::policy, row -> row.measures().leaseSeconds())
+                .containsExactly(tuple("afcfs", 990.0), tuple("ljfs", 940.0));
+        assertThat(muster.home().resolve("out.csv")).hasSameTextualContentAs(golden.resolve("tiny.expected.csv"));
+    }
+
+    @Test
+    void theModelGivesEachPolicyTheSameJobsAndEachSeedTheSameBytes() {
+        Function<String, Execution> seeded = seed -> muster.run(
+                "simulate",
+                "--model=paper",
+                "--rate=2.5",
+                "--q=0.5",
+                "--jobs=500",
+                "--runs=3",
+                "--json",
+                "--seed=" + seed);
+        Execution first = seeded.apply("7");
+
+        assertThat(first.json(SimulationResult.class).results().stream()
+                        .map(row -> row.measures().busySeconds())
+                        .distinct())
+                .hasSize(1);
+        assertThat(first.out())
+                .isEqualTo(seeded.apply("7").out())
+                .isNotEqualTo(seeded.apply("8").out());
+    }
+
+    @Test
+    void theStudyHasEveryLoadBesideItsPublishedFigure() {
+        StudyResult study = muster.run("simulate", "--study", "--jobs=200", "--runs=2", "--json")
+                .json(StudyResult.class);
+
+        assertThat(study.cells())
+                .hasSize(15)
+                .allSatisfy(cell ->
+                        assertThat(cell.results().get(1).confidence95().cpe()).isPositive());
+        assertThat(muster.run("simulate", "--study", "--jobs=200", "--runs=2").out())
+                .containsPattern("0.75 +4.50 +\\+22.94%");
+    }
+
+    @Test
+    void flagsThatCannotGoTogetherAreNamed() {
+        Map.of(
+                        "--study --rate=2", "--rate cannot go with --study",
+                        "--trace=x --runs=2", "--runs cannot go with --trace",
+                        "--model=paper --rate=1 --q=1 --idle-timeout=1,soon",
+                                "--idle-timeout: 'soon' is not a duration",
+                        "--model=paper --rate=1 --q=1 --idle-timeout=1,2 --jobs-out=x",
+                                "--jobs-out needs --runs 1 and one value")
+                .forEach((flags, message) -> {
+                    Execution refused = muster.run(("simulate " + flags).split(" "));
+
+                    assertThat(refused.err()).contains(message).hasLineCount(1);
+                    assertThat(refused.code()).isEqualTo(2);
+                });
+    }
+
+    @Test
+    void aFailedSimulationLeavesAnEarlierPageAsItWas() throws IOException {
+        Path page = Files.writeString(muster.home().resolve("page.html"), "earlier");
+
+        assertThat(muster.run("simulate", "--model=paper", "--rate=1", "--q=1", "--lease-delay=1h", "--html=page.html")
+                        .code())
+                .isEqualTo(2);
+        assertThat(page).hasContent("earlier");
+        assertThat(muster.home().toFile().list()).containsExactly("page.html");
+    }
+
+    @Test
+    void thePageDrawsEachSettingAndKeepsIdsAsText() throws IOException {
+        String id = "</title><img src=x>";
+        Files.writeString(muster.home().resolve("<b>.csv"), "id,submit,runtime,tasks\n" + id + ",0,10,3\nb,40,10,1\n");
+        muster.run(
+                        "simulate",
+                        "--trace=<b>.csv",
+                        "--policy=afcfs",
+                        "--lease-delay=10",
+                        "--idle-timeout=5,0,30",
+                        "--html=page.html",
+                        "--json")
+                .json(SimulationResult.class);
+
+        try (Browser browser = new Browser(muster.home().resolve("page.html").toUri())) {
+            assertThat(browser.texts("h1")).containsExactly("Simulation of <b>.csv");
+            assertThat(browser.all("img, b, script, link")).isEmpty();
+            assertThat(browser.texts("h3"))
+                    .containsExactly(
+                            "Cost against response",
+                            "Workers",
+                            "Average load factor",
+                            "Waits by gang width",
+                            "Gangs on workers");
+            assertThat(browser.all(".point")).hasSize(3);
+            assertThat(browser.texts("tr.unbeaten td:nth-child(3)")).containsExactly("0", "30");
+            assertThat(browser.texts("h2")).containsExactly("--policy afcfs --idle-timeout 0");
+
+            browser.all(".point:not(.unbeaten)").get(0).click();
+
+            assertThat(browser.texts("h2")).containsExactly("--policy afcfs --idle-timeout 5");
+            WebElement gang = browser.all("section:target .gang").get(0);
+            assertThat(gang.getRect().getWidth()).isGreaterThan(100);
+            assertThat(gang.findElement(By.tagName("title")).getDomProperty("textContent"))
+                    .isEqualTo(id + ": 3 tasks, waited 10.00 s, ran 10.00 s");
+        }
+    }
+}
