@@ -38,6 +38,14 @@
       <artifactId>quarkus-micrometer-registry-prometheus</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-http-proxy</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.nimbusds</groupId>
+      <artifactId>nimbus-jose-jwt</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.smallrye</groupId>
       <artifactId>smallrye-metrics</artifactId>
       <version>5.1.0</version>
@@ -69,6 +77,12 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-server</artifactId>
       <version>4.1.2</version>
+    </dependency>
+    <dependency>
+      <groupId>io.muster</groupId>
+      <artifactId>muster-agent</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

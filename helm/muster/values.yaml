@@ -13,14 +13,26 @@ pools:
     image: debian:stable-slim
     pricePerHour: 0.10
 
-# Any other settings, such as currency, queues, intake, limits and kafka.prefix.
+# Any other settings, such as currency, queues, intake, access, limits and kafka.prefix.
 settings: {}
 
 auth:
   # A Secret with the keys token and workerKey. Without one, both are generated once.
   existingSecret: ""
 
+tls:
+  # A Secret with tls.crt and tls.key, for the name NAME.NAMESPACE.svc. With one, only HTTPS is spoken.
+  existingSecret: ""
+  # Its key for the authority; empty if the certificate is self-signed or public.
+  caKey: ca.crt
+
+jobSecrets:
+  # A Secret whose keys are the secrets that settings.queues allows jobs to name.
+  existingSecret: ""
+
 dispatcher:
+  # One leads, and the others stand by.
+  replicas: 2
   javaOptions: -XX:MaxRAMPercentage=60
   resources:
     requests: {cpu: 100m, memory: 1Gi}

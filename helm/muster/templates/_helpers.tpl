@@ -6,6 +6,10 @@
 {{- include "muster.name" . }}.{{ .Release.Namespace }}.svc
 {{- end -}}
 
+{{- define "muster.scheme" -}}
+{{- if .Values.tls.existingSecret }}https{{ else }}http{{ end -}}
+{{- end -}}
+
 {{- define "muster.brokerHost" -}}
 {{- include "muster.name" . }}-kafka.{{ .Release.Namespace }}.svc
 {{- end -}}
@@ -97,9 +101,16 @@ securityContext:
 {{- $kubernetes := dict
   "namespace" .Release.Namespace
   "name" $name
-  "server" (printf "http://%s:8080" (include "muster.host" .))
+  "server" (printf "%s://%s:8080" (include "muster.scheme" .) (include "muster.host" .))
   "agentImage" (printf "%s/muster-agent:%s" .Values.image.prefix (include "muster.tag" .))
   "agentImagePullPolicy" .Values.image.pullPolicy
   "owner" (printf "%s-workers" $name) -}}
-{{- mergeOverwrite (dict "kafka" $kafka "kubernetes" $kubernetes "pools" $pools) (deepCopy .Values.settings) | toYaml -}}
+{{- $settings := dict "kafka" $kafka "kubernetes" $kubernetes "pools" $pools -}}
+{{- if .Values.tls.existingSecret -}}
+  {{- $tls := dict "certificate" "/etc/muster-tls/tls.crt" "key" "/etc/muster-tls/tls.key" -}}
+  {{- with .Values.tls.caKey }}{{ $_ := set $tls "ca" (printf "/etc/muster-tls/%s" .) }}{{ end -}}
+  {{- $_ := set $settings "tls" $tls -}}
+{{- end -}}
+{{- if .Values.jobSecrets.existingSecret }}{{ $_ := set $settings "secretsFolder" "/etc/muster-secrets" }}{{ end -}}
+{{- mergeOverwrite $settings (deepCopy .Values.settings) | toYaml -}}
 {{- end -}}

@@ -1,5 +1,6 @@
 {{- $name := include "muster.name" . }}
 {{- $labels := include "muster.labels" (list . "dispatcher") }}
+{{- $scheme := include "muster.scheme" . | upper }}
 # It owns the worker pods, so they outlive an upgrade and go with the release.
 apiVersion: v1
 kind: ConfigMap
@@ -22,8 +23,6 @@ metadata:
   labels: {{- $labels | nindent 4 }}
 spec:
   selector: {{- $labels | nindent 4 }}
-  # Agents and readers need the dispatcher while Kafka is away, too.
-  publishNotReadyAddresses: true
   ports:
     - {name: http, port: 8080, targetPort: http}
 ---
@@ -33,9 +32,9 @@ metadata:
   name: {{ $name }}
   labels: {{- $labels | nindent 4 }}
 spec:
-  # Only one dispatcher may run at a time.
-  replicas: 1
-  strategy: {type: Recreate}
+  replicas: {{ .Values.dispatcher.replicas }}
+  strategy:
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   selector:
     matchLabels: {{- $labels | nindent 6 }}
   template:
@@ -46,12 +45,21 @@ spec:
     spec:
       serviceAccountName: {{ $name }}
       {{- include "muster.pod" (list . .Values.dispatcher) | nindent 6 }}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- $labels | nindent 14 }}
       containers:
         - name: dispatcher
           {{- include "muster.container" (list . .Values.dispatcher) | nindent 10 }}
-          args: [up, --host=0.0.0.0, --data=/tmp/.muster, --config=/etc/muster/settings.yaml]
+          args: [up, --host=0.0.0.0, "--advertise=$(POD_IP)", --data=/tmp/.muster, --config=/etc/muster/settings.yaml]
           env:
             - {name: HOME, value: /tmp}
+            - name: POD_IP
+              valueFrom:
+                fieldRef: {fieldPath: status.podIP}
             - {name: MUSTER_JAVA_OPTS, value: {{ .Values.dispatcher.javaOptions | quote }}}
             - name: MUSTER_TOKEN
               valueFrom:
@@ -65,22 +73,28 @@ spec:
           ports:
             - {name: http, containerPort: 8080}
           startupProbe:
-            httpGet: {path: /q/health/live, port: http}
+            httpGet: {path: /q/health/live, port: http, scheme: {{ $scheme }}}
             periodSeconds: 1
             failureThreshold: 120
           livenessProbe:
-            httpGet: {path: /q/health/live, port: http}
+            httpGet: {path: /q/health/live, port: http, scheme: {{ $scheme }}}
             timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:
-            httpGet: {path: /q/health/ready, port: http}
+            httpGet: {path: /q/health/ready, port: http, scheme: {{ $scheme }}}
             periodSeconds: 2
-            timeoutSeconds: 5
+            timeoutSeconds: 2
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
             - {name: settings, mountPath: /etc/muster, readOnly: true}
             {{- if .Values.kafka.existingSecret }}
             - {name: kafka, mountPath: /etc/muster-kafka, readOnly: true}
+            {{- end }}
+            {{- if .Values.tls.existingSecret }}
+            - {name: tls, mountPath: /etc/muster-tls, readOnly: true}
+            {{- end }}
+            {{- if .Values.jobSecrets.existingSecret }}
+            - {name: job-secrets, mountPath: /etc/muster-secrets, readOnly: true}
             {{- end }}
       volumes:
         - {name: tmp, emptyDir: {}}
@@ -88,3 +102,23 @@ spec:
         {{- with .Values.kafka.existingSecret }}
         - {name: kafka, secret: {secretName: {{ . | quote }}}}
         {{- end }}
+        {{- with .Values.tls.existingSecret }}
+        - {name: tls, secret: {secretName: {{ . | quote }}}}
+        {{- end }}
+        {{- with .Values.jobSecrets.existingSecret }}
+        - {name: job-secrets, secret: {secretName: {{ . | quote }}}}
+        {{- end }}
+{{- if gt (int .Values.dispatcher.replicas) 1 }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: {{ $name }}
+  labels: {{- $labels | nindent 4 }}
+spec:
+  maxUnavailable: 1
+  # While Kafka is away none is ready, and that must not keep a node from being drained.
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {{- $labels | nindent 6 }}
+{{- end }}

@@ -16,6 +16,8 @@ spec:
       from:
         - podSelector:
             matchLabels: {muster.io/instance: {{ $name }}}
+        - podSelector:
+            matchLabels: {{- $labels | nindent 14 }}
         {{- toYaml . | nindent 8 }}
       {{- end }}
 ---

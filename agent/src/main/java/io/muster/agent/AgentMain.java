@@ -4,15 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import io.muster.api.agent.AgentProtocol;
 import io.muster.api.agent.NewSession;
+import io.muster.api.agent.Trust;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import javax.net.ssl.HttpsURLConnection;
 
 /** The agent program. Its one argument is a folder of its own; the rest comes in its environment. */
 public final class AgentMain {
     private AgentMain() {}
 
-    public static void main(String[] args) throws IOException, InterruptedException {
+    public static void main(String[] args) throws IOException, InterruptedException, GeneralSecurityException {
         if (args.length == 2 && args[0].equals(AgentProtocol.SWEEP)) {
             TaskFolder.sweep(Path.of(args[1]));
             return;
@@ -24,6 +27,10 @@ public final class AgentMain {
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> quit(failure.toString()));
         String worker = required(AgentProtocol.WORKER_VARIABLE);
         Path folder = Files.createDirectories(Path.of(args[0])).toRealPath();
+        String trusted = System.getenv().getOrDefault(AgentProtocol.TRUSTED_VARIABLE, "");
+        if (!trusted.isEmpty()) {
+            HttpsURLConnection.setDefaultSSLSocketFactory(Trust.context(trusted).getSocketFactory());
+        }
         Dispatcher dispatcher = new HttpDispatcher(
                 required(AgentProtocol.SERVER_VARIABLE),
                 folder.resolve(AgentProtocol.SERVER_FILE),

@@ -10,5 +10,5 @@ interface Dispatcher {
     /** Empty once this worker is no longer leased. */
     Optional<Orders> sync(AgentStatus status) throws IOException;
 
-    void upload(String task, long position, byte[] chunk) throws IOException;
+    void upload(String task, long revision, long position, byte[] chunk) throws IOException;
 }

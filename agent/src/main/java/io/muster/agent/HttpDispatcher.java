@@ -20,8 +20,7 @@ import java.util.Optional;
 final class HttpDispatcher implements Dispatcher {
     private static final JSON WIRE = JSON.std;
     private static final int CONNECT_TIMEOUT_MILLIS = 3000;
-    private static final int READ_TIMEOUT_MILLIS =
-            (int) AgentProtocol.LONGEST_HOLD.plusSeconds(5).toMillis();
+    private static final int READ_TIMEOUT_MILLIS = (int) AgentProtocol.CALL_TIMEOUT.toMillis();
     private static final int UNPROCESSABLE = 422;
 
     private record Answer(int status, String body) {}
@@ -49,9 +48,9 @@ final class HttpDispatcher implements Dispatcher {
     }
 
     @Override
-    public void upload(String task, long position, byte[] chunk) throws IOException {
+    public void upload(String task, long revision, long position, byte[] chunk) throws IOException {
         int status = post(
-                        AgentProtocol.OUTPUT + "?task=" + task + "&position=" + position,
+                        AgentProtocol.OUTPUT + "?task=" + task + "&revision=" + revision + "&position=" + position,
                         "application/octet-stream",
                         chunk)
                 .status();

@@ -13,15 +13,18 @@ final class OutputShipper implements Runnable {
 
     private static final long RETRY_MILLIS = 500;
 
+    /** Where one task's output goes. */
+    interface Destination {
+        void upload(long position, byte[] chunk) throws IOException;
+    }
+
     private final OutputSpool spool;
-    private final Dispatcher dispatcher;
-    private final String task;
+    private final Destination destination;
     private final BooleanSupplier abandoned;
 
-    OutputShipper(OutputSpool spool, Dispatcher dispatcher, String task, BooleanSupplier abandoned) {
+    OutputShipper(OutputSpool spool, Destination destination, BooleanSupplier abandoned) {
         this.spool = spool;
-        this.dispatcher = dispatcher;
-        this.task = task;
+        this.destination = destination;
         this.abandoned = abandoned;
     }
 
@@ -45,7 +48,7 @@ final class OutputShipper implements Runnable {
     private boolean deliver(long position, byte[] chunk) throws InterruptedException {
         while (!abandoned.getAsBoolean()) {
             try {
-                dispatcher.upload(task, position, chunk);
+                destination.upload(position, chunk);
                 return true;
             } catch (IOException unreachable) {
                 Thread.sleep(RETRY_MILLIS);

@@ -17,7 +17,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** One task from its start to its result, on a thread of its own. */
-final class Task {
+final class Task implements Conduct.Run {
     /** For what a command leaves behind, and for a task that nobody waits for any more. */
     private static final Duration SHORT_GRACE = Duration.ofSeconds(2);
 
@@ -26,7 +26,7 @@ final class Task {
     private final String key;
     private final Assignment assignment;
     private final Workplace workplace;
-    private final Dispatcher dispatcher;
+    private final OutputShipper.Destination output;
     private final PortReservation port;
     private final Runnable onResult;
     private final CompletableFuture<Integer> stopOrder = new CompletableFuture<>();
@@ -38,48 +38,48 @@ final class Task {
             String key,
             Assignment assignment,
             Workplace workplace,
-            Dispatcher dispatcher,
+            OutputShipper.Destination output,
             PortReservation port,
             Runnable onResult) {
         this.key = key;
         this.assignment = assignment;
         this.workplace = workplace;
-        this.dispatcher = dispatcher;
+        this.output = output;
         this.port = port;
         this.onResult = onResult;
     }
 
-    String key() {
+    @Override
+    public String key() {
         return key;
     }
 
-    /** Null until it has ended and its output is with the dispatcher. */
-    @Nullable
-    TaskResult result() {
+    @Override
+    public @Nullable TaskResult result() {
         return result;
     }
 
-    boolean isRunning() {
+    @Override
+    public boolean isRunning() {
         return !processesGone.isDone();
     }
 
-    boolean isStopping() {
+    @Override
+    public boolean isStopping() {
         return stopOrder.isDone();
     }
 
-    void start(boolean alreadyStopped) {
-        if (alreadyStopped) {
-            stop();
-        }
+    void start() {
         new Thread(this::run, "task").start();
     }
 
-    void stop() {
+    @Override
+    public void stop() {
         stopOrder.complete(NO_EXIT_CODE);
     }
 
-    /** Stops it without a result, and waits until its processes are gone. */
-    void abandon() {
+    @Override
+    public void abandon() {
         abandoned = true;
         stop();
         processesGone.join();
@@ -88,9 +88,11 @@ final class Task {
     private void run() {
         try {
             TaskFolder folder = TaskFolder.create(workplace.folder(), key);
-            try (OutputSpool spool = new OutputSpool(folder.output(), assignment.outputLimit())) {
-                Thread shipper =
-                        new Thread(new OutputShipper(spool, dispatcher, key, () -> abandoned), "output-shipper");
+            try (OutputSpool spool = new OutputSpool(
+                    folder.output(),
+                    assignment.outputLimit(),
+                    assignment.secrets().values().values())) {
+                Thread shipper = new Thread(new OutputShipper(spool, output, () -> abandoned), "output-shipper");
                 shipper.start();
                 TaskResult ended = execute(folder, spool);
                 processesGone.complete(true);

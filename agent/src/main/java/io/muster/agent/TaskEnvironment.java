@@ -40,6 +40,7 @@ final class TaskEnvironment {
 
         // The job's variables replace those above, and give way to those below.
         variables.putAll(task.env());
+        variables.putAll(task.secrets().values());
 
         variables.put("MUSTER_JOB_ID", task.job());
         variables.put("MUSTER_ATTEMPT", Integer.toString(task.attempt()));

@@ -37,6 +37,10 @@ final class TaskProcess {
 
     static TaskProcess start(Assignment task, Workplace workplace, TaskFolder folder, OutputSpool spool)
             throws IOException, CannotStartException {
+        if (task.secrets().problem() != null) {
+            throw new CannotStartException(
+                    CannotStartException.CANNOT_RUN, task.secrets().problem());
+        }
         Path workdir = folder.scratch().resolve(requireNonNullElse(task.workdir(), ""));
         if (!Files.isDirectory(workdir) || !Files.isExecutable(workdir)) {
             throw new CannotStartException(

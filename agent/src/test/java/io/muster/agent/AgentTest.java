@@ -9,6 +9,7 @@ import io.muster.api.agent.Assignment;
 import io.muster.api.agent.NewSession;
 import io.muster.api.agent.NotedProcess;
 import io.muster.api.agent.Orders;
+import io.muster.api.agent.Secrets;
 import io.muster.api.agent.TaskResult;
 import java.io.IOException;
 import java.net.BindException;
@@ -76,6 +77,7 @@ class AgentTest {
                 20_000,
                 argv,
                 Map.of(),
+                Secrets.NONE,
                 null,
                 timeLimitMillis * 1000,
                 graceMillis * 1000,
@@ -88,7 +90,7 @@ class AgentTest {
     }
 
     private TaskResult run(Assignment assignment) {
-        dispatcher.order(new Orders(KEY, false, assignment));
+        dispatcher.order(new Orders(0, KEY, false, assignment));
         return result();
     }
 
@@ -97,9 +99,9 @@ class AgentTest {
     }
 
     private void stopOnceItSays(String word, Assignment assignment) {
-        dispatcher.order(new Orders(KEY, false, assignment));
+        dispatcher.order(new Orders(0, KEY, false, assignment));
         await().until(() -> dispatcher.output(KEY).contains(word));
-        dispatcher.order(new Orders(KEY, true, null));
+        dispatcher.order(new Orders(0, KEY, true, null));
     }
 
     private List<ProcessHandle> stillRunning() {
@@ -122,6 +124,7 @@ class AgentTest {
                 20_001,
                 List.of("/bin/sh", "-c", "env; cat $MUSTER_HOSTFILE -; ls -A"),
                 Map.of("MASTER_ADDR", "mine", "MUSTER_RANK", "9"),
+                Secrets.NONE,
                 null,
                 0,
                 0,
@@ -211,7 +214,7 @@ class AgentTest {
 
     @Test
     void aTaskThatWasStoppedBeforeItArrivedNeverStarts() {
-        dispatcher.order(new Orders(KEY, true, script("touch $SHARED/ran")));
+        dispatcher.order(new Orders(0, KEY, true, script("touch $SHARED/ran")));
 
         assertThat(result().ending()).isEqualTo(TaskResult.Ending.STOPPED);
         assertThat(shared).isEmptyDirectory();
@@ -238,6 +241,7 @@ class AgentTest {
     void finishesWithoutTheDispatcherAndKeepsResultAndOutput() throws IOException {
         dispatcher.order(
                 new Orders(
+                        0,
                         KEY,
                         false,
                         script(
@@ -254,9 +258,9 @@ class AgentTest {
 
     @Test
     void aSupersededTaskIsKilledBeforeTheNextStartsAndNeverReported() {
-        dispatcher.order(new Orders(KEY, false, script("echo $$; exec sleep 600")));
+        dispatcher.order(new Orders(0, KEY, false, script("echo $$; exec sleep 600")));
         await().until(() -> stillRunning().size() == 1);
-        dispatcher.order(new Orders("1.2.0", false, script("true")));
+        dispatcher.order(new Orders(0, "1.2.0", false, script("true")));
 
         await().until(() -> dispatcher.result("1.2.0") != null);
         assertThat(stillRunning()).isEmpty();
@@ -268,10 +272,10 @@ class AgentTest {
         int offered = await().until(dispatcher::latest, Objects::nonNull).freePort();
         assertThatThrownBy(() -> new ServerSocket(offered).close()).isInstanceOf(BindException.class);
 
-        dispatcher.order(new Orders(KEY, false, script("echo up; sleep 600")));
+        dispatcher.order(new Orders(0, KEY, false, script("echo up; sleep 600")));
         await().until(() -> dispatcher.output(KEY).contains("up"));
         new ServerSocket(offered).close();
-        dispatcher.order(new Orders(KEY, true, null));
+        dispatcher.order(new Orders(0, KEY, true, null));
 
         await().until(dispatcher::latest, status -> status.result() != null && status.freePort() != offered);
     }

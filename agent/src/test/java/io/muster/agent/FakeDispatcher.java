@@ -17,7 +17,7 @@ import java.util.Optional;
 final class FakeDispatcher implements Dispatcher {
     private final Map<String, ByteArrayOutputStream> outputs = new HashMap<>();
     private final Map<String, TaskResult> results = new HashMap<>();
-    private Orders orders = new Orders(null, false, null);
+    private Orders orders = new Orders(0, null, false, null);
     private AgentStatus latest;
     private boolean reachable = true;
 
@@ -65,7 +65,7 @@ final class FakeDispatcher implements Dispatcher {
     }
 
     @Override
-    public synchronized void upload(String task, long position, byte[] chunk) throws IOException {
+    public synchronized void upload(String task, long revision, long position, byte[] chunk) throws IOException {
         checkReachable();
         ByteArrayOutputStream output = outputs.computeIfAbsent(task, key -> new ByteArrayOutputStream());
         assertThat(position).isEqualTo(output.size());

@@ -32,6 +32,14 @@ public final class Names {
         }
     }
 
+    /** A secret's name is that of a file and of a variable. */
+    public static void checkSecret(String field, String name) {
+        InvalidInputException.check(
+                name.matches("(?!MUSTER_)[A-Za-z_]\\w{0,127}"),
+                field,
+                "must be names of variables, such as HF_TOKEN, that do not start with MUSTER_");
+    }
+
     /** 64 random bits, so that two clients never draw the same. */
     public static String newJobId() {
         return "j" + HexFormat.of().toHexDigits(Randomness.SOURCE.nextLong());

@@ -11,6 +11,7 @@ public enum Refusal {
     UNKNOWN_POOL,
     UNKNOWN_QUEUE,
     WRONG_TOPIC,
+    FORBIDDEN,
     ID_CONFLICT,
     UNKNOWN_JOB,
     OUTPUT_EXPIRED,

@@ -1,31 +1,33 @@
 package io.muster.dispatcher;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
-
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.muster.api.Durations;
 import io.muster.api.Json;
 import io.muster.api.Text;
-import io.muster.api.settings.PoolSettings;
-import io.muster.api.settings.ProviderName;
 import io.muster.api.settings.Settings;
-import io.muster.api.settings.WorkerTemplate;
+import io.muster.dispatcher.access.Callers;
 import io.muster.dispatcher.agents.AgentDesk;
+import io.muster.dispatcher.agents.Assignments;
 import io.muster.dispatcher.agents.Heartbeats;
+import io.muster.dispatcher.agents.JobSecrets;
+import io.muster.dispatcher.agents.OutputDesk;
 import io.muster.dispatcher.agents.Provisioning;
 import io.muster.dispatcher.agents.WorkerCredentials;
-import io.muster.dispatcher.http.AdminToken;
+import io.muster.dispatcher.election.KafkaElection;
+import io.muster.dispatcher.http.Forwarding;
 import io.muster.dispatcher.intake.KafkaIntake;
+import io.muster.dispatcher.journal.Journal;
 import io.muster.dispatcher.journal.KafkaJournal;
 import io.muster.dispatcher.kafka.KafkaClients;
 import io.muster.dispatcher.kafka.Topics;
 import io.muster.dispatcher.loop.Admission;
 import io.muster.dispatcher.loop.Capacity;
 import io.muster.dispatcher.loop.Inbox;
+import io.muster.dispatcher.loop.Office;
 import io.muster.dispatcher.loop.SchedulerLoop;
+import io.muster.dispatcher.loop.SchedulerThread;
 import io.muster.dispatcher.metrics.Efficiency;
 import io.muster.dispatcher.metrics.MusterMetrics;
 import io.muster.dispatcher.output.Logs;
@@ -33,17 +35,12 @@ import io.muster.dispatcher.output.OutputTopic;
 import io.muster.dispatcher.report.Replays;
 import io.muster.dispatcher.report.Reports;
 import io.muster.dispatcher.state.CommittedState;
-import io.muster.vm.Provider;
-import io.muster.vm.kubernetes.KubernetesProvider;
-import io.muster.vm.local.AgentProgram;
-import io.muster.vm.local.LocalProvider;
+import io.muster.dispatcher.state.UnavailableException;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
-import java.net.InetAddress;
-import java.nio.file.Path;
 import java.time.Clock;
-import java.util.List;
-import java.util.Map;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -51,27 +48,83 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.jboss.logging.Logger;
 
 /** Joins the parts of the service, starts them in order, and offers the routes those that they need. */
 @Singleton
 final class Dispatcher {
-    private static final Logger LOG = Logger.getLogger(Dispatcher.class);
+    private static final Duration TO_ELECT = Duration.ofMinutes(10);
 
     private final Plan plan = DispatcherMain.plan();
     private final KafkaClients kafka = new KafkaClients(plan.settings().kafka(), plan.bootstrap());
-    private final CommittedState committed = new CommittedState();
-    private final Inbox inbox = new Inbox();
+    private final KafkaElection election = new KafkaElection(kafka, plan.instance(), plan.url());
     private final OutputTopic output = new OutputTopic(kafka);
     private final Replays replays = new Replays();
-    private final Heartbeats heartbeats =
-            new Heartbeats(plan.settings().limits().workerSilence(), inbox, committed);
-    private final WorkerCredentials credentials = new WorkerCredentials(
-            plan.secret("MUSTER_WORKER_KEY", plan.premises().data().workerKey()));
-    private final AdminToken token =
-            new AdminToken(plan.secret("MUSTER_TOKEN", plan.premises().data().token()));
-    private final Clock clock = Clock.systemUTC();
     private final MeterRegistry meters;
+
+    @Produces
+    @Singleton
+    final Settings settings = plan.settings();
+
+    @Produces
+    @Singleton
+    final Clock clock = Clock.systemUTC();
+
+    @Produces
+    @Singleton
+    final CommittedState committed = new CommittedState(CommittedState.Alarm.REAL);
+
+    @Produces
+    @Singleton
+    final Inbox inbox = new Inbox();
+
+    @Produces
+    @Singleton
+    final Office office = new Office(election, inbox);
+
+    @Produces
+    @Singleton
+    final Forwarding forwarding = new Forwarding(election, plan.certificate());
+
+    @Produces
+    @Singleton
+    final Callers callers = new Callers(
+            settings.access(),
+            plan.secret("MUSTER_TOKEN", plan.premises().data().token()));
+
+    @Produces
+    @Singleton
+    final WorkerCredentials credentials = new WorkerCredentials(
+            plan.secret("MUSTER_WORKER_KEY", plan.premises().data().workerKey()), plan.trusted());
+
+    @Produces
+    @Singleton
+    final Admission admission = new Admission(settings);
+
+    @Produces
+    @Singleton
+    final Logs logs = new Logs(output, committed);
+
+    @Produces
+    @Singleton
+    final Reports reports = new Reports(settings, replays);
+
+    private final Heartbeats heartbeats = new Heartbeats(settings.limits().workerSilence(), office, committed);
+    private final ExecutorService secretReader = Executors.newSingleThreadExecutor(work -> new Thread(work, "secrets"));
+
+    @Produces
+    @Singleton
+    final AgentDesk agents = new AgentDesk(
+            office,
+            committed,
+            heartbeats,
+            new Assignments(
+                    new JobSecrets(settings, secretReader),
+                    credentials,
+                    settings.limits().taskOutput()));
+
+    @Produces
+    @Singleton
+    final OutputDesk uploads = new OutputDesk(agents, output, committed);
 
     Dispatcher(MeterRegistry meters) {
         this.meters = meters;
@@ -79,18 +132,36 @@ final class Dispatcher {
 
     /** Gives {@code onStop} what must be closed, in the order that it was started. */
     void start(Consumer<AutoCloseable> onStop, Consumer<FatalException> onFatal) throws InterruptedException {
-        Settings settings = plan.settings();
-        Capacity capacity = new Capacity(settings.limits(), Runtime.getRuntime().maxMemory());
-        SchedulerLoop loop =
-                new SchedulerLoop(settings, capacity, new KafkaJournal(kafka), output::end, inbox, committed, clock);
-        Provisioning provisioning = new Provisioning(settings, inbox, committed, credentials, this::provider);
+        Journal journal = new KafkaJournal(kafka);
+        Provisioning provisioning =
+                new Provisioning(settings, inbox, committed, credentials, new Providers(plan)::make);
         Efficiency efficiency = new Efficiency(settings, committed, replays, clock);
-        MusterMetrics metrics = new MusterMetrics(meters, settings, committed, efficiency, clock);
-        Stream.<AutoCloseable>of(kafka, output, provisioning, loop::stop).forEach(onStop);
+        Housekeeping housekeeping = new Housekeeping(plan, provisioning);
+        SchedulerLoop loop = new SchedulerLoop(
+                settings,
+                new Capacity(settings.limits(), Runtime.getRuntime().maxMemory()),
+                journal,
+                output::end,
+                office,
+                committed,
+                clock);
+        Stream.of(
+                        output,
+                        heartbeats,
+                        provisioning,
+                        housekeeping,
+                        new MusterMetrics(meters, settings, office, committed, efficiency, clock))
+                .forEach(loop::add);
+        SchedulerThread thread = new SchedulerThread(loop, inbox, onFatal);
+        Stream.<AutoCloseable>of(
+                        kafka, callers, secretReader::shutdownNow, output, provisioning, journal, election, thread)
+                .forEach(onStop);
         try {
-            prepareTopics();
-            output.open();
-            loop.start(List.of(provisioning, metrics), onFatal);
+            // The state is read first, so that a release too old for it disturbs no leader and changes nothing.
+            new Topics(kafka, settings).prepare(journal::follow);
+            provisioning.prepare();
+            election.join(thread::fail);
+            thread.start(TO_ELECT);
         } catch (KafkaException e) {
             throw new FatalException(
                     e instanceof TimeoutException
@@ -99,76 +170,15 @@ final class Dispatcher {
                                     + "; check the address and kafka.properties"
                             : "cannot use Kafka at " + plan.bootstrap() + ": " + Text.cause(e));
         }
-        metrics.register();
-        KafkaIntake intake = new KafkaIntake(kafka, admission(), inbox, committed);
+        KafkaIntake intake = new KafkaIntake(kafka, admission, inbox, committed);
         intake.start();
         Stream.<AutoCloseable>of(
-                        provisioning::windDown,
+                        housekeeping::leave,
                         intake::stop,
                         everyTick("heartbeats", () -> heartbeats.tick(provisioning::giveUp)),
+                        everyTick("forwarding", forwarding::dropIfOutdated),
                         everyTick("efficiency", efficiency::refresh))
                 .forEach(onStop);
-    }
-
-    @Produces
-    @Singleton
-    Settings settings() {
-        return plan.settings();
-    }
-
-    @Produces
-    @Singleton
-    Clock clock() {
-        return clock;
-    }
-
-    @Produces
-    @Singleton
-    CommittedState committed() {
-        return committed;
-    }
-
-    @Produces
-    @Singleton
-    Inbox inbox() {
-        return inbox;
-    }
-
-    @Produces
-    @Singleton
-    AdminToken token() {
-        return token;
-    }
-
-    @Produces
-    @Singleton
-    WorkerCredentials credentials() {
-        return credentials;
-    }
-
-    @Produces
-    @Singleton
-    Admission admission() {
-        return new Admission(plan.settings());
-    }
-
-    @Produces
-    @Singleton
-    Logs logs() {
-        return new Logs(output, committed);
-    }
-
-    @Produces
-    @Singleton
-    Reports reports() {
-        return new Reports(plan.settings(), replays);
-    }
-
-    @Produces
-    @Singleton
-    AgentDesk desk() {
-        return new AgentDesk(
-                inbox, committed, heartbeats, output, plan.settings().limits().taskOutput(), credentials);
     }
 
     @Produces
@@ -184,47 +194,20 @@ final class Dispatcher {
         return MeterFilter.ignoreTags("mp_scope");
     }
 
-    /** In a cluster, Kafka may be starting at the same time. */
-    private void prepareTopics() {
-        long giveUpAt =
-                System.nanoTime() + plan.settings().kafka().startTimeout().toNanos();
-        while (true) {
-            try {
-                new Topics(kafka, plan.settings()).prepare();
-                return;
-            } catch (TimeoutException e) {
-                if (System.nanoTime() - giveUpAt >= 0) {
-                    throw e;
-                }
-                LOG.infof("Waiting for Kafka at %s", plan.bootstrap());
-            }
-        }
-    }
-
-    private Map<String, WorkerTemplate> templates() {
-        return plan.settings().pools().values().stream()
-                .filter(pool -> pool.template() != null)
-                .collect(toMap(PoolSettings::name, pool -> requireNonNull(pool.template())));
-    }
-
-    private Provider provider(ProviderName name, Provider.Listener listener) {
-        return switch (name) {
-            case KUBERNETES ->
-                KubernetesProvider.connect(requireNonNull(plan.settings().kubernetes()), templates(), listener);
-            case LOCAL ->
-                new LocalProvider(
-                        plan.premises().data().workers(),
-                        AgentProgram.in(Path.of(System.getProperty("muster.home"), "lib", "agent")),
-                        plan.url(),
-                        InetAddress.getLoopbackAddress().getHostAddress(),
-                        listener);
-        };
-    }
-
     @SuppressWarnings("FutureReturnValueIgnored") // It runs until it is shut down.
     private static AutoCloseable everyTick(String name, Runnable work) {
         ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, name));
-        thread.scheduleWithFixedDelay(work, 0, Heartbeats.TICK.toMillis(), TimeUnit.MILLISECONDS);
+        thread.scheduleWithFixedDelay(
+                () -> {
+                    try {
+                        work.run();
+                    } catch (UnavailableException standingBy) {
+                        // There is no state to work on until this dispatcher leads.
+                    }
+                },
+                0,
+                Heartbeats.TICK.toMillis(),
+                TimeUnit.MILLISECONDS);
         return thread::shutdownNow;
     }
 }

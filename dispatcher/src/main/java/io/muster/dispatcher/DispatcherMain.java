@@ -26,10 +26,7 @@ public final class DispatcherMain {
             complain(e);
             System.exit(e instanceof InvalidInputException ? 2 : 1);
         }
-        System.setProperty("quarkus.http.host", plan().launch().host());
-        System.setProperty("quarkus.http.port", Integer.toString(plan().port()));
-        System.setProperty(
-                "quarkus.http.host-enabled", Boolean.toString(!plan().launch().brokerOnly()));
+        plan().httpProperties().forEach(System::setProperty);
         Quarkus.run(Lifecycle.class);
     }
 

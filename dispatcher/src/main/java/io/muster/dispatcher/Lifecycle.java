@@ -76,8 +76,7 @@ public class Lifecycle implements QuarkusApplication {
             DispatcherMain.complain(fatal);
             Quarkus.asyncExit(1);
         });
-        plan.premises().write(data.bootstrap(), plan.bootstrap());
-        plan.premises().write(data.server(), plan.url());
+
         System.out.println("Muster is ready at " + plan.url() + ", with Kafka at " + plan.bootstrap()
                 + " and its data in " + data.root());
     }

@@ -1,28 +1,39 @@
 package io.muster.dispatcher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.InvalidInputException;
 import io.muster.api.settings.Launch;
+import io.muster.api.settings.ProviderName;
 import io.muster.api.settings.Settings;
 import io.muster.api.settings.SettingsReader;
+import io.muster.api.settings.TlsSettings;
+import io.muster.dispatcher.access.Certificate;
 import io.muster.dispatcher.kafka.BrokerPassword;
 import io.muster.dispatcher.kafka.EmbeddedBroker;
+import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A launch that has been checked and has what it needs.
  *
  * @param kafkaPort of the embedded broker, if there is one
+ * @param certificate null without TLS
  */
 record Plan(
         Launch launch,
         Settings settings,
         Premises premises,
         int port,
-        @Nullable Integer kafkaPort) {
+        @Nullable Integer kafkaPort,
+        @Nullable Certificate certificate) {
     static Plan claim(Launch launch) {
         Settings settings = SettingsReader.read(launch);
         InvalidInputException.check(
@@ -30,42 +41,94 @@ record Plan(
                         || BrokerPassword.fromEnvironment().isPresent(),
                 "--kafka-host",
                 "beyond loopback needs a password in " + BrokerPassword.VARIABLE);
+        String secrets = settings.secretsFolder();
+        InvalidInputException.check(
+                secrets == null || Files.isDirectory(Path.of(secrets)), "secretsFolder", secrets + " is not a folder");
+        Certificate certificate = certificateOf(settings, launch);
         Premises premises = new Premises(Path.of(launch.data()));
-        boolean embedded = settings.kafka().bootstrap() == null;
+        String bootstrap = settings.kafka().bootstrap();
         if (!launch.brokerOnly()) {
-            premises.lock(premises.data().serviceLock());
+            // Nobody else can have a broker that is still to be started.
+            premises.moveIn(requireNonNullElse(bootstrap, UUID.randomUUID()) + " "
+                    + settings.kafka().prefix());
         }
-        if (embedded) {
+        if (bootstrap == null) {
             premises.lock(premises.data().brokerLock());
             premises.checkSpace();
         }
         int port = launch.brokerOnly() ? 0 : Premises.freePort(launch.host(), launch.port(), "--port");
         InvalidInputException.check(
-                !embedded || port == 0 || port != launch.kafkaPort(), "--port", "and --kafka-port must differ");
-        return new Plan(
-                launch,
-                settings,
-                premises,
-                port,
-                embedded
-                        ? Premises.freePort(
-                                EmbeddedBroker.bindAddress(launch.kafkaHost()), launch.kafkaPort(), "--kafka-port")
-                        : null);
+                bootstrap != null || port == 0 || port != launch.kafkaPort(), "--port", "and --kafka-port must differ");
+        Integer kafkaPort = bootstrap == null
+                ? Premises.freePort(EmbeddedBroker.bindAddress(launch.kafkaHost()), launch.kafkaPort(), "--kafka-port")
+                : null;
+        return new Plan(launch, settings, premises, port, kafkaPort, certificate);
     }
 
     String bootstrap() {
         return requireNonNullElse(settings.kafka().bootstrap(), launch.kafkaHost() + ":" + kafkaPort);
     }
 
-    /** Where clients and agents on this machine find the service. */
+    /** Where standbys, and clients and agents on this machine, find this dispatcher. */
     String url() {
-        String host = Set.of("0.0.0.0", "::").contains(launch.host()) ? EmbeddedBroker.HOST : launch.host();
-        return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+        String host = hostOf(launch);
+        return (certificate == null ? "http://" : "https://") + (host.contains(":") ? "[" + host + "]" : host) + ":"
+                + port;
+    }
+
+    /** The same after a restart, and for no other dispatcher that is running. */
+    String instance() {
+        return UUID.nameUUIDFromBytes((hostOf(launch) + " " + launch.data() + " "
+                                + premises.tenancy().place())
+                        .getBytes(UTF_8))
+                .toString();
+    }
+
+    /** What agents and clients should believe, in PEM; empty without TLS. */
+    String trusted() {
+        return certificate == null ? "" : certificate.trusted();
+    }
+
+    Map<String, String> httpProperties() {
+        Map<String, String> properties = new HashMap<>(Map.of(
+                "quarkus.http.host",
+                launch.host(),
+                "quarkus.http.host-enabled",
+                Boolean.toString(!launch.brokerOnly())));
+        TlsSettings tls = settings.tls();
+        properties.put(tls == null ? "quarkus.http.port" : "quarkus.http.ssl-port", Integer.toString(port));
+        if (tls != null) {
+            properties.put("quarkus.http.insecure-requests", "disabled");
+            properties.put("quarkus.http.ssl.certificate.files", tls.certificate());
+            properties.put("quarkus.http.ssl.certificate.key-files", tls.key());
+            properties.put("quarkus.http.ssl.certificate.reload-period", "1m");
+        }
+        return properties;
     }
 
     /** From the environment, or else from the data folder. */
     String secret(String variable, Path file) {
         String given = System.getenv(variable);
         return given == null || given.isBlank() ? premises.secret(file) : given.strip();
+    }
+
+    private static String hostOf(Launch launch) {
+        return requireNonNullElse(
+                launch.advertise(),
+                Set.of("0.0.0.0", "::").contains(launch.host()) ? EmbeddedBroker.HOST : launch.host());
+    }
+
+    private static @Nullable Certificate certificateOf(Settings settings, Launch launch) {
+        if (settings.tls() == null) {
+            return null;
+        }
+        Certificate certificate = Certificate.load(settings.tls());
+        if (settings.pools().values().stream().anyMatch(pool -> pool.provider() == ProviderName.LOCAL)) {
+            certificate.checkIsFor(hostOf(launch), "name another host with --advertise");
+        }
+        if (settings.kubernetes() != null) {
+            certificate.checkIsFor(URI.create(settings.kubernetes().server()).getHost(), "see kubernetes.server");
+        }
+        return certificate;
     }
 }

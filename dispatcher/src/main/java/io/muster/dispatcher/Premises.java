@@ -1,5 +1,7 @@
 package io.muster.dispatcher;
 
+import static java.util.Objects.requireNonNull;
+
 import io.muster.api.Text;
 import io.muster.api.settings.DataFolder;
 import java.io.IOException;
@@ -19,6 +21,7 @@ import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The data folder and ports, claimed before anything starts, so that a clash is one clear message. */
 final class Premises {
@@ -31,6 +34,8 @@ final class Premises {
 
     /** Held until the process ends. */
     private final List<FileLock> locks = new ArrayList<>();
+
+    private @Nullable Tenancy tenancy;
 
     Premises(Path root) {
         data = new DataFolder(root);
@@ -48,13 +53,24 @@ final class Premises {
         return data;
     }
 
+    void moveIn(String cluster) {
+        try {
+            tenancy = Tenancy.take(data.serviceLock(), cluster).orElseThrow(this::inUse);
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
+    Tenancy tenancy() {
+        return requireNonNull(tenancy);
+    }
+
     void lock(Path file) {
         try {
             FileLock lock = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE)
                     .tryLock();
             if (lock == null) {
-                throw new FatalException("the data folder " + data.root()
-                        + " is in use by another Muster; stop that one, or choose another folder with --data");
+                throw inUse();
             }
             locks.add(lock);
         } catch (IOException e) {
@@ -73,7 +89,10 @@ final class Premises {
 
     /** The secret in this file, which is made at the first start. */
     String secret(Path file) {
-        try {
+        // Two that share the folder may start together.
+        try (FileChannel turn = FileChannel.open(
+                data.root().resolve("secrets.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+            turn.lock();
             if (!Files.exists(file) || Files.readString(file).isBlank()) {
                 byte[] random = new byte[SECRET_BYTES];
                 new SecureRandom().nextBytes(random);
@@ -113,5 +132,10 @@ final class Premises {
                 ? "it is not a folder"
                 : e instanceof AccessDeniedException ? "permission denied" : Text.cause(e);
         return new FatalException("cannot use " + data.root() + " as the data folder: " + cause);
+    }
+
+    private FatalException inUse() {
+        return new FatalException("the data folder " + data.root()
+                + " is in use by another Muster; stop that one, or choose another folder with --data");
     }
 }

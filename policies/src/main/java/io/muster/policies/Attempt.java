@@ -51,6 +51,10 @@ final class Attempt {
         return record.seats().stream().map(Seat::worker).toList().indexOf(worker.id());
     }
 
+    boolean hasResultOf(int rank) {
+        return over.get(rank);
+    }
+
     boolean isOver() {
         return over.cardinality() == spec.tasks();
     }

@@ -39,6 +39,10 @@ final class Chronicle {
         return ++workerCount;
     }
 
+    void skipWorkerNumbersTo(long number) {
+        workerCount = Math.max(workerCount, number);
+    }
+
     Counters counters() {
         return new Counters(jobCount, workerCount, now);
     }

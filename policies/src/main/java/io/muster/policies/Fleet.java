@@ -1,10 +1,15 @@
 package io.muster.policies;
 
+import static java.util.Objects.requireNonNull;
+
 import io.muster.api.Micros;
+import io.muster.policies.facts.WorkerCause;
 import java.util.Comparator;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
@@ -22,7 +27,7 @@ final class Fleet {
     private final NavigableSet<Worker> overdue = new TreeSet<>(Comparator.comparingLong(Worker::number));
 
     /** They finish what they run, and count toward nothing but the pool's maximum. */
-    private final Set<Worker> draining = new LinkedHashSet<>();
+    private final Map<Worker, WorkerCause> draining = new LinkedHashMap<>();
 
     private long tasks;
 
@@ -43,7 +48,7 @@ final class Fleet {
     }
 
     List<Worker> workers() {
-        return Stream.concat(ready.stream(), draining.stream()).toList();
+        return Stream.concat(ready.stream(), draining.keySet().stream()).toList();
     }
 
     int draining() {
@@ -51,20 +56,24 @@ final class Fleet {
     }
 
     boolean isDraining(Worker worker) {
-        return draining.contains(worker);
+        return draining.containsKey(worker);
+    }
+
+    WorkerCause whyDraining(Worker worker) {
+        return requireNonNull(draining.get(worker));
     }
 
     /** The draining workers that have come free. */
     List<Worker> drained() {
         return draining.isEmpty()
                 ? List.of()
-                : draining.stream().filter(Worker::isEmpty).toList();
+                : draining.keySet().stream().filter(Worker::isEmpty).toList();
     }
 
-    void drain(Worker worker) {
+    void drain(Worker worker, WorkerCause cause) {
         forgetEmpty(worker);
         ready.remove(worker);
-        draining.add(worker);
+        draining.put(worker, cause);
         tasks -= worker.running() == null ? 0 : 1;
     }
 

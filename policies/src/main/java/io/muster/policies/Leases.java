@@ -113,6 +113,11 @@ final class Leases {
     /** Drops every lease, and returns their workers. */
     List<Worker> abandon() {
         List<Worker> abandoned = workers();
+        for (Lease lease : open.values()) {
+            if (lease.owner != null && lease.forOverload) {
+                queue.update(lease.owner, lease.owner.demand().with(Demand.Overload.NOT_LEASED));
+            }
+        }
         open.clear();
         leasing = 0;
         return abandoned;

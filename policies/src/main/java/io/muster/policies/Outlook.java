@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param trouble what last failed or held up a lease
  */
 public record Outlook(
-        PoolSettings pool, Load load, @Nullable String trouble, long backoffUntil, boolean closed) {
+        PoolSettings pool, Load load, @Nullable String trouble, long backoffUntil, boolean closed, boolean drained) {
     /** A code and a sentence with the numbers. */
     public record Wait(Reason reason, String message) {}
 
@@ -26,6 +26,7 @@ public record Outlook(
         POOL_SATURATED,
         POOL_TOO_SMALL,
         POOL_STOPPED,
+        POOL_DRAINED,
         SCHEDULING
     }
 
@@ -33,6 +34,11 @@ public record Outlook(
     public Wait explain(Place place, Predicate<String> isBusy) {
         if (closed) {
             return new Wait(Reason.POOL_STOPPED, "the service is stopping; the job will run after its next start");
+        }
+        if (drained) {
+            return new Wait(
+                    Reason.POOL_DRAINED,
+                    "pool " + pool.name() + " is drained, and starts no gangs until it is resumed");
         }
         return place.workers().isEmpty() ? inQueue(place.demand()) : placed(place.workers(), isBusy);
     }
@@ -49,7 +55,9 @@ public record Outlook(
             case AWAIT_OWN_LEASE, AWAIT_OTHER_LEASES ->
                 new Wait(Reason.WAITING_FOR_WORKERS, needs + heldUp + "; " + overloaded);
             case AWAIT_DRAINING ->
-                new Wait(Reason.WORKERS_BUSY, needs + "; the rest of the pool is finishing jobs on outdated workers");
+                new Wait(
+                        Reason.WORKERS_BUSY,
+                        needs + "; the rest of the pool is finishing jobs on faulty or outdated workers");
             case AWAIT_BACKOFF ->
                 new Wait(
                         Reason.LEASE_FAILED,

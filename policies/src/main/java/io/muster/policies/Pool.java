@@ -1,8 +1,11 @@
 package io.muster.policies;
 
+import static java.util.Objects.requireNonNull;
+
 import io.muster.api.Durations;
 import io.muster.api.Micros;
 import io.muster.api.Text;
+import io.muster.api.agent.TaskResult;
 import io.muster.api.pool.WorkerState;
 import io.muster.api.settings.PoolSettings;
 import io.muster.policies.facts.WorkerCause;
@@ -11,8 +14,11 @@ import io.muster.policies.facts.WorkerCause;
 final class Pool {
     private static final String STOPPED = "the service was stopped";
 
-    private static final WorkerCause OUTDATED =
-            new WorkerCause(WorkerCause.Reason.OUTDATED, "its template has changed");
+    private static final int FAILED_LAUNCHES = 3;
+    private static final WorkerCause SHUTDOWN = new WorkerCause(WorkerCause.Reason.SHUTDOWN, STOPPED);
+    private static final WorkerCause DRAINED = new WorkerCause(WorkerCause.Reason.DRAINED, "its pool was drained");
+    private static final WorkerCause FAULTY =
+            new WorkerCause(WorkerCause.Reason.FAULTY, "it could not launch " + FAILED_LAUNCHES + " tasks in a row");
 
     private final PoolSettings settings;
     private final Chronicle chronicle;
@@ -24,6 +30,7 @@ final class Pool {
     private final Gangs gangs;
     private final WorkerCause idle;
     private boolean closed;
+    private boolean drained;
 
     Pool(PoolSettings settings, Chronicle chronicle) {
         Policy policy = Policy.of(settings);
@@ -49,8 +56,8 @@ final class Pool {
 
     /** Decides, and says when to decide again. */
     long decide() {
-        if (closed) {
-            windDown();
+        if (closed || drained) {
+            windDown(closed ? SHUTDOWN : DRAINED);
             return Micros.NEVER;
         }
         giveUpLateLeases();
@@ -67,8 +74,25 @@ final class Pool {
         closed = true;
     }
 
+    void setDrained(boolean value) {
+        drained = value;
+    }
+
+    /** A worker that cannot launch anything is always free first, and so would fail job after job. */
+    void taskEnded(Job job, int rank, TaskResult result) {
+        Attempt attempt = requireNonNull(job.attempt());
+        if (!attempt.hasResultOf(rank)) {
+            Worker worker = requireNonNull(
+                    chronicle.worker(attempt.record().seats().get(rank).worker()));
+            if (worker.countFailedLaunches(result) >= FAILED_LAUNCHES) {
+                replace(worker, FAULTY);
+            }
+            gangs.update(job, running -> running.taskEnded(rank, result, chronicle.now()));
+        }
+    }
+
     Outlook outlook() {
-        return new Outlook(settings, load(), leases.trouble(), leases.backoff().until(), closed);
+        return new Outlook(settings, load(), leases.trouble(), leases.backoff().until(), closed, drained);
     }
 
     void adopt(Worker worker) {
@@ -96,19 +120,21 @@ final class Pool {
         }
     }
 
-    void drain(Worker worker) {
+    /** It takes no more tasks, and goes as soon as it is free. */
+    void replace(Worker worker, WorkerCause cause) {
         if (worker.state() == WorkerState.LEASING) {
-            lose(worker, OUTDATED, chronicle.now());
+            lose(worker, cause, chronicle.now());
         } else if (!fleet.isDraining(worker)) {
             binding.workerLeft(worker).forEach(gangs::requeue);
-            fleet.drain(worker);
+            fleet.drain(worker, cause);
         }
     }
 
     private void releaseDrainedWorkers() {
         for (Worker worker : fleet.drained()) {
+            WorkerCause cause = fleet.whyDraining(worker);
             leave(worker);
-            letGo(worker, Change.WorkerStep.RELEASING, OUTDATED, chronicle.now());
+            letGo(worker, Change.WorkerStep.RELEASING, cause, chronicle.now());
         }
     }
 
@@ -193,15 +219,14 @@ final class Pool {
         return Math.min(backoffEnd, Math.min(leases.nextTimeoutAt(), fleet.nextOverdueAt(scaling.idleTimeout())));
     }
 
-    private void windDown() {
-        WorkerCause shutdown = new WorkerCause(WorkerCause.Reason.SHUTDOWN, STOPPED);
-        leases.abandon().forEach(worker -> letGo(worker, Change.WorkerStep.RELEASING, shutdown, chronicle.now()));
+    private void windDown(WorkerCause cause) {
+        leases.abandon().forEach(worker -> letGo(worker, Change.WorkerStep.RELEASING, cause, chronicle.now()));
         for (Worker worker : fleet.workers()) {
             Job running = worker.running();
             if (running == null) {
                 leave(worker);
-                letGo(worker, Change.WorkerStep.RELEASING, shutdown, chronicle.now());
-            } else {
+                letGo(worker, Change.WorkerStep.RELEASING, cause, chronicle.now());
+            } else if (closed) {
                 gangs.update(running, attempt -> attempt.interrupt(STOPPED));
             }
         }

@@ -70,7 +70,7 @@ public final class Scheduler {
         Job job = chronicle.job(id);
         Attempt running = job == null ? null : job.attempt();
         if (job != null && running != null && running.record().number() == attemptNumber) {
-            gangsOf(job).update(job, attempt -> attempt.taskEnded(rank, result, chronicle.now()));
+            pool(job.pool()).taskEnded(job, rank, result);
         }
     }
 
@@ -131,7 +131,10 @@ public final class Scheduler {
 
     /** The worker was made from an earlier template. It takes no more tasks, and goes as soon as it is free. */
     public void workerOutdated(String id) {
-        ifLeased(id, Pool::drain);
+        ifLeased(
+                id,
+                (pool, worker) ->
+                        pool.replace(worker, new WorkerCause(WorkerCause.Reason.OUTDATED, "its template has changed")));
     }
 
     /** The worker ceased to exist at the given time. Unless it was being released, it is lost for this cause. */
@@ -148,6 +151,16 @@ public final class Scheduler {
     /** Stops the pool's gangs, to run again under the next scheduler, and releases all its workers. */
     public void close(String pool) {
         pool(pool).close();
+    }
+
+    /** A drained pool lets its running gangs finish, starts no more, and releases each worker that is free. */
+    public void setDrained(String pool, boolean drained) {
+        pool(pool).setDrained(drained);
+    }
+
+    /** Something that is not leased has this id, so no worker will be given it, and it can be removed at any later time. */
+    public void workerStray(String id) {
+        chronicle.skipWorkerNumbersTo(WorkerRecord.numberOf(id));
     }
 
     public Decisions decide() {

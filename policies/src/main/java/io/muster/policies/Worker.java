@@ -1,5 +1,6 @@
 package io.muster.policies;
 
+import io.muster.api.agent.TaskResult;
 import io.muster.api.pool.WorkerState;
 import io.muster.policies.facts.WorkerRecord;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,7 @@ final class Worker {
     private WorkerRecord record;
     private @Nullable Job running;
     private int waiting;
+    private int failedLaunches;
     private long changedAt;
 
     Worker(WorkerRecord record, long now) {
@@ -66,5 +68,13 @@ final class Worker {
 
     void addWaiting(int tasks) {
         waiting += tasks;
+    }
+
+    /** How many there have been in a row. A task that was stopped may never have been tried. */
+    int countFailedLaunches(TaskResult latest) {
+        if (latest.ending() != TaskResult.Ending.STOPPED) {
+            failedLaunches = latest.failedToLaunch() ? failedLaunches + 1 : 0;
+        }
+        return failedLaunches;
     }
 }

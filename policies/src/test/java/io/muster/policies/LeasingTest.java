@@ -214,4 +214,30 @@ class LeasingTest {
                 .allUp()
                 .expectRunning("b");
     }
+
+    @Test
+    void aDrainedPoolDropsItsLeasesAndLeasesAgainOnceResumed() {
+        given(pool(AFCFS))
+                .submit(job("a", 2))
+                .allUp()
+                .submit(job("b", 2))
+                .expectWorkers(2, 2)
+                .then(scheduler -> scheduler.setDrained("default", true))
+                .expectRunning("a")
+                .expectWorkers(2, 0)
+                .expectWait("b", Outlook.Reason.POOL_DRAINED, "until it is resumed")
+                .then(scheduler -> scheduler.setDrained("default", false))
+                .expectWorkers(2, 2)
+                .allUp()
+                .expectRunning("a", "b");
+    }
+
+    @Test
+    void noWorkerIsGivenTheIdOfAStray() {
+        given(pool(AFCFS))
+                .then(scheduler -> scheduler.workerStray("w-7"))
+                .submit(job("a", 1))
+                .allUp()
+                .expectReady("w-8");
+    }
 }

@@ -3,6 +3,7 @@ package io.muster.harness;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.muster.api.Json;
+import io.muster.api.agent.Trust;
 import io.muster.api.job.JobView;
 import io.muster.api.pool.WorkerList;
 import io.muster.api.pool.WorkerView;
@@ -12,13 +13,38 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.List;
 
 /** The HTTP API. Paths that do not start with a slash are under {@code /api/v1}. */
-public record Api(String url, String token) {
+public record Api(String url, String token, HttpClient http) {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    public Api(String url, String token) {
+        this(url, token, HTTP);
+    }
+
+    public Api as(String otherToken) {
+        return new Api(url, otherToken, http);
+    }
+
+    /** Unchanged if there is no certificate in {@code pem}. */
+    public Api trusting(String pem) {
+        try {
+            return pem.isBlank()
+                    ? this
+                    : new Api(
+                            url,
+                            token,
+                            HttpClient.newBuilder()
+                                    .sslContext(Trust.context(pem))
+                                    .build());
+        } catch (GeneralSecurityException | IOException e) {
+            throw new IllegalStateException(e);
+        }
+    }
 
     /** A response. */
     public record Answer(int status, String contentType, String body) {
@@ -81,6 +107,10 @@ public record Api(String url, String token) {
                 .toList();
     }
 
+    public boolean leads() {
+        return get("/q/health/ready").body().matches("(?s).*\"role\": ?\"leader\".*");
+    }
+
     public Report report(String query) {
         return get("report?" + query).expect(200).as(Report.class);
     }
@@ -92,7 +122,7 @@ public record Api(String url, String token) {
             request.header("Authorization", "Bearer " + token);
         }
         try {
-            HttpResponse<String> response = HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString());
+            HttpResponse<String> response = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
             return new Answer(
                     response.statusCode(),
                     response.headers().firstValue("Content-Type").orElse(""),

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A namespace of its own, held to Pod Security restricted, in the cluster that {@code MUSTER_TEST_KUBECONFIG} names. */
 public final class Cluster implements AutoCloseable {
@@ -22,7 +22,7 @@ public final class Cluster implements AutoCloseable {
 
     private final Program tools;
     private final String namespace = "muster-test-" + Long.toString(System.currentTimeMillis(), Character.MAX_RADIX);
-    private @Nullable Execution forward;
+    private final List<Execution> forwards = new ArrayList<>();
 
     public Cluster(Path home) {
         tools = Program.built(home)
@@ -47,7 +47,7 @@ public final class Cluster implements AutoCloseable {
         return succeed(start("helm", arguments));
     }
 
-    /** Installs or upgrades the chart, and reaches the new dispatcher. */
+    /** Installs or upgrades the chart, and reaches one of the new dispatchers. */
     public Api install(String values) {
         succeed(start(
                         "helm",
@@ -62,8 +62,19 @@ public final class Cluster implements AutoCloseable {
                         "-")
                 .input(values));
         kubectl("rollout", "status", "deployment/muster");
-        stopForwarding();
-        forward = start("kubectl", "port-forward", "deployment/muster", ":8080").awaitText("-> 8080");
+        return reach(
+                Waiting.until(this::dispatcherPods, pods -> pods.size() == 2).get(0));
+    }
+
+    public List<String> dispatcherPods() {
+        return kubectl("get", "pods", "-l", "app.kubernetes.io/component=dispatcher", "-o", "name")
+                .lines()
+                .toList();
+    }
+
+    public Api reach(String pod) {
+        Execution forward = start("kubectl", "port-forward", pod, ":8080").awaitText("-> 8080");
+        forwards.add(forward);
         String address = FORWARDED
                 .matcher(forward.out())
                 .results()
@@ -91,14 +102,8 @@ public final class Cluster implements AutoCloseable {
 
     @Override
     public void close() {
-        stopForwarding();
+        forwards.forEach(Execution::close);
         kubectl("delete", "namespace", namespace, "--wait=false");
-    }
-
-    private void stopForwarding() {
-        if (forward != null) {
-            forward.close();
-        }
     }
 
     private Execution start(String tool, String... arguments) {

@@ -12,10 +12,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A running {@code muster up} on free ports, with its data in the default folder. */
 public final class Service implements AutoCloseable {
+    private static final Pattern READY = Pattern.compile("ready at (\\S+),");
+
     private final Program program;
     private final Execution execution;
     private final DataFolder data;
@@ -26,10 +29,15 @@ public final class Service implements AutoCloseable {
         this.execution = execution;
         this.data = new DataFolder(program.home().resolve(".muster"));
         this.api = new Api(
-                read(data.server()),
-                program.variables().containsKey("MUSTER_TOKEN")
-                        ? program.variables().get("MUSTER_TOKEN")
-                        : read(data.token()));
+                        READY.matcher(execution.out())
+                                .results()
+                                .findFirst()
+                                .orElseThrow()
+                                .group(1),
+                        program.variables().containsKey("MUSTER_TOKEN")
+                                ? program.variables().get("MUSTER_TOKEN")
+                                : read(data.token()))
+                .trusting(Files.exists(data.trusted()) ? read(data.trusted()) : "");
     }
 
     public static Service start(Program program, String settings, String... flags) {
@@ -50,7 +58,7 @@ public final class Service implements AutoCloseable {
             arguments.add("--kafka-port=0");
         }
         return new Service(
-                program, program.start(arguments.toArray(String[]::new)).awaitText("Muster is ready"));
+                program, program.start(arguments.toArray(String[]::new)).awaitText("and its data in"));
     }
 
     /** Starts it again, after it has ended, on the same folder and HTTP port. */

@@ -1,5 +1,6 @@
 package io.muster.system;
 
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.api.job.AttemptView;
@@ -7,12 +8,15 @@ import io.muster.api.job.JobState;
 import io.muster.api.job.JobView;
 import io.muster.harness.Api;
 import io.muster.harness.Cluster;
+import io.muster.harness.Execution;
 import io.muster.harness.Program;
 import io.muster.harness.Waiting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.MethodOrderer;
@@ -236,6 +240,7 @@ class ClusterIT {
         api = cluster.install(values("second"));
 
         assertThat(api.token()).isEqualTo(token);
+        Waiting.until(() -> api.get("jobs/long/logs").status(), status -> status == 200);
         assertThat(succeed("command: echo $GENERATION; touch /work/upgraded")).containsExactly("second");
         assertThat(api.awaitEnd("long").attempts())
                 .extracting(AttemptView::reason)
@@ -245,6 +250,74 @@ class ClusterIT {
 
     @Test
     @Order(10)
+    void aLeaderThatWakesFromAPauseDeletesNoPod() {
+        Map<Boolean, String> byLead = Waiting.until(
+                () -> cluster.dispatcherPods().stream()
+                        .collect(toMap(pod -> cluster.reach(pod).leads(), pod -> pod, (one, other) -> one)),
+                pods -> pods.size() == 2);
+        String address = cluster.kubectl("get", byLead.get(true), "-o", "jsonpath={.status.podIP}");
+        // Nothing inside a container can stop its first process.
+        Optional<ProcessHandle> leader = ProcessHandle.allProcesses()
+                .filter(process ->
+                        process.info().commandLine().orElse("").contains("\"advertise\":\"" + address + "\""))
+                .findFirst();
+        Needs.present(leader.isPresent(), "to run on the leader's node");
+        api = cluster.reach(byLead.get(false));
+
+        Execution.signal(leader.orElseThrow().pid(), "STOP");
+        try {
+            Waiting.until(api::leads, leads -> leads);
+            api.submit("{id: meanwhile, tasks: 4, command: 'echo up; until [ -e /work/woken ]; do sleep 0.2; done'}");
+            api.awaitLines("meanwhile", 4);
+        } finally {
+            Execution.signal(leader.orElseThrow().pid(), "CONT");
+        }
+        List<String> pods = cluster.workerPods();
+        Waiting.until(
+                () -> cluster.kubectl("logs", byLead.get(true), "--tail=1"), line -> line.contains("Standing by"));
+
+        cluster.create("""
+                apiVersion: v1
+                kind: Pod
+                metadata: {name: muster-w-900, labels: {muster.io/instance: muster, muster.io/worker: w-900}}
+                spec:
+                  nodeSelector: {gpu: none}
+                  securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+                  containers: [{name: stray, image: none, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}]
+                """);
+        Waiting.until(cluster::workerPods, left -> !left.contains("pod/muster-w-900"));
+        succeed("command: touch /work/woken");
+        assertThat(api.awaitEnd("meanwhile").attempts())
+                .extracting(AttemptView::reason)
+                .containsExactly("COMPLETED");
+        assertThat(cluster.workerPods()).containsAll(pods);
+    }
+
+    @Test
+    @Order(11)
+    void agentsAndStandbysSpeakTlsAndAJobGetsAMountedSecret() throws IOException {
+        Certificates.make(Program.built(home), "DNS:muster." + cluster.namespace() + ".svc,IP:127.0.0.1");
+        cluster.kubectl("create", "secret", "generic", "tls", "--from-file=tls.crt,tls.key,ca.crt");
+        cluster.kubectl("create", "secret", "generic", "jobs", "--from-literal=HF_TOKEN=hunter2");
+        api.post("pools/default/drain", "").expect(200);
+        Waiting.until(cluster::workerPods, List::isEmpty);
+
+        cluster.install(
+                values("second")
+                        + "tls: {existingSecret: tls}\njobSecrets: {existingSecret: jobs}\nsettings: {queues: {default: {secrets: [HF_TOKEN]}}}");
+
+        for (String pod : cluster.dispatcherPods()) {
+            Api plain = cluster.reach(pod);
+            api = new Api(plain.url().replace("http:", "https:"), plain.token())
+                    .trusting(Files.readString(home.resolve("ca.crt")));
+            Waiting.until(() -> api.post("pools/default/resume", "").status(), status -> status == 200);
+            assertThat(succeed("{secrets: [HF_TOKEN], command: 'echo $HF_TOKEN; echo $HF_TOKEN | tr a-z A-Z'}"))
+                    .containsExactly("***", "HUNTER2");
+        }
+    }
+
+    @Test
+    @Order(12)
     void uninstallingLeavesNoWorker() {
         assertThat(cluster.workerPods()).isNotEmpty();
 

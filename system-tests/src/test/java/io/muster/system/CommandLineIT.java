@@ -49,6 +49,9 @@ class CommandLineIT extends SharedService {
                 "workers",
                 "pools",
                 "report",
+                "drain",
+                "resume",
+                "token",
                 "simulate"
             })
     void everyCommandHasHelp(String command) {

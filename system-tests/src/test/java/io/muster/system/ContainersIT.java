@@ -8,6 +8,7 @@ import io.muster.api.agent.AgentProtocol;
 import io.muster.api.agent.AgentStatus;
 import io.muster.api.agent.Assignment;
 import io.muster.api.agent.Orders;
+import io.muster.api.agent.Secrets;
 import io.muster.api.agent.TaskResult;
 import io.muster.api.job.JobCommand;
 import io.muster.harness.Api;
@@ -143,6 +144,7 @@ class ContainersIT {
                 20_000,
                 JobCommand.shell(script).argv(),
                 Map.of(),
+                Secrets.NONE,
                 null,
                 0,
                 0,
@@ -154,7 +156,7 @@ class ContainersIT {
                             .result())
                     .ifPresent(result::complete);
             exchange.sendResponseHeaders(result.isDone() ? 410 : 200, 0);
-            exchange.getResponseBody().write(Json.write(new Orders("1.1.0", false, task)));
+            exchange.getResponseBody().write(Json.write(new Orders(0, "1.1.0", false, task)));
             exchange.close();
         });
         server.start();

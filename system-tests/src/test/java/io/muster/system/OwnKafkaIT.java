@@ -14,7 +14,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -76,15 +79,32 @@ class OwnKafkaIT {
     }
 
     @Test
-    void aDispatcherThatIsTakenOverStopsAndSaysWhy(@TempDir Path otherHome) {
-        try (Service first = Service.start(muster, "", "--kafka=" + bootstrap);
-                Service second = Service.start(Program.built(otherHome), "", "--kafka=" + bootstrap)) {
-            first.api().post("jobs", "{id: fenced, command: 'true'}").expect(503);
+    void aRecordOfANewerFormatStopsStartUpAndChangesNothing() throws Exception {
+        try (Service service = Service.start(muster, "", "--kafka=" + bootstrap)) {
+            service.api().run("command: 'true'");
+        }
+        Files.writeString(home.resolve("other.yaml"), "{intake: [{topic: more.jobs}], limits: {outputAge: 1s}}");
+        try (Kafka kafka = new Kafka(bootstrap)) {
+            kafka.send(new ProducerRecord<>("muster.state", "job/9", "{\"version\": 2, \"data\": {}}"));
+            Callable<List<Object>> everything = () -> List.of(
+                    kafka.read("muster.state").size(),
+                    kafka.admin.listTopics().names().get(),
+                    kafka.admin
+                            .describeConfigs(List.of(new ConfigResource(ConfigResource.Type.TOPIC, "muster.output")))
+                            .all()
+                            .get(),
+                    kafka.admin
+                            .describeTransactions(List.of("muster.dispatcher"))
+                            .all()
+                            .get());
+            List<Object> before = everything.call();
 
-            assertThat(first.execution().finish().err()).contains("another dispatcher has taken over");
-            assertThat(first.execution().code()).isEqualTo(1);
-            assertThat(second.api().run("{id: fenced, command: 'true'}").state())
-                    .isEqualTo(JobState.SUCCEEDED);
+            StartUpIT.assertRefused(
+                    muster.run("up", "--port=0", "--kafka=" + bootstrap, "--config=other.yaml"),
+                    1,
+                    "'job/9' has format version 2",
+                    "run the newer release");
+            assertThat(everything.call()).isEqualTo(before);
         }
     }
 

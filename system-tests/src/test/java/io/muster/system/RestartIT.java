@@ -1,11 +1,13 @@
 package io.muster.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
 import io.muster.api.agent.NotedProcess;
 import io.muster.api.job.AttemptView;
 import io.muster.api.job.JobPage;
+import io.muster.api.job.JobState;
 import io.muster.api.job.JobView;
 import io.muster.api.report.Report;
 import io.muster.harness.Execution;
@@ -22,11 +24,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -176,6 +175,57 @@ class RestartIT {
     }
 
     @Test
+    void aDrainedPoolFinishesItsGangsStartsNoMoreAndStaysSoAfterARestart() throws IOException {
+        service = Service.start(muster, "pools: {default: {minWorkers: 1, maxWorkers: 2}}");
+        service.api().submit("{id: running, tasks: 2, command: 'echo up; until [ -e ~/go ]; do sleep 0.05; done'}");
+        service.api().awaitLines("running", 2);
+        service.api().submit("{id: placed, command: 'true'}");
+
+        Execution drain = muster.start("drain", "default", "--wait");
+        Waiting.until(() -> service.api().job("placed").reason(), "POOL_DRAINED"::equals);
+        Files.createFile(home.resolve("go"));
+
+        assertThat(drain.finish().out()).contains("0 workers, 0 running jobs and 1 queued");
+        assertThat(service.api().job("running").state()).isEqualTo(JobState.SUCCEEDED);
+        service.execution().signal("TERM");
+        service = service.again("pools: {default: {minWorkers: 1, maxWorkers: 2}}");
+        assertThat(service.api().submit("{id: later, command: 'true'}").reason())
+                .isEqualTo("POOL_DRAINED");
+        assertThat(service.api().workers("default")).isEmpty();
+        assertThat(muster.run("resume", "default").code()).isZero();
+        assertThat(muster.run("wait", "placed", "later").code()).isZero();
+        StartUpIT.assertRefused(muster.run("drain", "absent"), 2, "there is no pool 'absent'");
+    }
+
+    @Test
+    void aWorkerThatCannotLaunchAnythingIsReplacedAndUsesNoRetry() throws IOException {
+        service = Service.start(muster, "pools: {default: {maxWorkers: 1}}");
+        service.api().run("command: 'true'");
+        // No task can be given a folder on this worker.
+        Files.createFile(service.data().workers().resolve("w-1/task-2.1.0"));
+
+        JobView job = service.api().run("{retries: 0, command: 'true'}");
+
+        assertThat(job.attempts())
+                .extracting(AttemptView::reason, AttemptView::workers)
+                .containsExactly(tuple("WORKER_LOST", List.of("w-1")), tuple("COMPLETED", List.of("w-2")));
+    }
+
+    @Test
+    void aWorkerThatLacksAProgramFailsThreeJobsAndNoMore() {
+        service = Service.start(muster, "pools: {default: {maxWorkers: 1}}");
+
+        Stream<JobState> states = IntStream.range(0, 5)
+                .mapToObj(n -> service.api()
+                        .run("command: '[ $MUSTER_WORKER != w-1 ] || missing'")
+                        .state());
+
+        assertThat(states)
+                .containsExactly(
+                        JobState.FAILED, JobState.FAILED, JobState.FAILED, JobState.SUCCEEDED, JobState.SUCCEEDED);
+    }
+
+    @Test
     void outputThatKafkaHasDeletedIsGone() throws Exception {
         service = Service.start(muster, "");
         service.api().run("{id: old, command: echo old}");
@@ -192,15 +242,8 @@ class RestartIT {
     }
 
     /** Only closed segments are compacted, so this keeps writing until the first job's records are gone. */
-    private void compactState(Kafka kafka) throws Exception {
-        List<AlterConfigOp> eager = Stream.of(
-                        new ConfigEntry("segment.ms", "100"), new ConfigEntry("max.compaction.lag.ms", "100"))
-                .map(entry -> new AlterConfigOp(entry, AlterConfigOp.OpType.SET))
-                .toList();
-        kafka.admin
-                .incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.TOPIC, "muster.state"), eager))
-                .all()
-                .get();
+    private void compactState(Kafka kafka) {
+        kafka.compactEagerly();
         Waiting.until(
                 () -> {
                     kafka.send("garbage");

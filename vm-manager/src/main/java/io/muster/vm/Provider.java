@@ -20,16 +20,26 @@ public interface Provider extends AutoCloseable {
         /** It was not made from its pool's present template. */
         void outdated(String worker);
 
+        /** It exists, and is not known to be leased. It is left alone until it is {@linkplain Provider#removeStray removed}. */
+        void stray(String worker);
+
         /** The worker no longer exists, whether or not it was released. */
         void gone(String worker, String cause, Instant at);
     }
 
-    /** Takes over the workers that should exist, reports those of them that are gone, and removes all others. */
+    /** Checks the settings, and gets ready to adopt without delay. It changes nothing. */
+    default void prepare() {}
+
+    /** Takes over the workers that should exist, and reports those of them that are gone, and all others as strays. */
     void adopt(Set<String> workers);
 
     void lease(WorkerOrder order);
 
     void release(String worker);
+
+    default void removeStray(String worker) {
+        release(worker);
+    }
 
     /** Its agent cannot be reached. It is reported lost or gone, if possible only once its task can do no more. */
     void giveUp(String worker, String cause);
@@ -39,6 +49,9 @@ public interface Provider extends AutoCloseable {
 
     /** Whether its workers must stop when the service does. */
     boolean stopsWithTheService();
+
+    /** If they must, stops them all and waits, whether or not that is on record. */
+    default void stopAll() {}
 
     @Override
     void close();

@@ -11,6 +11,7 @@ import java.io.RandomAccessFile;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -25,13 +26,15 @@ public final class OutputSpool implements Closeable {
 
     private final RandomAccessFile start;
     private final int endCapacity;
+    private final Masker masker;
     private long startCapacity;
     private long startLength;
     private byte[] ring = new byte[0];
     private long overflow;
     private byte @Nullable [] ending;
 
-    public OutputSpool(Path file, long limit) throws IOException {
+    public OutputSpool(Path file, long limit, Collection<String> secrets) throws IOException {
+        masker = new Masker(secrets);
         start = new RandomAccessFile(file.toFile(), "rw");
         endCapacity = (int) Math.min(limit / 2, LONGEST_END);
         startCapacity = limit - endCapacity;
@@ -41,8 +44,9 @@ public final class OutputSpool implements Closeable {
         byte[] buffer = new byte[16 << 10];
         try (output) {
             for (int length = output.read(buffer); length >= 0; length = output.read(buffer)) {
-                write(buffer, length);
+                write(masker.mask(buffer, length, false));
             }
+            write(masker.mask(buffer, 0, true));
         } catch (IOException e) {
             System.err.println("cannot read a task's output: " + e);
         }
@@ -93,7 +97,8 @@ public final class OutputSpool implements Closeable {
         start.close();
     }
 
-    private synchronized void write(byte[] bytes, int length) {
+    private synchronized void write(byte[] bytes) {
+        int length = bytes.length;
         int done = writeToStart(bytes, (int) Math.min(length, startCapacity - startLength));
         if (done < length && ring.length == 0) {
             ring = new byte[endCapacity];

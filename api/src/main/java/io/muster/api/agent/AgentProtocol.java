@@ -13,15 +13,17 @@ public final class AgentProtocol {
     public static final String WORKERS_PATH = "/agent/v1/workers/";
     public static final String SYNC = "/sync";
 
-    /** Takes raw bytes, with the query parameters {@code task} and {@code position}. */
+    /** Takes raw bytes, with the query parameters {@code task}, {@code revision} and {@code position}. */
     public static final String OUTPUT = "/output";
 
     public static final int MAX_CHUNK_BYTES = 256 << 10;
     public static final Duration LONGEST_HOLD = Duration.ofSeconds(10);
+    public static final Duration CALL_TIMEOUT = LONGEST_HOLD.plusSeconds(5);
 
     public static final String SERVER_VARIABLE = "MUSTER_AGENT_SERVER";
     public static final String WORKER_VARIABLE = "MUSTER_AGENT_WORKER";
     public static final String CREDENTIAL_VARIABLE = "MUSTER_AGENT_CREDENTIAL";
+    public static final String TRUSTED_VARIABLE = "MUSTER_AGENT_TRUSTED";
     public static final String ADDRESS_VARIABLE = "MUSTER_AGENT_ADDRESS";
 
     /** A file in the agent's folder whose modification time says when the agent was last known to run. */

@@ -19,6 +19,7 @@ public record Assignment(
         int masterPort,
         List<String> argv,
         Map<String, String> env,
+        Secrets secrets,
         @Nullable String workdir,
         long timeLimitMicros,
         long gracePeriodMicros,

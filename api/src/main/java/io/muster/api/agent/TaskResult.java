@@ -1,5 +1,7 @@
 package io.muster.api.agent;
 
+import static java.util.Objects.requireNonNull;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +12,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record TaskResult(
         Ending ending, int exitCode, long endedAt, @Nullable String detail) {
+    public TaskResult {
+        requireNonNull(ending);
+    }
+
     /** Who ended it. */
     public enum Ending {
         /** The command itself, or its failure to start. */
@@ -25,5 +31,10 @@ public record TaskResult(
 
     public boolean succeeded() {
         return ending == Ending.EXITED && exitCode == 0;
+    }
+
+    /** The codes of a command that is not there, or cannot be run. */
+    public boolean failedToLaunch() {
+        return ending == Ending.EXITED && (exitCode == 126 || exitCode == 127);
     }
 }

@@ -11,22 +11,33 @@ import java.util.regex.Pattern;
 public final class Documents {
     static final int MAX_DEPTH = 20;
 
+    /** More than the largest job can have. */
+    private static final int MOST_VALUES = 200_000;
+
     private static final Pattern JSON_START = Pattern.compile("\\s*(\\[\\s*)?\\{\\s*\"");
 
     private Documents() {}
 
     /** Every document in the input: one, several YAML documents, or JSON Lines. */
     public static List<Node> read(byte[] bytes) {
+        return read(bytes, MOST_VALUES);
+    }
+
+    /** A value takes far more memory than text, so their number has a limit of its own. */
+    public static List<Node> read(byte[] bytes, long mostValues) {
         String text = TextFiles.decode(bytes);
         if (!JSON_START.matcher(text).lookingAt()) {
-            return YamlDocuments.read(text);
+            return YamlDocuments.read(text, new ValueCount(mostValues));
         }
         try {
-            return JsonDocuments.read(text);
+            return JsonDocuments.read(text, new ValueCount(mostValues));
         } catch (InvalidInputException notJson) {
+            if (notJson.refusal() != Refusal.MALFORMED) {
+                throw notJson;
+            }
             // YAML can start like JSON, and allows comments and trailing commas.
             try {
-                return YamlDocuments.read(text);
+                return YamlDocuments.read(text, new ValueCount(mostValues));
             } catch (InvalidInputException notYamlEither) {
                 throw notJson;
             }

@@ -81,6 +81,10 @@ public final class Fields {
         return Optional.ofNullable(valueOf(name)).map(value -> textOf(value, name));
     }
 
+    public String required(String name) {
+        return text(name).orElseThrow(() -> error(name, "is required"));
+    }
+
     public <T> Optional<T> get(String name, Function<String, T> parse) {
         Optional<String> text = text(name);
         try {

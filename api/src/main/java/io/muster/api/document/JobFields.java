@@ -17,6 +17,7 @@ public final class JobFields {
             "command",
             "mpi",
             "env",
+            "secrets",
             "workdir",
             "pool",
             "queue",
@@ -42,9 +43,11 @@ public final class JobFields {
     private static JobSpec build(Fields fields) {
         JobCommand command = fields.isList("command")
                 ? JobCommand.of(fields.texts("command"))
-                : JobCommand.shell(fields.text("command").orElseThrow(() -> fields.error("command", "is required")));
-        JobSpec.Builder job =
-                JobSpec.builder(command).env(fields.textMap("env")).labels(fields.textMap("labels"));
+                : JobCommand.shell(fields.required("command"));
+        JobSpec.Builder job = JobSpec.builder(command)
+                .env(fields.textMap("env"))
+                .secrets(fields.texts("secrets"))
+                .labels(fields.textMap("labels"));
         fields.text("id").ifPresent(job::id);
         fields.text("name").ifPresent(job::name);
         fields.text("workdir").ifPresent(job::workdir);

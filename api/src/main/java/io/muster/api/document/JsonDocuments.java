@@ -23,11 +23,11 @@ final class JsonDocuments {
 
     private JsonDocuments() {}
 
-    static List<Node> read(String text) {
+    static List<Node> read(String text, ValueCount values) {
         try (JsonParser parser = FACTORY.createParser(text)) {
             List<Node> documents = new ArrayList<>();
             while (parser.nextToken() != null) {
-                documents.add(node(parser, 1));
+                documents.add(node(parser, 1, values));
             }
             return documents;
         } catch (JsonProcessingException e) {
@@ -41,23 +41,24 @@ final class JsonDocuments {
         }
     }
 
-    private static Node node(JsonParser parser, int depth) throws IOException {
+    private static Node node(JsonParser parser, int depth, ValueCount values) throws IOException {
         int line = parser.currentTokenLocation().getLineNr();
         Documents.checkDepth(depth, line);
+        values.add(1, line);
         if (parser.hasToken(JsonToken.START_OBJECT)) {
             Map<String, Node.Member> members = new LinkedHashMap<>();
             while (parser.nextToken() != JsonToken.END_OBJECT) {
                 String key = parser.currentName();
                 int keyLine = parser.currentTokenLocation().getLineNr();
                 parser.nextToken();
-                Documents.addMember(members, key, new Node.Member(node(parser, depth + 1), keyLine));
+                Documents.addMember(members, key, new Node.Member(node(parser, depth + 1, values), keyLine));
             }
             return new Node.Mapping(members, line);
         }
         if (parser.hasToken(JsonToken.START_ARRAY)) {
             List<Node> items = new ArrayList<>();
             while (parser.nextToken() != JsonToken.END_ARRAY) {
-                items.add(node(parser, depth + 1));
+                items.add(node(parser, depth + 1, values));
             }
             return new Node.Sequence(items, line);
         }

@@ -16,6 +16,8 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CoderResult;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -84,12 +86,15 @@ public final class TextFiles {
     /** Refuses what is not Unicode, since a guess could change a command. */
     public static String decode(byte[] bytes) {
         Charset charset = unicodeOf(bytes);
-        CharBuffer decoded = CharBuffer.allocate(bytes.length);
-        boolean failed = charset.newDecoder()
-                .decode(ByteBuffer.wrap(bytes), decoded, true)
-                .isError();
-        String text = decoded.flip().toString();
-        if (failed) {
+        ByteBuffer undecoded = ByteBuffer.wrap(bytes);
+        CharsetDecoder checker = charset.newDecoder();
+        CharBuffer scratch = CharBuffer.allocate(1 << 10);
+        CoderResult result = CoderResult.OVERFLOW;
+        while (result.isOverflow()) {
+            result = checker.decode(undecoded, scratch.clear(), true);
+        }
+        String text = new String(bytes, 0, undecoded.position(), charset);
+        if (result.isError()) {
             long line = 1 + text.chars().filter(character -> character == '\n').count();
             throw new InvalidInputException(Refusal.MALFORMED, "not " + charset + " text; save it as UTF-8")
                     .at("line " + line);

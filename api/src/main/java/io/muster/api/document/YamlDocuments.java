@@ -26,9 +26,10 @@ final class YamlDocuments {
     private static final String MERGE_KEY = "<<";
     private static final long MAX_ALIASED_SIZE = 16 << 20;
 
-    private record Anchor(Node node, long size) {}
+    private record Anchor(Node node, long size, long values) {}
 
     private final Parser parser;
+    private final ValueCount values;
     private final Map<String, Anchor> anchors = new HashMap<>();
 
     /** Characters and nodes so far, as if every alias were written out. */
@@ -36,15 +37,16 @@ final class YamlDocuments {
 
     private long aliasedSize;
 
-    private YamlDocuments(String text) {
+    private YamlDocuments(String text, ValueCount values) {
+        this.values = values;
         LoaderOptions options = new LoaderOptions();
         options.setCodePointLimit(Integer.MAX_VALUE);
         parser = new ParserImpl(new StreamReader(text), options);
     }
 
-    static List<Node> read(String text) {
+    static List<Node> read(String text, ValueCount values) {
         try {
-            return new YamlDocuments(text).documents();
+            return new YamlDocuments(text, values).documents();
         } catch (MarkedYAMLException e) {
             throw new InvalidInputException(Refusal.MALFORMED, "not valid YAML: " + Text.shorten(e.getProblem(), 100))
                     .at("line " + (e.getProblemMark().getLine() + 1) + ", column "
@@ -76,6 +78,8 @@ final class YamlDocuments {
             return alias(event.getAnchor(), line);
         }
         long sizeBefore = size++;
+        long valuesBefore = values.count();
+        values.add(1, line);
         Node node;
         if (event instanceof ScalarEvent scalar) {
             size += scalar.getValue().length();
@@ -86,7 +90,7 @@ final class YamlDocuments {
             node = event.is(Event.ID.SequenceStart) ? sequence(depth, line) : mapping(depth, line);
         }
         if (event.getAnchor() != null) {
-            anchors.put(event.getAnchor(), new Anchor(node, size - sizeBefore));
+            anchors.put(event.getAnchor(), new Anchor(node, size - sizeBefore, values.count() - valuesBefore));
         }
         return node;
     }
@@ -102,6 +106,7 @@ final class YamlDocuments {
             throw new InvalidInputException(Refusal.TOO_LARGE, "aliases expand past the limit of 16 MiB")
                     .at("line " + line);
         }
+        values.add(anchor.values(), line);
         return anchor.node();
     }
 

@@ -23,8 +23,13 @@ public record JobFile(List<JobSpec> jobs, boolean list) {
     }
 
     public static JobFile read(byte[] bytes) {
+        return read(bytes, MAX_BYTES / 2);
+    }
+
+    /** Refuses more values than the caller has memory for. */
+    public static JobFile read(byte[] bytes, long mostValues) {
         checkSize(bytes.length);
-        List<Node> documents = Documents.read(bytes);
+        List<Node> documents = Documents.read(bytes, mostValues);
         if (documents.isEmpty()) {
             throw new InvalidInputException(Refusal.MALFORMED, "there is no job in it");
         }

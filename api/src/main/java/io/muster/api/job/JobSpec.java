@@ -7,6 +7,7 @@ import io.muster.api.Micros;
 import io.muster.api.Names;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ public record JobSpec(
         JobCommand command,
         boolean mpi,
         Map<String, String> env,
+        List<String> secrets,
         @Nullable String workdir,
         @Nullable String pool,
         @Nullable String queue,
@@ -53,6 +55,11 @@ public record JobSpec(
             check(!(variable + value).contains("\0"), "env", "must not hold a NUL character");
         });
         check(!labels.containsKey(""), "labels", "has an empty name");
+        for (String secret : secrets) {
+            Names.checkSecret("secrets", secret);
+            check(!env.containsKey(secret), "secrets", "has " + secret + ", which env has too");
+        }
+        secrets = List.copyOf(secrets);
         env = sortedCopy(env);
         labels = sortedCopy(labels);
     }
@@ -68,6 +75,7 @@ public record JobSpec(
                 .tasks(tasks)
                 .mpi(mpi)
                 .env(env)
+                .secrets(secrets)
                 .workdir(workdir)
                 .pool(pool)
                 .queue(queue)
@@ -90,6 +98,7 @@ public record JobSpec(
         private int tasks = 1;
         private boolean mpi;
         private Map<String, String> env = Map.of();
+        private List<String> secrets = List.of();
         private @Nullable String workdir;
         private @Nullable String pool;
         private @Nullable String queue;
@@ -125,6 +134,11 @@ public record JobSpec(
 
         public Builder env(Map<String, String> value) {
             env = value;
+            return this;
+        }
+
+        public Builder secrets(List<String> value) {
+            secrets = value;
             return this;
         }
 
@@ -178,6 +192,7 @@ public record JobSpec(
                     command,
                     mpi,
                     env,
+                    secrets,
                     workdir,
                     pool,
                     queue,

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * A pool's settings and load.
  *
  * @param leaseFailure why the latest lease failed, while the pool backs off
+ * @param drained whether it has been told to start no gangs
  */
 public record PoolView(
         String name,
@@ -24,4 +25,5 @@ public record PoolView(
         int queuedJobs,
         int runningJobs,
         double averageLoadFactor,
-        @Nullable String leaseFailure) {}
+        @Nullable String leaseFailure,
+        boolean drained) {}

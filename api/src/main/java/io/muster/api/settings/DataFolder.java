@@ -34,6 +34,11 @@ public record DataFolder(Path root) {
         return root.resolve("bootstrap");
     }
 
+    /** Holds the certificates by which clients know the service; none without TLS. */
+    public Path trusted() {
+        return root.resolve("trusted.pem");
+    }
+
     public Path workerKey() {
         return root.resolve("worker.key");
     }

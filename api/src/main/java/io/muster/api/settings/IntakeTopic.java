@@ -24,8 +24,7 @@ public record IntakeTopic(String topic, @Nullable String queue) {
 
     static IntakeTopic read(Fields fields) {
         fields.allowOnly(List.of("topic", "queue"));
-        return fields.build(() -> new IntakeTopic(
-                fields.text("topic").orElseThrow(() -> fields.error("topic", "is required")),
-                fields.text("queue").orElse(null)));
+        return fields.build(() ->
+                new IntakeTopic(fields.required("topic"), fields.text("queue").orElse(null)));
     }
 }

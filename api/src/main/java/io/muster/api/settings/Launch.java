@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  * What the command line tells the dispatcher program to be.
  *
  * @param port 0 for any free port, like {@code kafkaPort}
+ * @param advertise the host at which others reach it, if that is not {@code host}
  * @param kafka the brokers to use instead of the embedded one
  * @param poolFlags by the name of the setting that each replaces
  * @param exitWith the id of a process that this one must not outlive
@@ -15,6 +16,7 @@ public record Launch(
         boolean brokerOnly,
         String data,
         String host,
+        @Nullable String advertise,
         int port,
         String kafkaHost,
         int kafkaPort,

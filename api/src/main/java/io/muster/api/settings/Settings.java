@@ -12,20 +12,27 @@ import org.jspecify.annotations.Nullable;
  *
  * @param kubernetes null unless a pool is on Kubernetes
  * @param queues the only queues allowed; any, if this is empty
+ * @param secretsFolder has a file for each secret that jobs may name
  */
 public record Settings(
         String currency,
         ZoneId timeZone,
         List<String> costLabels,
         KafkaSettings kafka,
-        List<String> queues,
+        Map<String, QueueSettings> queues,
         List<IntakeTopic> intake,
         Map<String, PoolSettings> pools,
         @Nullable KubernetesSettings kubernetes,
-        Limits limits) {
-
+        Limits limits,
+        AccessSettings access,
+        @Nullable TlsSettings tls,
+        @Nullable String secretsFolder) {
     /** The pool of a job that names none: the only one, or else the one called "default". */
     public static String defaultPool(Collection<String> pools) {
         return pools.size() == 1 ? pools.iterator().next() : Names.DEFAULT;
+    }
+
+    public QueueSettings queue(String name) {
+        return queues.getOrDefault(name, QueueSettings.PLAIN);
     }
 }

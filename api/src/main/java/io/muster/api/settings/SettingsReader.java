@@ -48,10 +48,22 @@ public final class SettingsReader {
         }
         Fields root = documents.isEmpty() ? Fields.empty() : Fields.of(documents.get(0), "the settings");
         root.allowOnly(List.of(
-                "currency", "timeZone", "costLabels", "kafka", "queues", "intake", "pools", "kubernetes", "limits"));
+                "currency",
+                "timeZone",
+                "costLabels",
+                "kafka",
+                "queues",
+                "intake",
+                "pools",
+                "kubernetes",
+                "limits",
+                "access",
+                "tls",
+                "secretsFolder"));
         KafkaSettings kafka = KafkaSettings.read(root.section("kafka")).withBootstrap(bootstrap);
-        List<String> queues = queues(root.section("queues"));
+
         Map<String, PoolSettings> pools = pools(root.section("pools"), poolFlags);
+        Map<String, QueueSettings> queues = queues(root, pools.keySet());
         boolean onKubernetes = pools.values().stream().anyMatch(pool -> pool.provider() == ProviderName.KUBERNETES);
         return new Settings(
                 root.get("currency", SettingsReader::currency).orElse("USD"),
@@ -59,23 +71,30 @@ public final class SettingsReader {
                 root.texts("costLabels"),
                 kafka,
                 queues,
-                intake(root, kafka, queues),
+                intake(root, kafka, queues.keySet()),
                 pools,
                 onKubernetes ? KubernetesSettings.read(root.section("kubernetes")) : null,
-                Limits.read(root.section("limits")));
+                Limits.read(root.section("limits")),
+                AccessSettings.read(root.section("access"), queues.keySet()),
+                root.has("tls") ? TlsSettings.read(root.section("tls")) : null,
+                root.text("secretsFolder").orElse(null));
     }
 
-    private static List<String> queues(Fields queues) {
-        for (String name : queues.names()) {
-            checkName(queues, name);
-            if (!queues.section(name).names().isEmpty()) {
-                throw queues.error(name, "takes no settings; write " + name + ": {}");
+    private static Map<String, QueueSettings> queues(Fields root, Set<String> pools) {
+        Fields section = root.section("queues");
+        Map<String, QueueSettings> queues = new LinkedHashMap<>();
+        for (String name : section.names()) {
+            checkName(section, name);
+            QueueSettings queue = QueueSettings.read(section.section(name), pools);
+            if (!queue.secrets().isEmpty() && !root.has("secretsFolder")) {
+                throw section.section(name).error("secrets", "needs the setting secretsFolder");
             }
+            queues.put(name, queue);
         }
-        return List.copyOf(queues.names());
+        return Collections.unmodifiableMap(queues);
     }
 
-    private static List<IntakeTopic> intake(Fields root, KafkaSettings kafka, List<String> queues) {
+    private static List<IntakeTopic> intake(Fields root, KafkaSettings kafka, Set<String> queues) {
         if (!root.has("intake")) {
             return List.of(new IntakeTopic(kafka.jobsTopic(), null));
         }

@@ -4,6 +4,7 @@ import io.muster.api.InvalidInputException;
 import io.muster.api.Json;
 import io.muster.api.Problem;
 import io.muster.api.Text;
+import io.muster.api.agent.Trust;
 import io.muster.cli.CommandFailure;
 import io.muster.cli.show.Console;
 import java.io.IOException;
@@ -13,9 +14,13 @@ import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
+import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.Set;
 import java.util.function.Supplier;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Calls the HTTP API, and turns its problem documents into the command's errors. */
@@ -86,6 +91,10 @@ public final class Client {
         try {
             HttpURLConnection connection = (HttpURLConnection)
                     URI.create(server.url() + route.path()).toURL().openConnection();
+            if (connection instanceof HttpsURLConnection secure
+                    && !server.trusted().isEmpty()) {
+                secure.setSSLSocketFactory(socketsFor(server));
+            }
             connection.setConnectTimeout((int) CONNECT_TIMEOUT.toMillis());
             connection.setReadTimeout((int) timeout.toMillis());
             connection.setRequestProperty("Authorization", "Bearer " + server.token());
@@ -105,6 +114,10 @@ public final class Client {
                 return reader.read(body);
             }
         } catch (IOException e) {
+            if (e.getCause() instanceof CertificateException) {
+                throw new CommandFailure("cannot trust " + server + " (" + Text.cause(e)
+                        + "); MUSTER_CA may name a file with its authority");
+            }
             throw new Away("cannot reach " + server + " ("
                     + (e instanceof UnknownHostException ? "unknown host" : Text.cause(e))
                     + "); is 'muster up' running?");
@@ -113,18 +126,27 @@ public final class Client {
         }
     }
 
+    private static SSLSocketFactory socketsFor(Server server) throws IOException {
+        try {
+            return Trust.context(server.trusted()).getSocketFactory();
+        } catch (GeneralSecurityException e) {
+            throw new InvalidInputException("MUSTER_CA is not a file of certificates in PEM");
+        }
+    }
+
     private static RuntimeException failureOf(HttpURLConnection connection, Server server) throws IOException {
         int status = connection.getResponseCode();
-        if (status == HttpURLConnection.HTTP_UNAUTHORIZED) {
-            return new CommandFailure(server + (server.token().isEmpty() ? " needs a token" : " refused the token")
-                    + "; set MUSTER_TOKEN to the one in its data folder");
-        }
         InputStream body = connection.getErrorStream();
         boolean isProblem =
                 body != null && String.valueOf(connection.getContentType()).startsWith(Problem.CONTENT_TYPE);
         String detail = isProblem
                 ? Json.read(body.readAllBytes(), Problem.class).detail()
                 : server + " answered with status " + status;
+        if (status == HttpURLConnection.HTTP_UNAUTHORIZED) {
+            return new CommandFailure(
+                    server + (server.token().isEmpty() ? " needs a token" : " refused the token (" + detail + ")")
+                            + "; set MUSTER_TOKEN");
+        }
         if (isProblem && BAD_INPUT.contains(status)) {
             return new InvalidInputException(detail);
         }

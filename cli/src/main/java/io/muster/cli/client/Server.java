@@ -9,8 +9,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** A service's address and the token for it. */
-public record Server(String url, String token) {
+/** A service's address, the token for it, and the certificates in PEM, if any, to know it by. */
+public record Server(String url, String token, String trusted) {
     public static Optional<String> read(Path file) {
         try {
             return Optional.of(Files.readString(file).strip());

@@ -21,7 +21,7 @@ public final class ServerFlags {
             names = "--server",
             paramLabel = "URL",
             description =
-                    "The service (default: MUSTER_SERVER, or the one of the data folder). The token is MUSTER_TOKEN, or that of the data folder.")
+                    "The service (default: MUSTER_SERVER, or the one of the data folder). The token is MUSTER_TOKEN, or that of the data folder. MUSTER_CA names a file of certificates to trust.")
     @Nullable
     String server;
 
@@ -51,6 +51,11 @@ public final class ServerFlags {
                 url,
                 variable("MUSTER_TOKEN")
                         .or(() -> isLocal.get() ? Server.read(folder.token()) : Optional.empty())
+                        .orElse(""),
+                variable("MUSTER_CA")
+                        .map(file -> Server.read(Path.of(file))
+                                .orElseThrow(() -> new InvalidInputException("MUSTER_CA: " + file + " does not exist")))
+                        .or(() -> isLocal.get() ? Server.read(folder.trusted()) : Optional.empty())
                         .orElse(""));
     }
 

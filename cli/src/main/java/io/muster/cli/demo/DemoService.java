@@ -71,7 +71,8 @@ final class DemoService implements AutoCloseable {
     Client client() {
         return new Client(() -> new Server(
                 Server.read(data.server()).orElseThrow(),
-                Server.read(data.token()).orElseThrow()));
+                Server.read(data.token()).orElseThrow(),
+                ""));
     }
 
     @Override

@@ -5,6 +5,7 @@ import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
 import io.muster.cli.DurationFlag;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,13 @@ final class JobFlags {
             paramLabel = "NAME=VALUE",
             description = "A variable for the tasks; not for secrets.")
     Map<String, String> env = new HashMap<>();
+
+    @Option(
+            names = {"--secret", "--secrets"},
+            paramLabel = "NAME",
+            split = ",",
+            description = "A secret of the queue, given to the tasks as a variable.")
+    List<String> secrets = new ArrayList<>();
 
     @Option(
             names = "--workdir",
@@ -91,6 +99,7 @@ final class JobFlags {
                 .tasks(tasks)
                 .mpi(mpi)
                 .env(env)
+                .secrets(secrets)
                 .workdir(workdir)
                 .pool(pool)
                 .queue(queue)

@@ -14,6 +14,16 @@ public final class BrokerCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         return BrokerFlags.launch(new Launch(
-                true, broker.data(), "127.0.0.1", 0, broker.kafkaHost, broker.kafkaPort(), null, null, Map.of(), null));
+                true,
+                broker.data(),
+                "127.0.0.1",
+                null,
+                0,
+                broker.kafkaHost,
+                broker.kafkaPort(),
+                null,
+                null,
+                Map.of(),
+                null));
     }
 }

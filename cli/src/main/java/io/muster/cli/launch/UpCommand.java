@@ -26,6 +26,14 @@ public final class UpCommand implements Callable<Integer> {
     @Option(names = "--host", paramLabel = "ADDRESS", description = "Where the HTTP API listens (default: 127.0.0.1).")
     String host = "127.0.0.1";
 
+    @Option(
+            names = "--advertise",
+            paramLabel = "HOST",
+            description =
+                    "The name or address at which other dispatchers and local agents reach this one (default: --host).")
+    @Nullable
+    String advertise;
+
     @Option(names = "--kafka", paramLabel = "HOST:PORT", description = "Use this Kafka instead of the embedded broker.")
     @Nullable
     String kafka;
@@ -54,6 +62,10 @@ public final class UpCommand implements Callable<Integer> {
                 kafka == null || broker.kafkaPort == null,
                 "--kafka-port",
                 "is for the embedded broker, and cannot go with --kafka");
+        InvalidInputException.check(
+                advertise == null || advertise.matches("[A-Za-z0-9.-]+|[\\p{XDigit}]*:[\\p{XDigit}]*:[\\p{XDigit}:.]*"),
+                "--advertise",
+                "takes a host name or address, without a port");
         Map<String, String> poolFlags = pool.settings();
         poolFlags.forEach((name, value) -> InvalidInputException.check(
                 !value.contains(","),
@@ -64,6 +76,7 @@ public final class UpCommand implements Callable<Integer> {
                 false,
                 broker.data(),
                 host,
+                advertise,
                 BrokerFlags.port("--port", port),
                 broker.kafkaHost,
                 broker.kafkaPort(),

@@ -2,6 +2,7 @@ package io.muster.cli.pools;
 
 import io.muster.api.Text;
 import io.muster.api.pool.PoolList;
+import io.muster.api.pool.PoolView;
 import io.muster.cli.client.Route;
 import io.muster.cli.client.ServerFlags;
 import io.muster.cli.show.Console;
@@ -50,6 +51,10 @@ public final class PoolsCommand implements Runnable {
                             pool.queuedJobs(),
                             Units.price(pool.pricePerHour())));
             table.print();
+            pools.items().stream()
+                    .filter(PoolView::drained)
+                    .forEach(pool -> Console.note(
+                            "Pool " + pool.name() + " is drained; 'muster resume " + pool.name() + "' ends that"));
             pools.items().stream()
                     .filter(pool -> pool.leaseFailure() != null)
                     .forEach(pool -> Console.note("Pool " + pool.name() + " is backing off: " + pool.leaseFailure()));

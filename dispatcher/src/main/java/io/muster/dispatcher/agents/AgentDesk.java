@@ -1,74 +1,61 @@
 package io.muster.dispatcher.agents;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.muster.api.Micros;
 import io.muster.api.agent.AgentStatus;
-import io.muster.api.agent.Assignment;
 import io.muster.api.agent.Orders;
 import io.muster.api.agent.TaskResult;
-import io.muster.api.job.JobSpec;
-import io.muster.dispatcher.loop.Inbox;
-import io.muster.dispatcher.output.OutputTopic;
+import io.muster.dispatcher.loop.Office;
 import io.muster.dispatcher.state.CommittedState;
 import io.muster.dispatcher.state.Duty;
 import io.muster.dispatcher.state.State;
-import io.muster.policies.facts.AttemptRecord;
+import io.muster.dispatcher.state.UnavailableException;
 import io.muster.policies.facts.Contact;
 import io.muster.policies.facts.JobRecord;
-import io.muster.policies.facts.Seat;
 import io.muster.policies.facts.WorkerRecord;
-import java.time.Duration;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** Hears what agents are doing, and tells them what the committed state says that they should do. */
 public final class AgentDesk {
-    private final Inbox inbox;
+    private final Office office;
     private final CommittedState committed;
     private final Heartbeats heartbeats;
-    private final OutputTopic output;
-    private final long outputLimit;
-    private final WorkerCredentials credentials;
+    private final Assignments assignments;
 
-    public AgentDesk(
-            Inbox inbox,
-            CommittedState committed,
-            Heartbeats heartbeats,
-            OutputTopic output,
-            long outputLimit,
-            WorkerCredentials credentials) {
-        this.credentials = credentials;
-        this.inbox = inbox;
+    public AgentDesk(Office office, CommittedState committed, Heartbeats heartbeats, Assignments assignments) {
+        this.office = office;
         this.committed = committed;
         this.heartbeats = heartbeats;
-        this.output = output;
-        this.outputLimit = outputLimit;
+        this.assignments = assignments;
     }
 
     /** The agent's orders; none once it is no longer wanted. */
-    CompletableFuture<Optional<Orders>> sync(String worker, AgentStatus status) {
-        State state = committed.get();
+    public CompletableFuture<Optional<Orders>> sync(String worker, AgentStatus status) {
+        State state = stateFor(worker, status.revision());
         state.workers().wanted(worker).ifPresent(record -> passOn(status, record, state));
         return committed
                 .whenWorker(
                         worker, latest -> !status.hold() || hasNews(latest, worker, status), heartbeats.longestHold())
-                .thenApply(latest -> orders(latest, worker, status));
+                .thenCompose(latest -> orders(latest, worker, status));
     }
 
-    /** Says whether the task is still this worker's. */
-    CompletableFuture<Boolean> upload(String worker, String task, long position, byte[] chunk) {
-        return committed
-                .get()
+    /** The job, if this task is still the worker's. */
+    Optional<String> jobOf(String worker, String task, long revision) {
+        return stateFor(worker, revision)
                 .jobs()
                 .dutyOf(worker)
                 .filter(duty -> duty.key().equals(task))
-                .map(duty -> output.append(task, position, chunk).thenApply(end -> {
-                    committed.recheckJob(duty.job().id());
-                    return true;
-                }))
-                .orElse(CompletableFuture.completedFuture(false));
+                .map(duty -> duty.job().id());
+    }
+
+    /** A dispatcher that is behind the agent would dismiss it for knowing of a later task, or for existing at all. */
+    private State stateFor(String worker, long revision) {
+        office.check();
+        State state = committed.get();
+        if (revision > state.progress().revision()
+                || WorkerRecord.numberOf(worker) > state.progress().counters().workers()) {
+            throw new UnavailableException("the agent has heard from a later leader");
+        }
+        return state;
     }
 
     private void passOn(AgentStatus status, WorkerRecord worker, State state) {
@@ -78,10 +65,10 @@ public final class AgentDesk {
                 state.jobs().dutyOf(worker.id()).filter(duty -> duty.key().equals(status.task()));
         TaskResult result = status.result();
         if (worker.contact() == null || isStranger(worker, status)) {
-            inbox.tell(scheduler -> scheduler.workerUp(worker.id(), contact));
+            office.inbox().tell(scheduler -> scheduler.workerUp(worker.id(), contact));
         } else if (result != null && reported.isPresent()) {
             JobRecord job = reported.get().job();
-            inbox.tell(scheduler -> {
+            office.inbox().tell(scheduler -> {
                 // The new port must be known before the worker comes free.
                 scheduler.workerUp(worker.id(), contact);
                 scheduler.taskEnded(
@@ -90,41 +77,33 @@ public final class AgentDesk {
         }
     }
 
-    private boolean hasNews(State state, String worker, AgentStatus status) {
-        return orders(state, worker, status)
-                .map(orders -> !Objects.equals(orders.task(), status.task()) || (orders.stop() && !status.stopping()))
-                .orElse(true);
+    private static boolean hasNews(State state, String worker, AgentStatus status) {
+        Optional<Duty> duty = state.jobs().dutyOf(worker);
+        return !isWanted(state, worker, status)
+                || !duty.map(Duty::key).equals(Optional.ofNullable(status.task()))
+                || (duty.filter(Duty::mustStop).isPresent() && !status.stopping());
     }
 
-    private Optional<Orders> orders(State state, String worker, AgentStatus status) {
+    private CompletableFuture<Optional<Orders>> orders(State state, String worker, AgentStatus status) {
+        if (!isWanted(state, worker, status)) {
+            return CompletableFuture.completedFuture(Optional.empty());
+        }
+        long revision = state.progress().revision();
+        Duty duty = state.jobs().dutyOf(worker).orElse(null);
+        if (duty == null || duty.key().equals(status.task())) {
+            return CompletableFuture.completedFuture(Optional.of(
+                    new Orders(revision, duty == null ? null : duty.key(), duty != null && duty.mustStop(), null)));
+        }
+        return assignments
+                .of(duty)
+                .thenApply(assignment -> Optional.of(new Orders(revision, duty.key(), duty.mustStop(), assignment)));
+    }
+
+    private static boolean isWanted(State state, String worker, AgentStatus status) {
         return state.workers()
                 .wanted(worker)
                 .filter(record -> !isStranger(record, status))
-                .map(record -> state.jobs()
-                        .dutyOf(worker)
-                        .map(duty -> new Orders(
-                                duty.key(),
-                                duty.job().lastAttempt().outcome() != null,
-                                duty.key().equals(status.task()) ? null : assignment(duty)))
-                        .orElse(new Orders(null, false, null)));
-    }
-
-    private Assignment assignment(Duty duty) {
-        JobSpec spec = duty.job().spec();
-        AttemptRecord attempt = duty.job().lastAttempt();
-        return new Assignment(
-                duty.job().id(),
-                attempt.number(),
-                duty.rank(),
-                attempt.seats().stream().map(Seat::address).toList(),
-                attempt.masterPort(),
-                spec.command().argv(),
-                spec.env(),
-                spec.workdir(),
-                Micros.of(requireNonNullElse(spec.timeLimit(), Duration.ZERO)),
-                Micros.of(spec.gracePeriod()),
-                outputLimit,
-                spec.mpi() ? credentials.ofAttempt(duty.job().submission().arrival(), attempt.number()) : null);
+                .isPresent();
     }
 
     private static boolean isStranger(WorkerRecord worker, AgentStatus status) {

@@ -1,10 +1,11 @@
 package io.muster.dispatcher.agents;
 
+import io.muster.api.InvalidInputException;
 import io.muster.api.Json;
 import io.muster.api.Text;
 import io.muster.api.agent.AgentProtocol;
 import io.muster.api.agent.AgentStatus;
-import io.muster.dispatcher.Bearer;
+import io.muster.dispatcher.access.Bearer;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
@@ -30,10 +31,12 @@ final class AgentRoutes {
     private static final String WORKER = AgentProtocol.WORKERS_PATH + ":worker";
 
     private final Provider<AgentDesk> desk;
+    private final Provider<OutputDesk> uploads;
     private final Provider<WorkerCredentials> credentials;
 
-    AgentRoutes(Provider<AgentDesk> desk, Provider<WorkerCredentials> credentials) {
+    AgentRoutes(Provider<AgentDesk> desk, Provider<OutputDesk> uploads, Provider<WorkerCredentials> credentials) {
         this.desk = desk;
+        this.uploads = uploads;
         this.credentials = credentials;
     }
 
@@ -65,8 +68,14 @@ final class AgentRoutes {
 
     private CompletableFuture<Consumer<HttpServerResponse>> upload(RoutingContext context) {
         long position = Long.parseLong(context.request().getParam("position"));
-        return desk.get()
-                .upload(context.pathParam("worker"), context.request().getParam("task", ""), position, bodyOf(context))
+        long revision = Long.parseLong(context.request().getParam("revision"));
+        return uploads.get()
+                .upload(
+                        context.pathParam("worker"),
+                        context.request().getParam("task", ""),
+                        revision,
+                        position,
+                        bodyOf(context))
                 .thenApply(taken ->
                         response -> response.setStatusCode(taken ? 204 : 410).end());
     }
@@ -88,7 +97,11 @@ final class AgentRoutes {
             LOG.warnf("Kafka refused a task's output: %s", Text.cause(failure));
             return 422;
         }
-        return cause instanceof UncheckedIOException || cause instanceof NumberFormatException ? 400 : 503;
+        return cause instanceof UncheckedIOException
+                        || cause instanceof NumberFormatException
+                        || cause instanceof InvalidInputException
+                ? 400
+                : 503;
     }
 
     private static byte[] bodyOf(RoutingContext context) {

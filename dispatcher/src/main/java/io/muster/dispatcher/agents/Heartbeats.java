@@ -3,8 +3,10 @@ package io.muster.dispatcher.agents;
 import io.muster.api.Durations;
 import io.muster.api.agent.AgentProtocol;
 import io.muster.api.pool.WorkerState;
-import io.muster.dispatcher.loop.Inbox;
+import io.muster.dispatcher.loop.CommitListener;
+import io.muster.dispatcher.loop.Office;
 import io.muster.dispatcher.state.CommittedState;
+import io.muster.dispatcher.state.State;
 import io.muster.dispatcher.state.Workers;
 import io.muster.policies.facts.WorkerRecord;
 import java.time.Duration;
@@ -20,23 +22,23 @@ import java.util.function.BiConsumer;
  * <p>It counts its own ticks instead of reading a clock, so the time that the dispatcher was down, paused or cut off
  * from Kafka is held against no agent.
  */
-public final class Heartbeats {
+public final class Heartbeats implements CommitListener {
     public static final Duration TICK = Duration.ofSeconds(1);
 
     private final Duration longestSilence;
-    private final Inbox inbox;
+    private final Office office;
     private final CommittedState committed;
     private final Map<String, Long> silentTicks = new ConcurrentHashMap<>();
 
-    public Heartbeats(Duration longestSilence, Inbox inbox, CommittedState committed) {
+    public Heartbeats(Duration longestSilence, Office office, CommittedState committed) {
         this.longestSilence = longestSilence;
-        this.inbox = inbox;
+        this.office = office;
         this.committed = committed;
     }
 
     /** Gives {@code giveUp} each silent worker with the cause. */
     public void tick(BiConsumer<WorkerRecord, String> giveUp) {
-        if (inbox.closedBecause().isPresent()) {
+        if (!office.isHeld()) {
             return;
         }
         Workers workers = committed.get().workers();
@@ -47,6 +49,14 @@ public final class Heartbeats {
                 giveUp.accept(worker, "its agent was silent for " + Durations.format(longestSilence));
             }
         }
+    }
+
+    /** An agent may have to wait out a call to the leader before, which gives no answer. */
+    @Override
+    public void loaded(State state) {
+        state.workers()
+                .leased()
+                .forEach(worker -> silentTicks.put(worker.id(), -AgentProtocol.CALL_TIMEOUT.dividedBy(TICK)));
     }
 
     void heard(String worker) {

@@ -14,9 +14,9 @@ import io.muster.dispatcher.loop.Inbox;
 import io.muster.dispatcher.state.CommittedState;
 import io.muster.dispatcher.state.State;
 import io.muster.policies.Change;
+import io.muster.policies.Scheduler;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.vm.Provider;
-import io.muster.vm.WorkerOrder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 
 /** Carries committed leases to the providers, and what they find back to the scheduler. */
@@ -42,6 +43,9 @@ public final class Provisioning implements CommitListener, AutoCloseable {
     private final WorkerCredentials credentials;
     private final Map<ProviderName, Provider> providers = new EnumMap<>(ProviderName.class);
 
+    /** A standby drops the news, since adopting brings it all up again. */
+    private volatile boolean listening;
+
     public Provisioning(
             Settings settings,
             Inbox inbox,
@@ -54,11 +58,22 @@ public final class Provisioning implements CommitListener, AutoCloseable {
         this.credentials = credentials;
         settings.pools()
                 .values()
-                .forEach(pool -> providers.computeIfAbsent(pool.provider(), name -> factory.apply(name, new News())));
+                .forEach(pool ->
+                        providers.computeIfAbsent(pool.provider(), name -> factory.apply(name, new News(name))));
+    }
+
+    public void prepare() {
+        providers.values().forEach(Provider::prepare);
+    }
+
+    @Override
+    public void stoodBy() {
+        listening = false;
     }
 
     @Override
     public void loaded(State state) {
+        listening = true;
         Collection<WorkerRecord> leased = state.workers().leased();
         for (Provider provider : providers.values()) {
             provider.adopt(leased.stream()
@@ -86,9 +101,26 @@ public final class Provisioning implements CommitListener, AutoCloseable {
 
     /** Stops the gangs and workers that cannot outlive the service, and waits until that is on record. */
     public void windDown() {
+        try {
+            if (listening) {
+                recordWindDown();
+            }
+        } finally {
+            stopLocalWorkers();
+        }
+    }
+
+    public void stopLocalWorkers() {
+        providers.values().forEach(Provider::stopAll);
+    }
+
+    private void recordWindDown() {
         List<String> pools = settings.pools().keySet().stream()
                 .filter(pool -> providerOf(pool).stopsWithTheService())
                 .toList();
+        if (pools.isEmpty()) {
+            return;
+        }
         inbox.ask(batch -> {
                     batch.tell(scheduler -> pools.forEach(scheduler::close));
                     return pools;
@@ -111,7 +143,7 @@ public final class Provisioning implements CommitListener, AutoCloseable {
     private void carryOut(Change.WorkerStep step, WorkerRecord worker) {
         Provider provider = providerOf(worker.pool());
         switch (step) {
-            case LEASED -> provider.lease(new WorkerOrder(worker.id(), worker.pool(), credentials.of(worker.id())));
+            case LEASED -> provider.lease(credentials.orderFor(worker));
             case LOST -> {
                 LOG.warnf(
                         "Worker %s is given up: %s",
@@ -138,34 +170,58 @@ public final class Provisioning implements CommitListener, AutoCloseable {
     }
 
     private final class News implements Provider.Listener {
+        private final ProviderName source;
+
+        News(ProviderName source) {
+            this.source = source;
+        }
+
+        /** To a leader that has been replaced, all its successor's workers look like strays, but it cannot commit. */
+        @Override
+        public void stray(String worker) {
+            if (listening) {
+                inbox.tellThen(scheduler -> scheduler.workerStray(worker), state -> {
+                    if (!state.workers().isLeased(worker)) {
+                        requireNonNull(providers.get(source)).removeStray(worker);
+                    }
+                });
+            }
+        }
+
         @Override
         public void refused(String worker, String cause) {
-            inbox.tell(scheduler -> scheduler.workerRefused(worker, cause));
+            tell(scheduler -> scheduler.workerRefused(worker, cause));
         }
 
         @Override
         public void heldUp(String worker, String cause) {
-            inbox.tell(scheduler -> scheduler.workerHeldUp(worker, cause));
+            tell(scheduler -> scheduler.workerHeldUp(worker, cause));
         }
 
         @Override
         public void lost(String worker, String cause) {
-            inbox.tell(scheduler -> scheduler.workerLost(worker, cause));
+            tell(scheduler -> scheduler.workerLost(worker, cause));
         }
 
         @Override
         public void exhausted(String worker, String cause) {
-            inbox.tell(scheduler -> scheduler.workerExhausted(worker, cause));
+            tell(scheduler -> scheduler.workerExhausted(worker, cause));
         }
 
         @Override
         public void outdated(String worker) {
-            inbox.tell(scheduler -> scheduler.workerOutdated(worker));
+            tell(scheduler -> scheduler.workerOutdated(worker));
         }
 
         @Override
         public void gone(String worker, String cause, Instant at) {
-            inbox.tell(scheduler -> scheduler.workerGone(worker, cause, Micros.of(at)));
+            tell(scheduler -> scheduler.workerGone(worker, cause, Micros.of(at)));
+        }
+
+        private void tell(Consumer<Scheduler> news) {
+            if (listening) {
+                inbox.tell(news);
+            }
         }
     }
 }

@@ -2,13 +2,22 @@ package io.muster.dispatcher.agents;
 
 import io.muster.api.agent.Hmac;
 import io.muster.dispatcher.state.Duty;
+import io.muster.policies.facts.WorkerRecord;
+import io.muster.vm.WorkerOrder;
 
 /** Derives each worker's and each gang's secret from one key, so that none need be stored to survive a restart. */
 public final class WorkerCredentials {
     private final String key;
+    private final String trusted;
 
-    public WorkerCredentials(String key) {
+    /** {@code trusted} has the certificates by which agents know the dispatcher in turn. */
+    public WorkerCredentials(String key, String trusted) {
         this.key = key;
+        this.trusted = trusted;
+    }
+
+    WorkerOrder orderFor(WorkerRecord worker) {
+        return new WorkerOrder(worker.id(), worker.pool(), of(worker.id()), trusted);
     }
 
     String of(String worker) {

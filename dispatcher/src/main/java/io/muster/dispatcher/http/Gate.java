@@ -1,30 +1,38 @@
 package io.muster.dispatcher.http;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.muster.api.InvalidInputException;
-import io.muster.api.Json;
-import io.muster.api.Problem;
 import io.muster.api.agent.AgentProtocol;
 import io.muster.api.job.JobFile;
+import io.muster.api.settings.Grant;
+import io.muster.dispatcher.access.Caller;
+import io.muster.dispatcher.access.Callers;
 import io.quarkus.vertx.http.runtime.filters.Filters;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
+import java.util.Set;
 
-/** Turns away, before their body is read, the requests that lack the token or are too large. */
+/** Turns away, before their body is read, the requests of strangers, changes by viewers, and what is too large. */
 @Singleton
 final class Gate {
     /** Above Quarkus's own check of the body's size, which answers without a problem document. */
-    private static final int PRIORITY = 10_000;
+    static final int PRIORITY = 10_000;
 
-    private final Provider<AdminToken> token;
+    private static final String CALLER = Caller.class.getName();
 
-    Gate(Provider<AdminToken> token) {
-        this.token = token;
+    private final Provider<Callers> callers;
+
+    Gate(Provider<Callers> callers) {
+        this.callers = callers;
+    }
+
+    static Caller callerOf(RoutingContext context) {
+        return requireNonNull(context.get(CALLER));
     }
 
     void register(@Observes Filters filters) {
@@ -34,34 +42,25 @@ final class Gate {
     private void check(RoutingContext context) {
         String path = context.normalizedPath();
         // All that is not known to be open is closed. Agents show credentials of their own.
-        if (path.startsWith("/q/") || path.startsWith(AgentProtocol.WORKERS_PATH)) {
+        if (path.startsWith(MusterApi.OPEN) || path.startsWith(AgentProtocol.WORKERS_PATH)) {
             context.next();
-        } else if (!token.get().isIn(context.request().getHeader("Authorization"))) {
-            refuse(
-                    context.response().putHeader("WWW-Authenticate", "Bearer"),
-                    Problems.of(
-                            401,
-                            "UNAUTHORIZED",
-                            "this needs the header 'Authorization: Bearer TOKEN' with the service's token"));
-        } else {
-            checkLength(context);
-        }
-    }
-
-    private static void checkLength(RoutingContext context) {
-        try {
-            JobFile.checkSize(
-                    Long.parseLong(requireNonNullElse(context.request().getHeader("Content-Length"), "0")));
-        } catch (InvalidInputException e) {
-            refuse(context.response(), Problems.of(e));
             return;
         }
-        context.next();
+        context.request().pause();
+        Future.fromCompletionStage(
+                        callers.get()
+                                .identify(context.request().getHeader("Authorization"))
+                                .thenAccept(caller -> admit(caller, context)),
+                        context.vertx().getOrCreateContext())
+                .onSuccess(admitted -> context.next())
+                .onFailure(failure -> Problems.send(context, Problems.describe(failure)));
     }
 
-    private static void refuse(HttpServerResponse response, Problem problem) {
-        response.setStatusCode(problem.status())
-                .putHeader("Content-Type", Problem.CONTENT_TYPE)
-                .end(Buffer.buffer(Json.write(problem)));
+    private static void admit(Caller caller, RoutingContext context) {
+        boolean reads = Set.of(HttpMethod.GET, HttpMethod.HEAD)
+                .contains(context.request().method());
+        caller.require(reads ? Grant.Role.VIEWER : Grant.Role.SUBMITTER);
+        JobFile.checkSize(Long.parseLong(requireNonNullElse(context.request().getHeader("Content-Length"), "0")));
+        context.put(CALLER, caller);
     }
 }

@@ -13,9 +13,11 @@ import io.muster.dispatcher.state.CommittedState;
 import io.muster.dispatcher.state.State;
 import io.muster.dispatcher.state.Views;
 import io.muster.policies.facts.JobRecord;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
 import java.time.Clock;
 import java.time.Duration;
@@ -41,6 +43,7 @@ import org.jspecify.annotations.Nullable;
 public class JobsResource {
     private static final int DEFAULT_PAGE = 100;
     private static final int LARGEST_PAGE = 1000;
+    private static final int PAGE_BYTES = 2 << 20;
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
 
     private final CommittedState committed;
@@ -60,7 +63,8 @@ public class JobsResource {
             @RestQuery @Nullable String queue,
             @RestQuery @Nullable String user,
             @Parameter(description = "100 by default; a page holds at most 1,000") @RestQuery @Nullable String limit,
-            @Parameter(description = "The 'next' of the page before") @RestQuery @Nullable String cursor) {
+            @Parameter(description = "The 'next' of the page before") @RestQuery @Nullable String cursor,
+            @Context RoutingContext context) {
         Set<JobState> states =
                 Parameters.read("state", state, JobsResource::states).orElse(EnumSet.allOf(JobState.class));
         int size = Math.min(
@@ -76,13 +80,14 @@ public class JobsResource {
                         && matches(user, job.submission().user()))
                 .limit(size + 1L)
                 .toList();
-        String next = found.size() > size
-                ? Long.toString(found.get(size - 1).submission().arrival())
+        int shown = fitting(found, size, latest);
+        String next = found.size() > shown
+                ? Long.toString(found.get(shown - 1).submission().arrival())
                 : null;
         return new JobPage(
                 found.stream()
-                        .limit(size)
-                        .map(new Views(latest, latest.now(clock))::job)
+                        .limit(shown)
+                        .map(job -> viewOf(job, latest, context))
                         .toList(),
                 next);
     }
@@ -97,7 +102,8 @@ public class JobsResource {
             @Parameter(description = "Hold the answer until the job has ended, for this long and at most 1m")
                     @RestQuery
                     @Nullable
-                    String wait) {
+                    String wait,
+            @Context RoutingContext context) {
         Duration longest = Collections.min(
                 List.of(Parameters.read("wait", wait, Durations::parse).orElse(Duration.ZERO), LONGEST_WAIT));
         Predicate<State> ended = state -> longest.isZero()
@@ -107,8 +113,21 @@ public class JobsResource {
                         .orElse(true);
         return committed
                 .whenJob(id, ended, longest)
-                .thenApply(state -> new Views(state, state.now(clock))
-                        .job(state.jobs().get(id).record()));
+                .thenApply(state -> viewOf(state.jobs().get(id).record(), state, context));
+    }
+
+    private JobView viewOf(JobRecord job, State state, RoutingContext context) {
+        Views views = new Views(state, state.now(clock));
+        return Gate.callerOf(context).actsFor(job.spec().queue()) ? views.job(job) : views.jobWithoutEnvValues(job);
+    }
+
+    /** How many of them make a page. Large jobs make a short one. */
+    private static int fitting(List<JobRecord> jobs, int most, State state) {
+        int count = 0;
+        for (long bytes = 0; count < Math.min(most, jobs.size()) && bytes < PAGE_BYTES; count++) {
+            bytes += state.jobs().get(jobs.get(count).id()).weight();
+        }
+        return count;
     }
 
     private static Set<JobState> states(String list) {

@@ -3,7 +3,10 @@ package io.muster.dispatcher.http;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
 import io.muster.api.document.Scalars;
+import io.muster.dispatcher.loop.Office;
 import io.muster.dispatcher.output.Logs;
+import io.muster.dispatcher.state.CommittedState;
+import io.muster.dispatcher.state.UnavailableException;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
@@ -13,6 +16,7 @@ import jakarta.ws.rs.core.MediaType;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
 import org.apache.kafka.common.KafkaException;
 import org.eclipse.microprofile.openapi.annotations.Operation;
@@ -28,13 +32,17 @@ import org.jspecify.annotations.Nullable;
 @Path(MusterApi.ROOT + "/jobs")
 @Tag(name = "Jobs")
 public class LogsResource {
-    /** Each reader holds a thread, and the rest of the API must keep some. */
-    private static final int MOST_READERS = 128;
+    /** Each reader holds a thread and up to a megabyte, and the rest of the API must keep some of both. */
+    private final int mostReaders = (int) Math.min(128, Runtime.getRuntime().maxMemory() / 8 >> 20);
 
     private final Logs logs;
-    private final Semaphore readers = new Semaphore(MOST_READERS);
+    private final Office office;
+    private final CommittedState committed;
+    private final Semaphore readers = new Semaphore(mostReaders);
 
-    LogsResource(Logs logs) {
+    LogsResource(Logs logs, Office office, CommittedState committed) {
+        this.office = office;
+        this.committed = committed;
         this.logs = logs;
     }
 
@@ -42,6 +50,7 @@ public class LogsResource {
     @Path("{id}/logs")
     @Operation(operationId = "getLogs", summary = "Read a job's output; the lines of a gang are led by [rank]")
     @APIResponse(responseCode = "200", description = "The output", content = @Content(mediaType = MediaType.TEXT_PLAIN))
+    @APIResponse(responseCode = "403", description = "Not the caller's queue")
     @APIResponse(responseCode = "404", description = "No such job")
     @APIResponse(responseCode = "410", description = "The output has expired")
     public void get(
@@ -59,17 +68,20 @@ public class LogsResource {
                 Parameters.read("rank", rank, Scalars::integer).orElse(null),
                 Parameters.read("attempt", attempt, Scalars::integer).orElse(null),
                 following);
+        Gate.callerOf(context)
+                .requireQueueOf(committed.get().jobs().get(id).record().spec());
+        office.check();
         logs.check(query);
         if (!readers.tryAcquire()) {
             throw new InvalidInputException(
-                    Refusal.FULL, "the limit of " + MOST_READERS + " readers of output at once is reached");
+                    Refusal.FULL, "the limit of " + mostReaders + " readers of output at once is reached");
         }
         HttpServerResponse response = context.response();
         try {
             OutputStream out = new BufferedOutputStream(ResponseStream.begin(response), 64 << 10);
             logs.copy(query, out, response::closed);
             out.close();
-        } catch (IOException | KafkaException | InvalidInputException e) {
+        } catch (IOException | KafkaException | InvalidInputException | UnavailableException | CompletionException e) {
             // The status has been sent, so only a broken stream can tell the client that this is not all.
             response.reset();
         } finally {

@@ -18,4 +18,7 @@ import org.eclipse.microprofile.openapi.annotations.security.SecurityScheme;
 @SecurityScheme(securitySchemeName = "token", type = SecuritySchemeType.HTTP, scheme = "bearer")
 public class MusterApi extends Application {
     static final String ROOT = "/api/v1";
+
+    /** Health, metrics and this document, which need no token and are each dispatcher's own. */
+    static final String OPEN = "/q/";
 }

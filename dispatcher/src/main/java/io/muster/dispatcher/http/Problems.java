@@ -3,12 +3,19 @@ package io.muster.dispatcher.http;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Json;
 import io.muster.api.Problem;
+import io.muster.api.Refusal;
 import io.muster.api.Text;
+import io.muster.dispatcher.access.UnknownCallerException;
+import io.muster.dispatcher.loop.Office;
 import io.muster.dispatcher.state.UnavailableException;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.inject.Provider;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;
 import java.io.IOException;
+import java.util.Map;
 import java.util.concurrent.CompletionException;
 import org.apache.kafka.common.KafkaException;
 import org.jboss.logging.Logger;
@@ -18,26 +25,49 @@ import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
 final class Problems {
     private static final Logger LOG = Logger.getLogger(Problems.class);
 
-    @ServerExceptionMapper
-    Response answer(Throwable failure) {
-        Problem problem = describe(
-                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure);
-        boolean mayPass = problem.status() == 429 || problem.status() == 503;
-        return Response.status(problem.status())
-                .type(Problem.CONTENT_TYPE)
-                .header("Retry-After", mayPass ? "1" : null)
-                .entity(Json.write(problem))
-                .build();
+    private final Provider<Office> office;
+
+    Problems(Provider<Office> office) {
+        this.office = office;
     }
 
-    static Problem of(int status, String reason, String detail) {
+    @ServerExceptionMapper
+    Response answer(Throwable failure) {
+        Problem described = describe(failure);
+        // A job that is missing from an old state may well exist.
+        boolean inDoubt = described.reason().equals(Refusal.UNKNOWN_JOB.name())
+                && !office.get().isHeld();
+        Problem problem =
+                inDoubt ? describe(new UnavailableException(office.get().whyNot())) : described;
+        Response.ResponseBuilder response = Response.status(problem.status()).entity(Json.write(problem));
+        headersOf(problem).forEach(response::header);
+        return response.build();
+    }
+
+    /** For a request that has not reached a resource. Its body is let through, so that its client comes to read this. */
+    static void send(RoutingContext context, Problem problem) {
+        context.request().resume();
+        context.response().headers().addAll(headersOf(problem));
+        context.response().setStatusCode(problem.status()).end(Buffer.buffer(Json.write(problem)));
+    }
+
+    private static Map<String, String> headersOf(Problem problem) {
+        return switch (problem.status()) {
+            case 401 -> Map.of("Content-Type", Problem.CONTENT_TYPE, "WWW-Authenticate", "Bearer");
+            case 429, 503 -> Map.of("Content-Type", Problem.CONTENT_TYPE, "Retry-After", "1");
+            default -> Map.of("Content-Type", Problem.CONTENT_TYPE);
+        };
+    }
+
+    private static Problem of(int status, String reason, String detail) {
         return new Problem("about:blank", HttpResponseStatus.valueOf(status).reasonPhrase(), status, detail, reason);
     }
 
-    static Problem of(InvalidInputException refusal) {
+    private static Problem of(InvalidInputException refusal) {
         int status = switch (refusal.refusal()) {
             case MALFORMED, INVALID, UNKNOWN_FIELD, TOO_LARGE, TOO_WIDE, UNKNOWN_POOL, UNKNOWN_QUEUE, WRONG_TOPIC ->
                 400;
+            case FORBIDDEN -> 403;
             case UNKNOWN_JOB -> 404;
             case ID_CONFLICT -> 409;
             case OUTPUT_EXPIRED -> 410;
@@ -47,7 +77,13 @@ final class Problems {
         return of(status, refusal.refusal().name(), refusal.getMessage());
     }
 
-    private static Problem describe(Throwable failure) {
+    static Problem describe(Throwable failure) {
+        if (failure instanceof CompletionException && failure.getCause() != null) {
+            return describe(failure.getCause());
+        }
+        if (failure instanceof UnknownCallerException) {
+            return of(401, "UNAUTHORIZED", Text.cause(failure));
+        }
         if (failure instanceof InvalidInputException refusal) {
             return of(refusal);
         }

@@ -1,30 +1,34 @@
 package io.muster.dispatcher.http;
 
-import io.muster.dispatcher.loop.Inbox;
+import io.muster.dispatcher.loop.Office;
 import jakarta.inject.Singleton;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
+import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
 import org.eclipse.microprofile.health.Readiness;
 
-/** Ready means able to take a job. Liveness has no check, because a restart does not bring Kafka back. */
+/** Ready means able to take a job, or to pass it on. Liveness has no check, because a restart does not bring Kafka back. */
 @Readiness
 @Singleton
 final class Ready implements HealthCheck {
-    private static final String NAME = "scheduler";
+    private final Office office;
 
-    private final Inbox inbox;
-
-    Ready(Inbox inbox) {
-        this.inbox = inbox;
+    Ready(Office office) {
+        this.office = office;
     }
 
     @Override
     public HealthCheckResponse call() {
-        return inbox.closedBecause()
-                .map(cause -> HealthCheckResponse.named(NAME)
-                        .down()
-                        .withData("cause", cause)
-                        .build())
-                .orElse(HealthCheckResponse.up(NAME));
+        HealthCheckResponseBuilder answer = HealthCheckResponse.named("scheduler");
+        String leader = office.election().standing().otherLeader();
+        if (leader != null) {
+            return answer.up()
+                    .withData("role", "standby")
+                    .withData("leader", leader)
+                    .build();
+        }
+        return office.isHeld()
+                ? answer.up().withData("role", "leader").build()
+                : answer.down().withData("cause", office.whyNot()).build();
     }
 }

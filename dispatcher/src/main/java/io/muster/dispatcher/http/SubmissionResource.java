@@ -1,19 +1,23 @@
 package io.muster.dispatcher.http;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.InvalidInputException;
 import io.muster.api.Names;
 import io.muster.api.job.JobFile;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobView;
+import io.muster.dispatcher.access.Caller;
 import io.muster.dispatcher.loop.Admission;
 import io.muster.dispatcher.loop.Inbox;
 import io.muster.dispatcher.state.State;
 import io.muster.dispatcher.state.Views;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.IOException;
@@ -37,6 +41,7 @@ public class SubmissionResource {
     private final Admission admission;
     private final Inbox inbox;
     private final Clock clock;
+    private final RequestMemory memory = new RequestMemory(Runtime.getRuntime().maxMemory());
 
     SubmissionResource(Admission admission, Inbox inbox, Clock clock) {
         this.admission = admission;
@@ -63,15 +68,20 @@ public class SubmissionResource {
             description = "Already accepted; nothing changed",
             content = @Content(schema = @Schema(oneOf = {JobView.class, JobView[].class})))
     @APIResponse(responseCode = "400", description = "Invalid")
+    @APIResponse(responseCode = "403", description = "Not the caller's queue, or not the queue's pool or secret")
     @APIResponse(responseCode = "409", description = "The id is another job's")
     @APIResponse(responseCode = "413", description = "Past the limits of one request")
     @APIResponse(responseCode = "429", description = "Too many unfinished jobs")
     @APIResponse(responseCode = "503", description = "Kafka is away; safe to repeat with the same id")
-    public Response submit(InputStream body) throws IOException {
-        JobFile file = JobFile.read(body.readNBytes(JobFile.MAX_BYTES + 1));
-        List<JobSpec> jobs = admit(file);
+    public Response submit(InputStream body, @Context RoutingContext context) throws IOException, InterruptedException {
+        return memory.with(
+                body, context.request().getHeader("Content-Length"), file -> accept(file, Gate.callerOf(context)));
+    }
+
+    private Response accept(JobFile file, Caller caller) {
+        List<JobSpec> jobs = admit(file, caller);
         Inbox.Answered<Integer> answer =
-                inbox.ask(batch -> batch.submit(jobs, AdminToken.USER)).join();
+                inbox.ask(batch -> batch.submit(jobs, caller.name())).join();
         List<JobView> views = jobs.stream()
                 .map(job -> viewOf(answer.state(), requireNonNull(job.id())))
                 .toList();
@@ -92,11 +102,14 @@ public class SubmissionResource {
             operationId = "cancelJob",
             summary = "Cancel a job; a running one is CANCELLED once its tasks have stopped")
     @APIResponse(responseCode = "200", description = "The job")
+    @APIResponse(responseCode = "403", description = "Not the caller's queue")
     @APIResponse(responseCode = "404", description = "No such job")
-    public JobView cancel(@RestPath String id) {
+    public JobView cancel(@RestPath String id, @Context RoutingContext context) {
+        Caller caller = Gate.callerOf(context);
         return viewOf(
                 inbox.ask(batch -> {
-                            batch.cancel(batch.get(id), AdminToken.USER);
+                            caller.requireQueueOf(batch.get(id));
+                            batch.cancel(batch.get(id), caller.name());
                             return id;
                         })
                         .join()
@@ -104,11 +117,15 @@ public class SubmissionResource {
                 id);
     }
 
-    private List<JobSpec> admit(JobFile file) {
+    private List<JobSpec> admit(JobFile file, Caller caller) {
         List<JobSpec> jobs = new ArrayList<>();
         for (JobSpec job : file.jobs()) {
             try {
-                jobs.add(admission.admit(job, Names::newJobId, Names.DEFAULT));
+                JobSpec queued = job.toBuilder()
+                        .queue(requireNonNullElse(job.queue(), caller.defaultQueue()))
+                        .build();
+                caller.requireQueueOf(queued);
+                jobs.add(admission.admit(queued, Names::newJobId, Names.DEFAULT));
             } catch (InvalidInputException e) {
                 throw file.list() ? e.at("job " + (jobs.size() + 1)) : e;
             }

@@ -16,6 +16,7 @@ import io.muster.api.job.JobSpec;
 import io.muster.dispatcher.loop.Admission;
 import io.muster.dispatcher.loop.Batch;
 import io.muster.dispatcher.state.Entry;
+import io.muster.dispatcher.state.StoredJob;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +43,7 @@ final class IntakeRecord {
     private final @Nullable String key;
     private @Nullable String id;
     private @Nullable Map<String, String> labels;
+    private long weight;
     private final Consumer<Batch> action;
 
     IntakeRecord(ConsumerRecord<byte[], byte[]> record, String topicId, Admission admission, IntakeRules rules) {
@@ -49,6 +51,11 @@ final class IntakeRecord {
         after = new Entry.Position(topicId, record.partition(), record.offset() + 1);
         key = record.key() == null ? null : echo(record.key());
         action = read(record, admission, rules);
+    }
+
+    /** About how much heap it takes. */
+    long weight() {
+        return weight;
     }
 
     /** Says whether it was taken; a job for which there is no room yet is not. */
@@ -61,7 +68,14 @@ final class IntakeRecord {
                 return false;
             }
             batch.reject(new Rejection(
-                    topic, after.partition(), after.next() - 1, key, e.refusal().name(), e.getMessage(), id, labels));
+                    topic,
+                    after.partition(),
+                    after.next() - 1,
+                    key,
+                    (e.refusal() == Refusal.REQUEST_TOO_LARGE ? Refusal.TOO_LARGE : e.refusal()).name(),
+                    e.getMessage(),
+                    id,
+                    labels));
         }
         batch.read(after);
         return true;
@@ -78,6 +92,7 @@ final class IntakeRecord {
             noteWhatIdentifies(fields);
             JobSpec job = admission.admit(JobFields.read(document), this::idFromPosition, rules.defaultQueue(topic));
             rules.check(topic, requireNonNull(job.queue()));
+            weight += StoredJob.weightOf(job);
             return batch -> batch.submit(List.of(job), user);
         } catch (InvalidInputException e) {
             return refusing(e);
@@ -109,6 +124,7 @@ final class IntakeRecord {
         labels = ifReadable(() -> Optional.of(fields.textMap("labels")))
                 .filter(map -> !map.isEmpty() && Json.write(map).length <= LARGEST_LABELS)
                 .orElse(null);
+        weight += labels == null ? 0 : Json.write(labels).length;
     }
 
     /** The topic's id is part of it, because a topic that is made anew counts its offsets from 0 again. */

@@ -6,13 +6,10 @@ import io.muster.api.Text;
 import io.muster.api.settings.IntakeTopic;
 import io.muster.dispatcher.kafka.KafkaClients;
 import io.muster.dispatcher.loop.Admission;
-import io.muster.dispatcher.loop.Batch;
 import io.muster.dispatcher.loop.Inbox;
 import io.muster.dispatcher.state.CommittedState;
 import io.muster.dispatcher.state.UnavailableException;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -38,7 +35,7 @@ public final class KafkaIntake {
 
     private final KafkaClients clients;
     private final Admission admission;
-    private final IntakeRules rules;
+
     private final Inbox inbox;
     private final CommittedState committed;
     private final Thread thread = new Thread(this::run, "intake");
@@ -47,13 +44,13 @@ public final class KafkaIntake {
     public KafkaIntake(KafkaClients clients, Admission admission, Inbox inbox, CommittedState committed) {
         this.clients = clients;
         this.admission = admission;
-        this.rules = new IntakeRules(admission.settings().intake());
+
         this.inbox = inbox;
         this.committed = committed;
     }
 
     public void start() {
-        if (!rules.topics().isEmpty()) {
+        if (!admission.settings().intake().isEmpty()) {
             thread.start();
         }
     }
@@ -87,15 +84,16 @@ public final class KafkaIntake {
                         ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
                         (int) LOOK_FOR_NEW_PARTITIONS.toMillis()));
         try {
+            Feeder feeder = new Feeder(inbox, admission);
             Map<TopicPartition, String> topicIds = partitions();
             consumer.assign(topicIds.keySet());
             topicIds.forEach((partition, topicId) -> consumer.seek(partition, startOf(partition, topicId)));
             do {
                 long until = System.nanoTime() + LOOK_FOR_NEW_PARTITIONS.toNanos();
                 while (System.nanoTime() < until) {
-                    take(consumer.poll(LOOK_FOR_NEW_PARTITIONS), topicIds, consumer);
+                    take(consumer.poll(LOOK_FOR_NEW_PARTITIONS), topicIds, consumer, feeder);
                 }
-            } while (partitions().equals(topicIds));
+            } while (inbox.closedBecause().isEmpty() && partitions().equals(topicIds));
         } catch (InterruptException e) {
             throw e;
         } catch (OffsetOutOfRangeException | UnavailableException | ExecutionException startAgain) {
@@ -110,17 +108,17 @@ public final class KafkaIntake {
     private void take(
             ConsumerRecords<byte[], byte[]> polled,
             Map<TopicPartition, String> topicIds,
-            Consumer<byte[], byte[]> consumer)
+            Consumer<byte[], byte[]> consumer,
+            Feeder feeder)
             throws InterruptedException, ExecutionException {
-        Deque<IntakeRecord> waiting = new ArrayDeque<>();
         for (TopicPartition partition : polled.partitions()) {
-            polled.records(partition)
-                    .forEach(record -> waiting.add(
-                            new IntakeRecord(record, requireNonNull(topicIds.get(partition)), admission, rules)));
+            polled.records(partition).forEach(record -> feeder.add(record, requireNonNull(topicIds.get(partition))));
         }
-        while (!waiting.isEmpty()) {
-            if (!inbox.ask(batch -> applySome(waiting, batch)).get().value()) {
-                Thread.sleep(PAUSE.toMillis());
+        while (!feeder.isEmpty()) {
+            switch (feeder.offer().get()) {
+                case TAKEN -> {}
+                case NO_ROOM -> Thread.sleep(PAUSE.toMillis());
+                case TERM_OVER -> throw new UnavailableException("the term is over");
             }
         }
         if (!polled.nextOffsets().isEmpty()) {
@@ -129,22 +127,13 @@ public final class KafkaIntake {
         }
     }
 
-    /** Says whether the service has room for more. */
-    private static boolean applySome(Deque<IntakeRecord> waiting, Batch batch) {
-        while (!waiting.isEmpty() && !batch.isFull()) {
-            if (!waiting.element().applyTo(batch)) {
-                return false;
-            }
-            waiting.remove();
-        }
-        return true;
-    }
-
     /** A topic that is missing for now does not hold up the others. */
     private Map<TopicPartition, String> partitions() {
         Map<TopicPartition, String> topicIds = new HashMap<>();
         clients.admin()
-                .describeTopics(rules.topics().stream().map(IntakeTopic::topic).toList())
+                .describeTopics(admission.settings().intake().stream()
+                        .map(IntakeTopic::topic)
+                        .toList())
                 .topicNameValues()
                 .forEach((name, description) -> {
                     try {

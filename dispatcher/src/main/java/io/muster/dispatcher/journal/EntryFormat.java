@@ -21,13 +21,22 @@ final class EntryFormat {
 
     private static final ObjectMapper JSON = Json.newMapper();
     private static final Map<String, Class<? extends Entry>> KINDS = Map.of(
-            "job", Entry.Job.class,
-            "attempt", Entry.Attempt.class,
-            "end", Entry.JobEnd.class,
-            "worker", Entry.Worker.class,
-            "cost", Entry.Cost.class,
-            "position", Entry.Position.class,
-            "progress", Entry.Progress.class);
+            "job",
+            Entry.Job.class,
+            "attempt",
+            Entry.Attempt.class,
+            "end",
+            Entry.JobEnd.class,
+            "worker",
+            Entry.Worker.class,
+            "cost",
+            Entry.Cost.class,
+            "position",
+            Entry.Position.class,
+            "pool",
+            Entry.Pool.class,
+            "progress",
+            Entry.Progress.class);
 
     private record Envelope(int version, Entry data) {}
 
@@ -49,28 +58,32 @@ final class EntryFormat {
 
     static Optional<Entry> read(String key, byte @Nullable [] value) {
         String kind = key.split("/", -1)[0];
-        if (value == null) {
-            return switch (kind) {
-                case "job" -> Optional.of(new Entry.JobForgotten(Long.parseLong(key.substring("job/".length())), 0));
-                case "worker" -> Optional.of(new Entry.WorkerForgotten(key.substring("worker/".length())));
-                default -> Optional.empty();
-            };
-        }
         try {
-            JsonNode envelope = JSON.readTree(value);
-            int version = envelope.path("version").asInt();
-            if (version > VERSION) {
-                throw new FatalException("the stored record " + Text.quote(key) + " has format version " + version
-                        + ", but this release reads up to " + VERSION + "; run the newer release that wrote it");
-            }
-            if (version < 1 || !KINDS.containsKey(kind)) {
-                throw new IOException("it is of no known kind");
-            }
-            return Optional.of(JSON.treeToValue(envelope.path("data"), KINDS.get(kind)));
-        } catch (IOException e) {
+            return value == null ? deletion(kind, key) : Optional.of(entry(kind, key, JSON.readTree(value)));
+        } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException e) {
             throw new FatalException(
                     "the state topic holds a record " + Text.quote(key) + " that Muster did not write");
         }
+    }
+
+    private static Optional<Entry> deletion(String kind, String key) {
+        return switch (kind) {
+            case "job" -> Optional.of(new Entry.JobForgotten(Long.parseLong(key.substring("job/".length())), 0));
+            case "worker" -> Optional.of(new Entry.WorkerForgotten(key.substring("worker/".length())));
+            default -> Optional.empty();
+        };
+    }
+
+    private static Entry entry(String kind, String key, JsonNode envelope) throws IOException {
+        int version = envelope.path("version").asInt();
+        if (version > VERSION) {
+            throw new FatalException("the stored record " + Text.quote(key) + " has format version " + version
+                    + ", but this release reads up to " + VERSION + "; run the newer release that wrote it");
+        }
+        if (version < 1 || !KINDS.containsKey(kind) || !envelope.path("data").isObject()) {
+            throw new IOException("it is of no known kind");
+        }
+        return JSON.treeToValue(envelope.path("data"), KINDS.get(kind));
     }
 
     private static String keyOf(Entry entry) {
@@ -88,6 +101,8 @@ final class EntryFormat {
                     + UUID.nameUUIDFromBytes(Json.write(cost.bucket().account()));
         } else if (entry instanceof Entry.Position position) {
             return "position/" + position.topicId() + "/" + position.partition();
+        } else if (entry instanceof Entry.Pool pool) {
+            return "pool/" + pool.name();
         } else if (entry instanceof Entry.Progress) {
             return "progress";
         }

@@ -11,11 +11,11 @@ public interface Journal extends AutoCloseable {
     /** What must be written together or not at all. */
     record Commit(List<Entry> entries, List<Event<?>> events, List<Rejection> rejections) {}
 
+    /** Reads on in what others have committed, so that opening has little left to read. It changes nothing. */
+    void follow();
+
     /** Shuts out every earlier writer, and returns all that was committed. */
     State open();
-
-    /** What this journal's writer calls itself in {@link Entry.Progress}. */
-    String writer();
 
     void commit(Commit commit);
 

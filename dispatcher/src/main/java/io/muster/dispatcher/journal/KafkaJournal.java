@@ -7,16 +7,12 @@ import io.muster.api.Json;
 import io.muster.api.event.Event;
 import io.muster.api.event.Rejection;
 import io.muster.api.settings.KafkaSettings;
-import io.muster.dispatcher.FatalException;
 import io.muster.dispatcher.kafka.KafkaClients;
-import io.muster.dispatcher.kafka.PartitionReader;
 import io.muster.dispatcher.state.Entry;
 import io.muster.dispatcher.state.State;
 import java.time.Duration;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.Future;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -32,35 +28,34 @@ public final class KafkaJournal implements Journal {
     private final KafkaClients clients;
     private final KafkaSettings kafka;
     private final TopicPartition partition;
-    private final String writer = UUID.randomUUID().toString();
+    private final StateReader reader;
     private @Nullable Producer<byte[], byte[]> producer;
-    private boolean hasWritten;
 
     public KafkaJournal(KafkaClients clients) {
         this.clients = clients;
         this.kafka = clients.settings();
         this.partition = new TopicPartition(kafka.stateTopic(), 0);
+        this.reader = new StateReader(clients, partition);
+    }
+
+    @Override
+    public void follow() {
+        closeProducer();
+        if (!reader.hasCaughtUpWithin(Duration.ofSeconds(1))) {
+            reader.readTo(IsolationLevel.READ_COMMITTED);
+        }
     }
 
     @Override
     public State open() {
-        close();
-        // The last to fence wins, so two that each fenced again after a failure would take turns for ever.
-        if (hasWritten
-                && !read(IsolationLevel.READ_COMMITTED).progress().writer().equals(writer)) {
-            throw new FatalException("another dispatcher has taken over " + kafka.stateTopic()
-                    + "; only one may run for each kafka.prefix");
-        }
+        closeProducer();
         producer = clients.producer(
                 "journal", Map.of(ProducerConfig.TRANSACTIONAL_ID_CONFIG, kafka.prefix() + ".dispatcher"));
         producer.initTransactions();
         // The committed end may still lie before a transaction whose markers are being written.
-        return read(IsolationLevel.READ_UNCOMMITTED);
-    }
-
-    @Override
-    public String writer() {
-        return writer;
+        State state = reader.readTo(IsolationLevel.READ_UNCOMMITTED);
+        reader.close();
+        return state;
     }
 
     @Override
@@ -89,11 +84,15 @@ public final class KafkaJournal implements Journal {
                             kafka.rejectedTopic(), key == null ? null : key.getBytes(UTF_8), Json.write(rejection)));
         }
         open.commitTransaction();
-        hasWritten = true;
     }
 
     @Override
     public void close() {
+        closeProducer();
+        reader.close();
+    }
+
+    private void closeProducer() {
         if (producer != null) {
             producer.close(Duration.ZERO);
             producer = null;
@@ -106,17 +105,5 @@ public final class KafkaJournal implements Journal {
         if (sent.isDone()) {
             KafkaClients.resultOf(sent);
         }
-    }
-
-    private State read(IsolationLevel endOf) {
-        long end = clients.offset(partition, OffsetSpec.latest(), endOf);
-        State[] state = {State.EMPTY};
-        try (PartitionReader reader = new PartitionReader(clients, partition)) {
-            reader.read(0, end, record -> {
-                String key = record.key() == null ? "" : new String(record.key(), UTF_8);
-                EntryFormat.read(key, record.value()).ifPresent(entry -> state[0] = entry.applyTo(state[0]));
-            });
-        }
-        return state[0];
     }
 }

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 public final class PartitionReader implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(50);
 
+    /** Small, because every reader of output holds two fetches while its client is slow. */
+    private static final int FETCH_BYTES = 256 << 10;
+
     private final KafkaClients clients;
     private final TopicPartition partition;
     private org.apache.kafka.clients.consumer.@Nullable Consumer<byte[], byte[]> consumer;
@@ -31,7 +34,13 @@ public final class PartitionReader implements AutoCloseable {
             return;
         }
         if (consumer == null) {
-            consumer = clients.consumer("reader", Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
+            consumer = clients.consumer(
+                    "reader",
+                    Map.of(
+                            ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                            "earliest",
+                            ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG,
+                            FETCH_BYTES));
             consumer.assign(List.of(partition));
         }
         consumer.seek(partition, from);
@@ -56,6 +65,7 @@ public final class PartitionReader implements AutoCloseable {
     public void close() {
         if (consumer != null) {
             consumer.close(CloseOptions.timeout(Duration.ZERO));
+            consumer = null;
         }
     }
 }

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.Config;
@@ -22,27 +23,36 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.jboss.logging.Logger;
 
 /** Creates the topics that are missing, and checks the settings that the state's safety depends on. */
 public final class Topics {
+    private static final Logger LOG = Logger.getLogger(Topics.class);
     private static final String MAX_RECORD_BYTES = Integer.toString(KafkaClients.MAX_RECORD_BYTES);
     private static final String AN_HOUR = Long.toString(Duration.ofHours(1).toMillis());
     private static final long LARGEST_SEGMENT = 64 << 20;
 
     private final Admin admin;
+    private final String bootstrap;
     private final Settings settings;
     private final KafkaSettings kafka;
 
     public Topics(KafkaClients clients, Settings settings) {
         this.admin = clients.admin();
+        this.bootstrap = clients.bootstrap();
         this.settings = settings;
         this.kafka = settings.kafka();
     }
 
-    public void prepare() {
+    /** Runs {@code readState} before it changes anything, if there is a state. */
+    public void prepare(Runnable readState) {
         Map<String, Map<String, String>> missing = wanted();
-        missing.keySet().removeAll(resultOf(admin.listTopics().names()));
+        missing.keySet().removeAll(awaitTopics());
+        if (!missing.containsKey(kafka.stateTopic())) {
+            readState.run();
+        }
         if (!missing.isEmpty() && !kafka.createTopics()) {
             throw new FatalException("kafka.createTopics is false, and these topics are missing or not readable: "
                     + String.join(", ", missing.keySet()));
@@ -55,6 +65,21 @@ public final class Topics {
         }
         if (kafka.createTopics() && !missing.containsKey(kafka.outputTopic())) {
             applyOutputLimits();
+        }
+    }
+
+    /** In a cluster, Kafka may be starting at the same time. */
+    private Set<String> awaitTopics() {
+        long giveUpAt = System.nanoTime() + kafka.startTimeout().toNanos();
+        while (true) {
+            try {
+                return resultOf(admin.listTopics().names());
+            } catch (TimeoutException e) {
+                if (System.nanoTime() - giveUpAt >= 0) {
+                    throw e;
+                }
+                LOG.infof("Waiting for Kafka at %s", bootstrap);
+            }
         }
     }
 
@@ -100,8 +125,9 @@ public final class Topics {
         for (KafkaFuture<Void> creation : admin.createTopics(created).values().values()) {
             try {
                 resultOf(creation);
-            } catch (TopicExistsException byAProducerJustNow) {
-                // Only intake topics have other producers, and any settings do for those.
+            } catch (TopicExistsException justNow) {
+                // By another dispatcher with the same settings, or by a producer of an intake topic, for which any will
+                // do.
             }
         }
     }

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
+import io.muster.api.Text;
 import io.muster.api.job.JobSpec;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.QueueSettings;
 import io.muster.api.settings.Settings;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -17,21 +19,20 @@ public record Admission(Settings settings) {
 
     /** The job with its id, pool and queue filled in. */
     public JobSpec admit(JobSpec spec, Supplier<String> newId, String defaultQueue) {
-        String poolName = requireNonNullElse(
-                spec.pool(), Settings.defaultPool(settings.pools().keySet()));
         String queue = requireNonNullElse(spec.queue(), defaultQueue);
-        PoolSettings pool = settings.pools().get(poolName);
-        if (pool == null) {
-            throw new InvalidInputException(
-                    Refusal.UNKNOWN_POOL,
-                    "there is no pool '" + poolName + "'; the pools are "
-                            + String.join(", ", settings.pools().keySet()));
-        }
-        if (!settings.queues().isEmpty() && !settings.queues().contains(queue)) {
+        QueueSettings allowed = settings.queue(queue);
+        String poolName = requireNonNullElse(
+                spec.pool(),
+                Settings.defaultPool(
+                        allowed.pools().isEmpty() ? settings.pools().keySet() : allowed.pools()));
+        PoolSettings pool = pool(poolName);
+        if (!settings.queues().isEmpty() && !settings.queues().containsKey(queue)) {
             throw new InvalidInputException(
                     Refusal.UNKNOWN_QUEUE,
-                    "there is no queue '" + queue + "'; the queues are " + String.join(", ", settings.queues()));
+                    "there is no queue '" + queue + "'; the queues are "
+                            + String.join(", ", settings.queues().keySet()));
         }
+        checkAllowed(spec, poolName, queue);
         if (spec.tasks() > pool.maxWorkers()) {
             throw new InvalidInputException(
                     Refusal.TOO_WIDE,
@@ -46,5 +47,32 @@ public record Admission(Settings settings) {
                 .pool(poolName)
                 .queue(queue)
                 .build();
+    }
+
+    public PoolSettings pool(String name) {
+        PoolSettings pool = settings.pools().get(name);
+        if (pool == null) {
+            throw new InvalidInputException(
+                    Refusal.UNKNOWN_POOL,
+                    "there is no pool " + Text.quote(name) + "; the pools are "
+                            + String.join(", ", settings.pools().keySet()));
+        }
+        return pool;
+    }
+
+    private void checkAllowed(JobSpec spec, String pool, String queue) {
+        QueueSettings allowed = settings.queue(queue);
+        if (!allowed.pools().isEmpty() && !allowed.pools().contains(pool)) {
+            throw new InvalidInputException(
+                    Refusal.FORBIDDEN,
+                    "queue " + queue + " may not use pool " + pool + ", only " + String.join(", ", allowed.pools()));
+        }
+        if (!allowed.secrets().containsAll(spec.secrets())) {
+            // The name is left out, as it may be the secret itself by mistake.
+            throw new InvalidInputException(
+                    Refusal.FORBIDDEN,
+                    "the job names a secret that queue " + queue + " is not allowed; it is allowed "
+                            + (allowed.secrets().isEmpty() ? "none" : String.join(", ", allowed.secrets())));
+        }
     }
 }

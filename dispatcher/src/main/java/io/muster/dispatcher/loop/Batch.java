@@ -33,6 +33,7 @@ public final class Batch {
     private final Map<String, Entry.Position> positions = new LinkedHashMap<>();
     private Jobs.Total unfinished;
     private long bytes;
+    private boolean insists;
 
     Batch(Scheduler scheduler, Draft draft, Capacity capacity) {
         this.scheduler = scheduler;
@@ -71,6 +72,16 @@ public final class Batch {
         bytes += StoredJob.weightOf(job);
     }
 
+    /** Says whether that is a change. */
+    public boolean setDrained(String pool, boolean drained) {
+        boolean changes = draft.state().drainedPools().contains(pool) != drained;
+        if (changes) {
+            draft.add(new Entry.Pool(pool, drained));
+            scheduler.setDrained(pool, drained);
+        }
+        return changes;
+    }
+
     public void reject(Rejection rejection) {
         rejections.add(rejection);
         bytes += Json.write(rejection).length;
@@ -83,6 +94,15 @@ public final class Batch {
     /** Once it is, further inputs wait for the next batch. */
     public boolean isFull() {
         return bytes >= MAX_BYTES;
+    }
+
+    void insist() {
+        insists = true;
+    }
+
+    /** Whether it must be committed even if it changes nothing. */
+    boolean insists() {
+        return insists;
     }
 
     Draft draft() {

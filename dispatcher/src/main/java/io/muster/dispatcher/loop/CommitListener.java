@@ -10,5 +10,8 @@ public interface CommitListener {
     /** The journal has been opened, and no decision has been made on this state yet. */
     default void loaded(State state) {}
 
-    void committed(State state, List<Change> changes, List<Rejection> rejections);
+    default void committed(State state, List<Change> changes, List<Rejection> rejections) {}
+
+    /** Another dispatcher leads, until the next {@link #loaded}. */
+    default void stoodBy() {}
 }

@@ -33,10 +33,32 @@ public final class Inbox {
 
     private final BlockingQueue<Input> inputs = new LinkedBlockingQueue<>();
     private @Nullable String closedBecause = STARTING;
+    private volatile long term;
 
     /** Passes on news of workers and tasks. If its commit fails it is dropped, and whoever told it tells it again. */
     public void tell(Consumer<Scheduler> news) {
         inputs.add(batch -> batch.tell(news));
+    }
+
+    /** Passes on news, and then acts on a commit that is made even if nothing has changed, and so proves the lead. */
+    public void tellThen(Consumer<Scheduler> news, Consumer<State> action) {
+        inputs.add(new Input() {
+            @Override
+            public void apply(Batch batch) {
+                batch.tell(news);
+                batch.insist();
+            }
+
+            @Override
+            public void committed(State state) {
+                action.accept(state);
+            }
+        });
+    }
+
+    /** Changes each time that the state has been loaded. */
+    public long term() {
+        return term;
     }
 
     /** Fails with the operation's {@link InvalidInputException}, or with {@link UnavailableException}. */
@@ -64,7 +86,13 @@ public final class Inbox {
         refused.forEach(input -> input.failed(new UnavailableException(because)));
     }
 
+    /** Drops the news too. */
+    void clear() {
+        inputs.clear();
+    }
+
     synchronized void open() {
+        term++;
         closedBecause = null;
     }
 

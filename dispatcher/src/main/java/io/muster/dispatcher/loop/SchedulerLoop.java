@@ -3,103 +3,121 @@ package io.muster.dispatcher.loop;
 import io.muster.api.Micros;
 import io.muster.api.Text;
 import io.muster.api.settings.Settings;
-import io.muster.dispatcher.FatalException;
+import io.muster.dispatcher.election.Election;
+import io.muster.dispatcher.election.Standing;
 import io.muster.dispatcher.journal.Journal;
 import io.muster.dispatcher.state.CommittedState;
+import io.muster.dispatcher.state.State;
 import io.muster.dispatcher.state.UnavailableException;
 import io.muster.policies.Change;
-import java.time.Clock;
-import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
-import java.util.function.Supplier;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** Takes all waiting inputs, decides once, commits, and only then lets anything leave. */
+/**
+ * While this dispatcher leads, takes all waiting inputs, decides once, commits, and only then lets anything leave.
+ * Otherwise it follows what the leader commits. It has no thread of its own, so that it can run in virtual time.
+ */
 public final class SchedulerLoop {
     private static final Logger LOG = Logger.getLogger(SchedulerLoop.class);
-    private static final Duration BEFORE_REOPENING = Duration.ofMillis(500);
 
-    private final Supplier<Term> terms;
+    private final Function<State, Term> terms;
     private final Journal journal;
+    private final Election election;
     private final Inbox inbox;
     private final CommittedState committed;
-    private final Clock clock;
+    private final InstantSource clock;
     private final List<CommitListener> listeners = new ArrayList<>();
-    private final Thread thread = new Thread(this::run, "scheduler");
-    private Consumer<FatalException> onFatal = fatal -> {};
     private @Nullable Term term;
-    private volatile boolean stopping;
+    private @Nullable String followed;
 
     public SchedulerLoop(
             Settings settings,
             Capacity capacity,
             Journal journal,
             LongSupplier outputEnd,
-            Inbox inbox,
+            Office office,
             CommittedState committed,
-            Clock clock) {
-        this.terms = () -> new Term(settings, capacity, journal, outputEnd);
+            InstantSource clock) {
+        this.terms = state -> new Term(settings, capacity, journal, outputEnd, state);
         this.journal = journal;
-        this.inbox = inbox;
+        this.election = office.election();
+        this.inbox = office.inbox();
         this.committed = committed;
         this.clock = clock;
     }
 
-    /** Loads the state and makes the first decision before it returns, so that their failure is the caller's. */
-    public void start(List<CommitListener> toTell, Consumer<FatalException> whenFatal) throws InterruptedException {
-        listeners.addAll(toTell);
-        onFatal = whenFatal;
-        term = openTerm();
-        thread.start();
+    public void add(CommitListener listener) {
+        listeners.add(listener);
     }
 
-    public void stop() throws InterruptedException {
-        stopping = true;
-        inbox.close("the service is stopping");
-        thread.interrupt();
-        thread.join();
-        journal.close();
+    public boolean isInTerm() {
+        return term != null;
     }
 
-    private void run() {
-        while (!stopping) {
-            try {
-                if (term == null) {
-                    Thread.sleep(BEFORE_REOPENING.toMillis());
-                    term = openTerm();
-                    LOG.info("Kafka is back, and the state has been read again");
-                }
-                step(term);
-            } catch (InterruptedException e) {
-                return;
-            } catch (FatalException e) {
-                inbox.close(Text.cause(e));
-                onFatal.accept(e);
-                return;
-            } catch (RuntimeException e) {
-                logFailure(e);
-                term = null;
-            }
+    /** Whether it leads or knows who does. */
+    public boolean isSettled() {
+        return term != null || followed != null;
+    }
+
+    /** Does what is due, after waiting at most this long for an input. A failure drops the term, and the next turn starts afresh. */
+    public void turn(long longestWait) throws InterruptedException {
+        Standing standing = election.standing();
+        Term current = term;
+        term = null;
+        if (standing.otherLeader() != null) {
+            standBy(standing.otherLeader());
+        } else if (current != null) {
+            step(current, longestWait);
+            term = current;
+        } else if (standing.leads()) {
+            term = open();
         }
     }
 
-    private Term openTerm() throws InterruptedException {
-        Term opened = terms.get();
-        listeners.forEach(listener -> listener.loaded(opened.state()));
-        step(opened);
+    private void standBy(String leader) {
+        if (!leader.equals(followed)) {
+            LOG.infof("Standing by; the dispatcher at %s leads", Text.printable(leader));
+            followed = leader;
+            inbox.close("another dispatcher is taking over");
+            inbox.clear();
+            committed.withdraw();
+            listeners.forEach(CommitListener::stoodBy);
+        }
+        journal.follow();
+    }
+
+    /** The last to open the journal shuts out all others, so it takes a fresh win, and one that still holds afterwards. */
+    private @Nullable Term open() throws InterruptedException {
+        if (!election.confirm()) {
+            return null;
+        }
+        State state = journal.open();
+        if (!election.confirm()) {
+            return null;
+        }
+        Term opened = terms.apply(state);
+        if (followed != null) {
+            LOG.info("This dispatcher leads now");
+            followed = null;
+        }
+        listeners.forEach(listener -> listener.loaded(state));
+        step(opened, 0);
         inbox.open();
         committed.wakeAll();
         return opened;
     }
 
-    private void step(Term current) throws InterruptedException {
-        Inbox.Input input = inbox.next(current.wakeAt() - now());
+    private void step(Term current, long longestWait) throws InterruptedException {
+        Inbox.Input input = inbox.next(Math.min(longestWait, current.wakeAt() - now()));
+        if (input == null && now() < current.wakeAt()) {
+            return;
+        }
         List<Inbox.Input> taken = new ArrayList<>();
         try {
             Batch batch = current.begin(now());
@@ -122,18 +140,8 @@ public final class SchedulerLoop {
         }
     }
 
-    private void logFailure(RuntimeException failure) {
-        if (!(failure instanceof KafkaException)) {
-            LOG.error("A decision failed, and the state will be read again", failure);
-        } else if (term != null && !stopping) {
-            LOG.warnf(
-                    "Cannot write to Kafka; running gangs go on, and new requests are refused until it is back: %s",
-                    causeOf(failure));
-        }
-    }
-
     /** The client's own words for a broker that is away read as if a topic had been deleted. */
-    private static String causeOf(Exception failure) {
+    static String causeOf(Exception failure) {
         return failure instanceof TimeoutException ? "no broker answered in time" : Text.cause(failure);
     }
 

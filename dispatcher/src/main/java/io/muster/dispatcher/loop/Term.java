@@ -31,13 +31,13 @@ final class Term {
     private long wakeAt;
     private boolean announced;
 
-    Term(Settings settings, Capacity capacity, Journal journal, LongSupplier outputEnd) {
+    Term(Settings settings, Capacity capacity, Journal journal, LongSupplier outputEnd, State state) {
         this.settings = settings;
         this.capacity = capacity;
         this.retention = new Retention(capacity);
         this.journal = journal;
         this.outputEnd = outputEnd;
-        this.state = journal.open();
+        this.state = state;
         List<JobRecord> unfinished = state.jobs()
                 .arrivedBefore(Long.MAX_VALUE)
                 .filter(job -> !job.state().isFinal())
@@ -51,6 +51,9 @@ final class Term {
                 state.progress().counters(),
                 state.workers().leased(),
                 unfinished);
+        state.drainedPools().stream()
+                .filter(settings.pools()::containsKey)
+                .forEach(pool -> scheduler.setDrained(pool, true));
     }
 
     State state() {
@@ -78,9 +81,10 @@ final class Term {
         draft.record(decisions.changes(), outputEnd.getAsLong());
         batch.positions().forEach(draft::add);
 
-        boolean mustWrite = !announced || !draft.entries().isEmpty();
+        boolean mustWrite = !announced || batch.insists() || !draft.entries().isEmpty();
         if (mustWrite) {
-            draft.add(new Entry.Progress(journal.writer(), scheduler.counters(), draft.forgottenUntil()));
+            draft.add(
+                    new Entry.Progress(state.progress().revision() + 1, scheduler.counters(), draft.forgottenUntil()));
         }
         Map<String, Outlook> outlooks =
                 settings.pools().keySet().stream().collect(toMap(pool -> pool, scheduler::outlook));

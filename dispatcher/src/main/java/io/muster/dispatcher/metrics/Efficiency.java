@@ -32,8 +32,8 @@ public final class Efficiency {
     /** Cheap unless there is something to do, so it may be called often; by one thread only. */
     public void refresh() {
         if (stale && System.nanoTime() - notBefore >= 0) {
-            stale = false;
             State state = committed.get();
+            stale = false;
             results = settings.pools().values().stream()
                     .flatMap(pool -> replays.compareLastDay(state, pool, state.now(clock)).stream())
                     .toList();

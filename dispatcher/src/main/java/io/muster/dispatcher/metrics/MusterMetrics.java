@@ -8,6 +8,7 @@ import io.muster.api.pool.WorkerState;
 import io.muster.api.settings.PolicyName;
 import io.muster.api.settings.Settings;
 import io.muster.dispatcher.loop.CommitListener;
+import io.muster.dispatcher.loop.Office;
 import io.muster.dispatcher.report.Spending;
 import io.muster.dispatcher.state.CommittedState;
 import io.muster.dispatcher.state.State;
@@ -37,6 +38,9 @@ public final class MusterMetrics implements CommitListener {
             named("muster_lease_delay", "From asking for a worker until it is ready");
     private static final Metadata REJECTED = named("muster_rejected", "Kafka records that could not be accepted");
 
+    private static final String LEADER = "muster_leader";
+
+    private final MeterRegistry meters;
     private final LegacyMetricRegistryAdapter registry;
     private final Settings settings;
     private final CommittedState committed;
@@ -47,22 +51,37 @@ public final class MusterMetrics implements CommitListener {
     private final List<DoubleAccumulator> totals = new ArrayList<>();
 
     public MusterMetrics(
-            MeterRegistry meters, Settings settings, CommittedState committed, Efficiency efficiency, Clock clock) {
+            MeterRegistry meters,
+            Settings settings,
+            Office office,
+            CommittedState committed,
+            Efficiency efficiency,
+            Clock clock) {
         this.registry = new LegacyMetricRegistryAdapter(MetricRegistry.APPLICATION_SCOPE, meters);
         this.settings = settings;
         this.committed = committed;
         this.efficiency = efficiency;
         this.clock = clock;
+        this.meters = meters;
+        registry.gauge(named(LEADER, "1 on the dispatcher that leads"), () -> office.isHeld() ? 1 : 0);
     }
 
-    /** Called once there is a state to measure. */
-    public void register() {
-        registry.counter(REJECTED);
-        settings.pools().keySet().forEach(this::register);
+    /** Only the leader has the other metrics, so that a sum over dispatchers counts nothing twice. */
+    @Override
+    public void stoodBy() {
+        registry.removeMatching((id, metric) -> !id.getName().equals(LEADER));
+        meters.getMeters().stream()
+                .filter(meter -> meter.getId().getName().matches("muster_(?!leader).*"))
+                .forEach(meters::remove);
+        totals.clear();
     }
 
     @Override
     public void committed(State state, List<Change> changes, List<Rejection> rejections) {
+        if (totals.isEmpty()) {
+            registry.counter(REJECTED);
+            settings.pools().keySet().forEach(this::register);
+        }
         if (!rejections.isEmpty()) {
             registry.counter(REJECTED).inc(rejections.size());
         }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.muster.dispatcher.kafka.KafkaClients;
 import io.muster.dispatcher.kafka.PartitionReader;
+import io.muster.dispatcher.loop.CommitListener;
+import io.muster.dispatcher.state.State;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -20,7 +22,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Appends chunks of output, outside the scheduler's transactions. A chunk's key is its task's. */
-public final class OutputTopic implements AutoCloseable {
+public final class OutputTopic implements CommitListener, AutoCloseable {
     private static final String VERSION_HEADER = "version";
     private static final String POSITION_HEADER = "position";
     private static final byte[] VERSION = {'1'};
@@ -39,9 +41,14 @@ public final class OutputTopic implements AutoCloseable {
         this.partition = new TopicPartition(clients.settings().outputTopic(), 0);
     }
 
-    public void open() {
-        producer = clients.producer("output", Map.of());
-        end.set(clients.offset(partition, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED));
+    /** Another leader may have written since this one last did. */
+    @Override
+    public void loaded(State state) {
+        if (producer == null) {
+            producer = clients.producer("output", Map.of());
+        }
+        end.accumulateAndGet(
+                clients.offset(partition, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED), Math::max);
     }
 
     /** The offset after every chunk that has been acknowledged. */

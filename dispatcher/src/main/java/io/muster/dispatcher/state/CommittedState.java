@@ -8,23 +8,37 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Holds the latest state, and lets callers wait for a job or a worker to change. */
 public final class CommittedState {
+    /** Ends a wait that has lasted too long. */
+    public interface Alarm {
+        @SuppressWarnings("FutureReturnValueIgnored") // It returns the same future.
+        Alarm REAL = (wait, longest) -> wait.completeOnTimeout(false, longest.toMillis(), TimeUnit.MILLISECONDS);
+
+        void set(CompletableFuture<Boolean> wait, Duration longest);
+    }
+
     private record Subject(boolean isJob, String id) {}
 
     private record Waiter(Predicate<State> condition, CompletableFuture<Boolean> woken) {}
 
     private final Map<Subject, Set<Waiter>> waiters = new ConcurrentHashMap<>();
+    private final Alarm alarm;
     private volatile @Nullable State state;
+
+    public CommittedState(Alarm alarm) {
+        this.alarm = alarm;
+    }
 
     public State get() {
         State current = state;
         if (current == null) {
-            throw new UnavailableException("the service is starting");
+            throw new UnavailableException("this dispatcher is waiting for an election, or for its state to load");
         }
         return current;
     }
@@ -58,6 +72,12 @@ public final class CommittedState {
         }
     }
 
+    /** Another leads, so what is held here can only get older. */
+    public void withdraw() {
+        state = null;
+        wakeAll();
+    }
+
     /** After a reload anything may have changed, and agents must say again what was not stored. */
     public void wakeAll() {
         waiters.values().forEach(all -> all.forEach(waiter -> waiter.woken().complete(false)));
@@ -70,23 +90,23 @@ public final class CommittedState {
         }
         Waiter waiter = new Waiter(condition, new CompletableFuture<>());
         waiters.compute(subject, (same, all) -> {
-            Set<Waiter> joined = all == null ? ConcurrentHashMap.newKeySet() : all;
+            Set<Waiter> joined = all == null ? new CopyOnWriteArraySet<>() : all;
             joined.add(waiter);
             return joined;
         });
         // A commit may have come between the test and the registration.
         recheck(subject);
-        return waiter.woken()
-                .completeOnTimeout(false, longest.toMillis(), TimeUnit.MILLISECONDS)
-                .thenApply(met -> {
-                    waiters.computeIfPresent(subject, (same, all) -> all.remove(waiter) && all.isEmpty() ? null : all);
-                    return get();
-                });
+        alarm.set(waiter.woken(), longest);
+        return waiter.woken().thenApply(met -> {
+            waiters.computeIfPresent(subject, (same, all) -> all.remove(waiter) && all.isEmpty() ? null : all);
+            return get();
+        });
     }
 
     private void recheck(Subject subject) {
         for (Waiter waiter : waiters.getOrDefault(subject, Set.of())) {
-            if (waiter.condition().test(get())) {
+            State current = state;
+            if (current == null || waiter.condition().test(current)) {
                 waiter.woken().complete(true);
             }
         }

@@ -9,6 +9,10 @@ public record Duty(JobRecord job, int rank) {
         return keyPrefix(job.submission().arrival(), job.lastAttempt().number()) + rank;
     }
 
+    public boolean mustStop() {
+        return job.lastAttempt().outcome() != null;
+    }
+
     /** What the keys of one attempt's tasks start with; the rank follows. */
     public static String keyPrefix(long arrival, int attempt) {
         return arrival + "." + attempt + ".";

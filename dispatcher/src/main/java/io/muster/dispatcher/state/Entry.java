@@ -72,13 +72,20 @@ public sealed interface Entry {
         }
     }
 
+    record Pool(String name, boolean drained) implements Entry {
+        @Override
+        public State applyTo(State state) {
+            return state.with(this);
+        }
+    }
+
     /**
      * What every commit updates.
      *
-     * @param writer tells one run of the dispatcher from another
+     * @param revision counts the commits
      * @param forgottenUntil no forgotten job or worker ended later than this
      */
-    record Progress(String writer, Counters counters, long forgottenUntil) implements Entry {
+    record Progress(long revision, Counters counters, long forgottenUntil) implements Entry {
         @Override
         public State applyTo(State state) {
             return state.with(this);

@@ -6,7 +6,9 @@ import io.muster.policies.ledger.Ledger;
 import java.time.Clock;
 import java.util.Optional;
 import org.pcollections.HashTreePMap;
+import org.pcollections.HashTreePSet;
 import org.pcollections.PMap;
+import org.pcollections.PSet;
 
 /** Everything as of one commit. Its parts share structure with the state before, so a commit copies almost nothing. */
 public record State(
@@ -14,6 +16,7 @@ public record State(
         Workers workers,
         Ledger ledger,
         PMap<String, Long> positions,
+        PSet<String> drainedPools,
         Entry.Progress progress,
         Waiting waiting) {
     public static final State EMPTY = new State(
@@ -21,7 +24,8 @@ public record State(
             Workers.NONE,
             Ledger.EMPTY,
             HashTreePMap.empty(),
-            new Entry.Progress("", Counters.START, 0),
+            HashTreePSet.empty(),
+            new Entry.Progress(0, Counters.START, 0),
             Waiting.NONE);
 
     /** The next offset to read, if this partition has been read from. */
@@ -35,19 +39,19 @@ public record State(
     }
 
     public State with(Waiting changed) {
-        return new State(jobs, workers, ledger, positions, progress, changed);
+        return new State(jobs, workers, ledger, positions, drainedPools, progress, changed);
     }
 
     State with(Jobs changed) {
-        return new State(changed, workers, ledger, positions, progress, waiting);
+        return new State(changed, workers, ledger, positions, drainedPools, progress, waiting);
     }
 
     State with(Workers changed) {
-        return new State(jobs, changed, ledger, positions, progress, waiting);
+        return new State(jobs, changed, ledger, positions, drainedPools, progress, waiting);
     }
 
     State with(Ledger changed) {
-        return new State(jobs, workers, changed, positions, progress, waiting);
+        return new State(jobs, workers, changed, positions, drainedPools, progress, waiting);
     }
 
     State with(Entry.Position read) {
@@ -56,11 +60,23 @@ public record State(
                 workers,
                 ledger,
                 positions.plus(read.topicId() + "/" + read.partition(), read.next()),
+                drainedPools,
                 progress,
                 waiting);
     }
 
     State with(Entry.Progress changed) {
-        return new State(jobs, workers, ledger, positions, changed, waiting);
+        return new State(jobs, workers, ledger, positions, drainedPools, changed, waiting);
+    }
+
+    State with(Entry.Pool pool) {
+        return new State(
+                jobs,
+                workers,
+                ledger,
+                positions,
+                pool.drained() ? drainedPools.plus(pool.name()) : drainedPools.minus(pool.name()),
+                progress,
+                waiting);
     }
 }

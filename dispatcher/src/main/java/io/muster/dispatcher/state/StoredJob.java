@@ -29,6 +29,7 @@ public record StoredJob(JobRecord record, List<OutputRange> outputs, long weight
     public static long weightOf(JobSpec spec) {
         Stream<String> texts = Stream.of(
                         spec.command().argv(),
+                        spec.secrets(),
                         spec.env().keySet(),
                         spec.env().values(),
                         spec.labels().keySet(),

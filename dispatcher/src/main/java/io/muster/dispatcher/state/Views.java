@@ -37,7 +37,7 @@ public record Views(State state, long now) {
         return job(job, job.spec());
     }
 
-    /** Events are read more widely than jobs are. */
+    /** For events, and for callers who do not act for the job's queue. */
     public JobView jobWithoutEnvValues(JobRecord job) {
         Map<String, String> names = new HashMap<>(job.spec().env());
         names.replaceAll((name, value) -> "");
@@ -79,12 +79,13 @@ public record Views(State state, long now) {
                 pool.idleTimeout(),
                 pool.pricePerHour(),
                 outlook.load().leasing(),
-                outlook.load().ready(),
+                (int) state.workers().count(pool.name(), WorkerState.READY),
                 (int) state.workers().count(pool.name(), WorkerState.RELEASING),
                 (int) state.jobs().count(pool.name(), JobState.QUEUED),
                 (int) state.jobs().count(pool.name(), JobState.RUNNING),
                 outlook.load().factor(),
-                outlook.load().backingOff() ? outlook.trouble() : null);
+                outlook.load().backingOff() ? outlook.trouble() : null,
+                outlook.drained());
     }
 
     private JobView job(JobRecord job, JobSpec spec) {

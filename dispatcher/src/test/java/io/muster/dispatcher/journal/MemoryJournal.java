@@ -48,9 +48,7 @@ public final class MemoryJournal implements Journal {
     }
 
     @Override
-    public String writer() {
-        return "test";
-    }
+    public void follow() {}
 
     @Override
     public void commit(Commit commit) {
@@ -71,4 +69,10 @@ public final class MemoryJournal implements Journal {
 
     @Override
     public void close() {}
+
+    /** A key, and after a tab its value; without one it is a deletion. */
+    public static Optional<Entry> read(String line) {
+        String[] parts = line.split("\t", 2);
+        return EntryFormat.read(parts[0], parts.length == 1 ? null : parts[1].getBytes(UTF_8));
+    }
 }

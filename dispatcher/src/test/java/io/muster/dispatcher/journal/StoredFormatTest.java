@@ -41,7 +41,7 @@ class StoredFormatTest {
                 List.of()));
 
         assertThat(stored.stream().map(record -> record.key().split("/")[0]))
-                .containsOnly("job", "attempt", "end", "worker", "cost", "position", "progress");
+                .containsOnly("job", "attempt", "end", "worker", "cost", "position", "pool", "progress");
         assertThat(rewritten.records).isEqualTo(stored);
     }
 

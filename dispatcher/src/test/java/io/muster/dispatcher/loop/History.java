@@ -49,7 +49,7 @@ public final class History {
 
     public void restart() {
         journal.compact();
-        term = new Term(settings, new Capacity(settings.limits(), Long.MAX_VALUE), journal, () -> 0);
+        term = new Term(settings, new Capacity(settings.limits(), Long.MAX_VALUE), journal, () -> 0, journal.open());
         step(batch -> {});
     }
 

@@ -5,15 +5,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.muster.api.event.Event;
+import io.muster.api.event.Rejection;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
 import io.muster.api.settings.Settings;
 import io.muster.api.settings.SettingsReader;
+import io.muster.dispatcher.election.Election;
+import io.muster.dispatcher.election.Standing;
 import io.muster.dispatcher.journal.MemoryJournal;
 import io.muster.dispatcher.state.CommittedState;
+import io.muster.dispatcher.state.State;
 import io.muster.dispatcher.state.UnavailableException;
 import io.muster.policies.Change;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -28,19 +33,33 @@ class SchedulerLoopTest {
     private final Settings settings = SettingsReader.read(new byte[0], null, Map.of());
     private final MemoryJournal journal = new MemoryJournal();
     private final Inbox inbox = new Inbox();
-    private final CommittedState committed = new CommittedState();
+    private final CommittedState committed = new CommittedState(CommittedState.Alarm.REAL);
     private final List<Change> heard = new CopyOnWriteArrayList<>();
     private final SchedulerLoop loop = new SchedulerLoop(
-            settings, new Capacity(settings.limits(), 4 << 20), journal, () -> 0, inbox, committed, Clock.systemUTC());
+            settings,
+            new Capacity(settings.limits(), 4 << 20),
+            journal,
+            () -> 0,
+            new Office(new Unopposed(), inbox),
+            committed,
+            Clock.systemUTC());
+
+    private final SchedulerThread thread = new SchedulerThread(loop, inbox, fatal -> {});
 
     @BeforeEach
     void start() throws InterruptedException {
-        loop.start(List.of((state, changes, rejections) -> heard.addAll(changes)), fatal -> {});
+        loop.add(new CommitListener() {
+            @Override
+            public void committed(State state, List<Change> changes, List<Rejection> rejections) {
+                heard.addAll(changes);
+            }
+        });
+        thread.start(Duration.ofMinutes(1));
     }
 
     @AfterEach
     void stop() throws InterruptedException {
-        loop.stop();
+        thread.close();
     }
 
     private int submit(String id, String command) {
@@ -79,5 +98,17 @@ class SchedulerLoopTest {
 
         assertThatThrownBy(() -> submit("one-more", "x".repeat(200_000))).hasMessageContaining("limit of 1 MiB");
         assertThat(submit("small", "work")).isOne();
+    }
+
+    private static final class Unopposed implements Election {
+        @Override
+        public Standing standing() {
+            return Standing.LEADING;
+        }
+
+        @Override
+        public boolean confirm() {
+            return true;
+        }
     }
 }

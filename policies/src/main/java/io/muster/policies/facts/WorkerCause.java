@@ -12,6 +12,8 @@ public record WorkerCause(Reason reason, String message) {
         LEASE_FAILED,
         LOST,
         OUTDATED,
+        FAULTY,
+        DRAINED,
         SHUTDOWN
     }
 }

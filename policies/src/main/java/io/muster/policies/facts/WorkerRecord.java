@@ -4,6 +4,7 @@ import io.muster.api.Micros;
 import io.muster.api.pool.WorkerState;
 import io.muster.api.settings.PoolSettings;
 import java.math.BigDecimal;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +28,17 @@ public record WorkerRecord(
         long releasedAt,
         long goneAt) {
 
+    private static final String ID_PREFIX = "w-";
+    private static final Pattern ID = Pattern.compile(ID_PREFIX + "\\d{1,15}");
+
+    /** 0 for what is no worker's id. */
+    public static long numberOf(String id) {
+        return ID.matcher(id).matches() ? Long.parseLong(id.substring(ID_PREFIX.length())) : 0;
+    }
+
     public static WorkerRecord asked(long number, long lease, PoolSettings pool, WorkerCause cause, long now) {
         return new WorkerRecord(
-                "w-" + number,
+                ID_PREFIX + number,
                 number,
                 pool.name(),
                 lease,

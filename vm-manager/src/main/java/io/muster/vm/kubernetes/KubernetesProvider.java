@@ -1,5 +1,7 @@
 package io.muster.vm.kubernetes;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
@@ -25,6 +27,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -79,18 +82,20 @@ public final class KubernetesProvider implements Provider {
     }
 
     @Override
+    public void prepare() {
+        informer = start();
+    }
+
+    @Override
     public void adopt(Set<String> workers) {
         known.addAll(workers);
         known.retainAll(workers);
-        if (informer == null) {
-            informer = start();
-        }
         Set<String> missing = new TreeSet<>(workers);
-        for (Pod pod : informer.getStore().list()) {
+        requireNonNull(informer).getStore().list().forEach(pod -> {
             missing.remove(workerOf(pod));
             seen(pod);
-        }
-        missing.forEach(worker -> listener.gone(worker, "its pod no longer exists", Instant.now()));
+        });
+        missing.forEach(worker -> later(worker, Duration.ZERO, () -> lookFor(worker)));
     }
 
     @Override
@@ -113,6 +118,10 @@ public final class KubernetesProvider implements Provider {
     @Override
     public void forget(String worker) {
         known.remove(worker);
+        // A leader that was paused may have made its pod only after it was given up.
+        Optional.ofNullable(informer)
+                .map(watching -> watching.getStore().getByKey(settings.namespace() + "/" + pods.nameOf(worker)))
+                .ifPresent(this::seen);
     }
 
     @Override
@@ -169,7 +178,7 @@ public final class KubernetesProvider implements Provider {
     /** A dry run finds a template that can never work. A quota or a policy may change, so those are left to the leases. */
     private void checkTemplate(String pool) {
         try {
-            api().resource(pods.podOf(new WorkerOrder("check", pool, ""), owners))
+            api().resource(pods.podOf(new WorkerOrder("check", pool, "", ""), owners))
                     .dryRun()
                     .fieldValidation(FieldValidateable.Validation.STRICT)
                     .create();
@@ -220,6 +229,20 @@ public final class KubernetesProvider implements Provider {
         }
     }
 
+    /** The informer may not have heard yet of a pod that the leader before has just made. */
+    private void lookFor(String worker) {
+        try {
+            if (api().withField("metadata.name", pods.nameOf(worker))
+                    .list()
+                    .getItems()
+                    .isEmpty()) {
+                listener.gone(worker, "its pod no longer exists", Instant.now());
+            }
+        } catch (KubernetesClientException e) {
+            later(worker, BETWEEN_TRIES, () -> lookFor(worker));
+        }
+    }
+
     private void seen(Pod pod) {
         String worker = workerOf(pod);
         if (!pod.getMetadata().getName().equals(pods.nameOf(worker))) {
@@ -231,7 +254,7 @@ public final class KubernetesProvider implements Provider {
                 listener.outdated(worker);
             }
         } else if (pod.getMetadata().getDeletionTimestamp() == null) {
-            release(worker);
+            listener.stray(worker);
         }
     }
 

@@ -154,17 +154,15 @@ final class WorkerPods {
         worker.setArgs(List.of());
         worker.setTerminationMessagePolicy(
                 requireNonNullElse(worker.getTerminationMessagePolicy(), "FallbackToLogsOnError"));
+        order.variables(settings.server())
+                .forEach((name, value) -> worker.getEnv().add(variable(name, value)));
         worker.getEnv()
-                .addAll(List.of(
-                        variable(AgentProtocol.SERVER_VARIABLE, settings.server()),
-                        variable(AgentProtocol.WORKER_VARIABLE, order.id()),
-                        variable(AgentProtocol.CREDENTIAL_VARIABLE, order.credential()),
-                        new EnvVarBuilder()
-                                .withName(AgentProtocol.ADDRESS_VARIABLE)
-                                .withNewValueFrom()
-                                .withNewFieldRef("v1", "status.podIP")
-                                .endValueFrom()
-                                .build()));
+                .add(new EnvVarBuilder()
+                        .withName(AgentProtocol.ADDRESS_VARIABLE)
+                        .withNewValueFrom()
+                        .withNewFieldRef("v1", "status.podIP")
+                        .endValueFrom()
+                        .build());
     }
 
     /** A numeric user has no home or name, and a container has only 64 MiB of shared memory; MPI and PyTorch need all three. */

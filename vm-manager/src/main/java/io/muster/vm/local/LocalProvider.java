@@ -72,9 +72,9 @@ public final class LocalProvider implements Provider {
         CompletableFuture.runAsync(
                         () -> {
                             Set<String> all = new TreeSet<>(wanted);
-                            all.addAll(List.of(requireNonNullElse(root.toFile().list(), new String[0])));
-                            all.stream().filter(id -> !workers.containsKey(id)).forEach(this::takeOver);
-                            all.stream().filter(id -> !wanted.contains(id)).forEach(this::removeStray);
+                            all.addAll(folders());
+                            all.forEach(this::takeOver);
+                            all.stream().filter(id -> !wanted.contains(id)).forEach(listener::stray);
                         },
                         thread)
                 .join();
@@ -114,16 +114,36 @@ public final class LocalProvider implements Provider {
         return true;
     }
 
-    /** Stops the agents that are left, as happens when their release could not be recorded. */
     @Override
-    public void close() {
-        CompletableFuture.runAsync(() -> workers.keySet().forEach(this::stop), thread)
+    public void removeStray(String worker) {
+        later(Duration.ZERO, () -> {
+            stop(worker);
+            deleteOnceGone(worker);
+        });
+    }
+
+    @Override
+    public void stopAll() {
+        CompletableFuture.runAsync(
+                        () -> {
+                            folders().forEach(this::takeOver);
+                            workers.keySet().forEach(this::stop);
+                        },
+                        thread)
                 .join();
         long deadline = System.nanoTime() + 2 * KILL_AFTER.toNanos();
         while (!workers.isEmpty() && System.nanoTime() < deadline) {
             LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
         }
+    }
+
+    @Override
+    public void close() {
         thread.shutdownNow();
+    }
+
+    private List<String> folders() {
+        return List.of(requireNonNullElse(root.toFile().list(), new String[0]));
     }
 
     private void start(WorkerOrder order) {
@@ -134,16 +154,8 @@ public final class LocalProvider implements Provider {
                 .redirectErrorStream(true)
                 .redirectOutput(folder.log().toFile());
         builder.environment().keySet().removeIf(name -> name.startsWith("MUSTER_"));
-        builder.environment()
-                .putAll(Map.of(
-                        AgentProtocol.SERVER_VARIABLE,
-                        server,
-                        AgentProtocol.WORKER_VARIABLE,
-                        order.id(),
-                        AgentProtocol.CREDENTIAL_VARIABLE,
-                        order.credential(),
-                        AgentProtocol.ADDRESS_VARIABLE,
-                        address));
+        builder.environment().putAll(order.variables(server));
+        builder.environment().put(AgentProtocol.ADDRESS_VARIABLE, address);
         try {
             Files.createDirectories(folder.root());
             Process agent = builder.start();
@@ -159,16 +171,18 @@ public final class LocalProvider implements Provider {
 
     private void takeOver(String id) {
         Optional<ProcessHandle> agent = folderOf(id).liveAgent();
-        workers.put(id, agent);
+        agent.ifPresent(alive -> folderOf(id).noteServer(server));
+        if (workers.putIfAbsent(id, agent) != null) {
+            return;
+        }
         if (agent.isPresent()) {
-            folderOf(id).noteServer(server);
             watch(id, agent.get());
         } else {
             // Few agents leave tasks behind, so this rarely waits.
             sweep(id).ifPresent(sweeper -> sweeper.onExit().join());
             report(
                     id,
-                    "its agent ended while the service was down",
+                    "its agent ended while no dispatcher looked after it",
                     folderOf(id).lastAlive());
         }
     }
@@ -182,10 +196,9 @@ public final class LocalProvider implements Provider {
         }
     }
 
-    private void removeStray(String id) {
+    private void deleteOnceGone(String id) {
         if (workers.containsKey(id)) {
-            stop(id);
-            later(ADOPTED_POLL, () -> removeStray(id));
+            later(ADOPTED_POLL, () -> deleteOnceGone(id));
         } else {
             deleteFolder(id);
         }

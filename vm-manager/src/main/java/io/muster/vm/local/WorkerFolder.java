@@ -26,7 +26,7 @@ record WorkerFolder(Path root) {
         NotedProcess.write(root.resolve("agent.pid"), agent);
     }
 
-    /** The dispatcher may have come back on another port. */
+    /** The dispatcher may have come back on another port, or another may lead. */
     void noteServer(String url) {
         try {
             Files.writeString(root.resolve(AgentProtocol.SERVER_FILE), url);

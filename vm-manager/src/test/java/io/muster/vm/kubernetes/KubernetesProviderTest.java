@@ -56,7 +56,7 @@ class KubernetesProviderTest implements Provider.Listener {
     }
 
     private static WorkerOrder order(String worker) {
-        return new WorkerOrder(worker, "default", "credential");
+        return new WorkerOrder(worker, "default", "credential", "");
     }
 
     private static Pod pod(String worker) {
@@ -107,7 +107,7 @@ class KubernetesProviderTest implements Provider.Listener {
     }
 
     @Test
-    void adoptsDeletesStraysAndSeesWhatHappenedWhileItsWatchWasExpired() throws InterruptedException {
+    void adoptsReportsStraysAndSeesWhatHappenedWhileItsWatchWasExpired() throws InterruptedException {
         server.expect()
                 .get()
                 .withPath(LIST + "&resourceVersion=0")
@@ -142,14 +142,20 @@ class KubernetesProviderTest implements Provider.Listener {
                                 .build())
                 .always();
 
+        server.expect()
+                .get()
+                .withPath(PODS + "?fieldSelector=metadata.name%3Dmuster-w-2")
+                .andReturn(200, new PodListBuilder().build())
+                .always();
+        provider.prepare();
         provider.adopt(Set.of("w-1", "w-2"));
 
         await().atMost(Duration.ofSeconds(30))
                 .untilAsserted(() -> assertThat(news)
-                        .contains(
-                                "gone w-2: its pod no longer exists",
-                                "gone w-9: its pod no longer exists",
-                                "gone w-1: its pod was deleted"));
+                        .contains("gone w-2: its pod no longer exists", "stray w-9", "gone w-1: its pod was deleted"));
+        assertThat(news)
+                .as("a stray is deleted only when that is asked for")
+                .noneMatch(heard -> heard.startsWith("gone w-9"));
     }
 
     @ParameterizedTest
@@ -201,5 +207,10 @@ class KubernetesProviderTest implements Provider.Listener {
     @Override
     public void gone(String worker, String cause, Instant at) {
         news.add("gone " + worker + ": " + cause);
+    }
+
+    @Override
+    public void stray(String worker) {
+        news.add("stray " + worker);
     }
 }

@@ -1,0 +1,28 @@
+package io.muster.api.document;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Refusal;
+
+/** Counts the values of one input, with what its aliases stand for, and stops it at a limit. */
+final class ValueCount {
+    private final long limit;
+    private long count;
+
+    ValueCount(long limit) {
+        this.limit = limit;
+    }
+
+    long count() {
+        return count;
+    }
+
+    void add(long values, int line) {
+        count += values;
+        if (count > limit) {
+            throw new InvalidInputException(
+                            Refusal.REQUEST_TOO_LARGE,
+                            "past the limit of " + limit + " values that can be read at once, aliases included")
+                    .at("line " + line);
+        }
+    }
+}

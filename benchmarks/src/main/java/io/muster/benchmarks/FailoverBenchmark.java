@@ -1,0 +1,47 @@
+package io.muster.benchmarks;
+
+import java.util.Locale;
+import java.util.List;
+import io.muster.harness.Api;
+import io.muster.harness.Waiting;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+import io.muster.harness.Service;
+import java.util.DoubleSummaryStatistics;
+import io.muster.harness.Program;
+import java.nio.file.Files;
+import io.muster.api.Folders;
+import io.muster.harness.Pair;
+import java.io.IOException;
+
+/** Prints how long it takes from the end of a leader until a gang that is sent to its standby has run on warm workers. */
+public final class FailoverBenchmark {
+    private static final int SAMPLES = 8;
+
+    private FailoverBenchmark() {}
+
+    public static void main(String[] args) throws IOException {
+        Path home = Files.createTempDirectory("muster-benchmark-");
+        try (Pair pair = new Pair(Program.built(home), "pools: {default: {minWorkers: 4}}")) {
+            for (String signal : List.of("KILL", "TERM")) {
+                DoubleSummaryStatistics seconds = IntStream.range(0, SAMPLES).mapToDouble(sample -> failOver(pair, signal, signal + sample)).summaryStatistics();
+                System.out.printf(Locale.ROOT, "SIG%s: mean %.1f s, longest %.1f s%n", signal, seconds.getAverage(), seconds.getMax());
+            }
+        } finally {
+            Folders.delete(home);
+        }
+    }
+
+    private static double failOver(Pair pair, String signal, String id) {
+        Service leader = pair.leader();
+        Api standby = pair.other(leader).api();
+        standby.run("{tasks: 4, command: 'true'}");
+        long began = System.nanoTime();
+        leader.execution().signal(signal);
+        Waiting.until(standby::leads, leads -> leads);
+        standby.run("{id: " + id + ", tasks: 4, command: 'true'}");
+        double seconds = (System.nanoTime() - began) / 1e9;
+        pair.replace(leader);
+        return seconds;
+    }
+}

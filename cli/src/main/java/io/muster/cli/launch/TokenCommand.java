@@ -1,0 +1,69 @@
+package io.muster.cli.launch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Json;
+import io.muster.api.document.Scalars;
+import io.muster.api.settings.AccessSettings;
+import io.muster.api.settings.Grant;
+import io.muster.cli.show.Console;
+import io.muster.cli.show.Format;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Make a named token, and print the setting that lets it in. The service keeps only its hash.")
+public final class TokenCommand implements Runnable {
+    private static final int RANDOM_BYTES = 32;
+
+    @Parameters(paramLabel = "NAME", description = "Who it is for; the user of the jobs that it submits.")
+    String name = "";
+
+    @Option(names = "--role", paramLabel = "ROLE", required = true, description = "viewer, submitter or admin.")
+    String role = "";
+
+    @Option(
+            names = {"--queues", "--queue"},
+            paramLabel = "QUEUES",
+            split = ",",
+            description = "Those of a submitter; '*' stands for all.")
+    List<String> queues = new ArrayList<>();
+
+    @Mixin
+    Format format = new Format();
+
+    private record Made(String name, String token, String sha256, String role, List<String> queues) {}
+
+    @Override
+    public void run() {
+        InvalidInputException.check(!name.isBlank(), "the name", "must not be empty");
+        Grant grant = new Grant(Scalars.choice(role, Grant.Role.class), queues);
+        byte[] random = new byte[RANDOM_BYTES];
+        new SecureRandom().nextBytes(random);
+        // The prefix lets secret scanners know it, and keeps it from passing for its own hash.
+        String token = "muster_" + HexFormat.of().formatHex(random);
+        format.print(
+                new Made(name, token, AccessSettings.hashOf(token), grant.role().toString(), queues), made -> {
+                    Console.print("Give this to its user as MUSTER_TOKEN. It cannot be shown again:");
+                    Console.print("");
+                    Console.print("  " + token);
+                    Console.print("");
+                    Console.print("Add this to the settings, and restart the service:");
+                    Console.print("");
+                    Console.print("access:");
+                    Console.print("  tokens:");
+                    Console.print("    " + asJson(name) + ": {sha256: " + asJson(made.sha256()) + ", role: "
+                            + made.role() + (queues.isEmpty() ? "" : ", queues: " + asJson(queues)) + "}");
+                });
+    }
+
+    private static String asJson(Object value) {
+        return new String(Json.write(value), UTF_8);
+    }
+}

@@ -1,0 +1,90 @@
+package io.muster.cli.pools;
+
+import io.muster.api.Names;
+import io.muster.api.Text;
+import io.muster.api.pool.PoolList;
+import io.muster.api.pool.PoolView;
+import io.muster.cli.CommandFailure;
+import io.muster.cli.client.Client;
+import io.muster.cli.client.Route;
+import io.muster.cli.client.ServerFlags;
+import io.muster.cli.show.Console;
+import io.muster.cli.show.Format;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Takes a pool out of service, and puts it back. */
+public final class MaintenanceCommands {
+    private static final long POLL_MILLIS = 500;
+
+    private MaintenanceCommands() {}
+
+    private static PoolView post(Client client, String pool, String action) {
+        Names.check("the pool", pool);
+        return client.post(Route.of("pools", pool, action), new byte[0], PoolView.class);
+    }
+
+    @Command(
+            description =
+                    "Let a pool's running gangs finish, start no more, and release its workers. Jobs are still accepted, and wait.")
+    public static final class Drain implements Callable<Integer> {
+        @Parameters(paramLabel = "POOL", description = "The pool.")
+        String name = "";
+
+        @Option(names = "--wait", description = "Return once its last worker is gone.")
+        boolean wait;
+
+        @Mixin
+        Format format = new Format();
+
+        @Mixin
+        ServerFlags server = new ServerFlags();
+
+        @Override
+        public Integer call() throws InterruptedException {
+            Client client = server.client();
+            PoolView pool = post(client, name, "drain");
+            while (wait && workersOf(pool) > 0) {
+                Thread.sleep(POLL_MILLIS);
+                pool = client.patiently(() -> client.get(Route.of("pools"), PoolList.class)).items().stream()
+                        .filter(each -> each.name().equals(name) && each.drained())
+                        .findFirst()
+                        .orElseThrow(() -> new CommandFailure("pool " + name + " was resumed before it was empty"));
+            }
+            format.print(
+                    pool,
+                    drained -> Console.print("Pool " + name + " starts no gangs until it is resumed. It has "
+                            + Text.count(workersOf(drained), "worker") + ", "
+                            + Text.count(drained.runningJobs(), "running job") + " and " + drained.queuedJobs()
+                            + " queued."));
+            return 0;
+        }
+
+        private static int workersOf(PoolView pool) {
+            return pool.leasingWorkers() + pool.readyWorkers() + pool.releasingWorkers();
+        }
+    }
+
+    @Command(description = "Let a drained pool lease workers and start gangs again.")
+    public static final class Resume implements Runnable {
+        @Parameters(paramLabel = "POOL", description = "The pool.")
+        String name = "";
+
+        @Mixin
+        Format format = new Format();
+
+        @Mixin
+        ServerFlags server = new ServerFlags();
+
+        @Override
+        public void run() {
+            format.print(
+                    post(server.client(), name, "resume"),
+                    pool -> Console.print("Pool " + name + " is in service, with "
+                            + Text.count(pool.queuedJobs(), "queued job") + "."));
+        }
+    }
+}

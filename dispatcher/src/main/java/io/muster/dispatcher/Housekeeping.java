@@ -1,0 +1,38 @@
+package io.muster.dispatcher;
+
+import io.muster.api.settings.DataFolder;
+import io.muster.dispatcher.agents.Provisioning;
+import io.muster.dispatcher.loop.CommitListener;
+import io.muster.dispatcher.state.State;
+import java.io.IOException;
+
+/** Keeps the data folder true as the lead moves: where clients should call, and whose its local workers are. */
+record Housekeeping(Plan plan, Provisioning provisioning) implements CommitListener {
+    @Override
+    public void loaded(State state) {
+        announce();
+    }
+
+    /** A leader that does not share this folder has given its workers up. */
+    @Override
+    public void stoodBy() {
+        if (plan.premises().tenancy().isAlone()) {
+            announce();
+            provisioning.stopLocalWorkers();
+        }
+    }
+
+    /** Local workers stop with the last service that could look after them. */
+    void leave() throws IOException {
+        if (plan.premises().tenancy().leave()) {
+            provisioning.windDown();
+        }
+    }
+
+    private void announce() {
+        DataFolder data = plan.premises().data();
+        plan.premises().write(data.bootstrap(), plan.bootstrap());
+        plan.premises().write(data.trusted(), plan.trusted());
+        plan.premises().write(data.server(), plan.url());
+    }
+}

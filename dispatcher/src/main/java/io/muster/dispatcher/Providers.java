@@ -1,0 +1,38 @@
+package io.muster.dispatcher;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.ProviderName;
+import io.muster.api.settings.WorkerTemplate;
+import io.muster.vm.Provider;
+import io.muster.vm.kubernetes.KubernetesProvider;
+import io.muster.vm.local.AgentProgram;
+import io.muster.vm.local.LocalProvider;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** Makes each kind of provider from the plan. */
+record Providers(Plan plan) {
+    Provider make(ProviderName name, Provider.Listener listener) {
+        return switch (name) {
+            case KUBERNETES ->
+                KubernetesProvider.connect(requireNonNull(plan.settings().kubernetes()), templates(), listener);
+            case LOCAL ->
+                new LocalProvider(
+                        plan.premises().data().workers(),
+                        AgentProgram.in(Path.of(System.getProperty("muster.home"), "lib", "agent")),
+                        plan.url(),
+                        InetAddress.getLoopbackAddress().getHostAddress(),
+                        listener);
+        };
+    }
+
+    private Map<String, WorkerTemplate> templates() {
+        return plan.settings().pools().values().stream()
+                .filter(pool -> pool.template() != null)
+                .collect(toMap(PoolSettings::name, pool -> requireNonNull(pool.template())));
+    }
+}

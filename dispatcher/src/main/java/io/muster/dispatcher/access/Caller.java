@@ -1,0 +1,54 @@
+package io.muster.dispatcher.access;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Names;
+import io.muster.api.Refusal;
+import io.muster.api.Text;
+import io.muster.api.job.JobSpec;
+import io.muster.api.settings.Grant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Someone whose token has been accepted. They may do whatever any of their grants allows. */
+public record Caller(String name, List<Grant> grants) {
+    public void require(Grant.Role least) {
+        if (grants.stream().noneMatch(grant -> grant.role().compareTo(least) >= 0)) {
+            throw new InvalidInputException(
+                    Refusal.FORBIDDEN,
+                    "this needs the role " + least + ", which " + Text.quote(name) + " does not have");
+        }
+    }
+
+    /** Whether they may submit and cancel this queue's jobs, and read their output and {@code env}. */
+    public boolean actsFor(@Nullable String queue) {
+        return grants.stream()
+                .anyMatch(grant -> grant.role() == Grant.Role.ADMIN
+                        || grant.queues().contains(Grant.ANY_QUEUE)
+                        || grant.queues().contains(requireNonNull(queue)));
+    }
+
+    public void requireQueueOf(JobSpec job) {
+        require(Grant.Role.SUBMITTER);
+        if (!actsFor(job.queue())) {
+            throw new InvalidInputException(
+                    Refusal.FORBIDDEN,
+                    Text.quote(name) + " is not a submitter of queue " + job.queue() + ", only of "
+                            + String.join(", ", queues()));
+        }
+    }
+
+    /** Of a job that names none: the only one that they have, or else the usual. */
+    public String defaultQueue() {
+        return !actsFor(Names.DEFAULT) && queues().size() == 1 ? queues().get(0) : Names.DEFAULT;
+    }
+
+    private List<String> queues() {
+        return grants.stream()
+                .flatMap(grant -> grant.queues().stream())
+                .distinct()
+                .sorted()
+                .toList();
+    }
+}

@@ -1,0 +1,5 @@
+/** Who is calling, and what they may do. */
+@NullMarked
+package io.muster.dispatcher.access;
+
+import org.jspecify.annotations.NullMarked;

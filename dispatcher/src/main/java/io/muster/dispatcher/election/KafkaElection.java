@@ -1,0 +1,208 @@
+package io.muster.dispatcher.election;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.Text;
+import io.muster.dispatcher.FatalException;
+import io.muster.dispatcher.kafka.KafkaClients;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.ClassicGroupDescription;
+import org.apache.kafka.clients.admin.DescribeClassicGroupsOptions;
+import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
+import org.apache.kafka.common.ClassicGroupState;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
+import org.apache.kafka.common.errors.InvalidSessionTimeoutException;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The leader is the member of a consumer group that holds the state topic's partition. Assignments are sticky, so a
+ * dispatcher that joins disturbs nobody, and each member's client id is its URL.
+ */
+public final class KafkaElection implements Election, AutoCloseable {
+    private static final Logger LOG = Logger.getLogger(KafkaElection.class);
+
+    /** The least that brokers allow by default. */
+    private static final Duration SESSION = Duration.ofSeconds(6);
+
+    private static final Duration HEARTBEAT = Duration.ofMillis(500);
+    private static final Duration POLL = Duration.ofMillis(250);
+    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(1500);
+
+    /** Less than a session, so that a leader that is paused or cut off doubts itself by the time it is replaced. */
+    private static final Duration BELIEVED_FOR = Duration.ofSeconds(5);
+
+    private record Sighting(Standing standing, long askedAt) {}
+
+    private final KafkaClients clients;
+    private final String group;
+    private final String instance;
+    private final String url;
+    private final TopicPartition partition;
+    private volatile Sighting latest = new Sighting(Standing.IN_DOUBT, System.nanoTime());
+    private volatile boolean holdsPartition;
+    private volatile boolean closing;
+    private boolean rebalanced;
+    private @Nullable Thread thread;
+
+    /** A dispatcher that comes back as the same {@code instance} takes its old place without waiting for a timeout. */
+    public KafkaElection(KafkaClients clients, String instance, String url) {
+        this.clients = clients;
+        this.group = clients.settings().prefix() + ".dispatchers";
+        this.instance = instance;
+        this.url = url;
+        this.partition = new TopicPartition(clients.settings().stateTopic(), 0);
+    }
+
+    public void join(java.util.function.Consumer<FatalException> onFatal) {
+        Consumer<byte[], byte[]> member = clients.consumer(
+                "election",
+                Map.of(
+                        ConsumerConfig.GROUP_ID_CONFIG,
+                        group,
+                        ConsumerConfig.GROUP_INSTANCE_ID_CONFIG,
+                        instance,
+                        ConsumerConfig.CLIENT_ID_CONFIG,
+                        url,
+                        ConsumerConfig.GROUP_PROTOCOL_CONFIG,
+                        "classic",
+                        ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
+                        CooperativeStickyAssignor.class.getName(),
+                        ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
+                        (int) SESSION.toMillis(),
+                        ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
+                        (int) HEARTBEAT.toMillis(),
+                        ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                        "latest"));
+        member.subscribe(List.of(partition.topic()), new Assignments(member));
+        thread = new Thread(() -> takePart(member, onFatal), "election");
+        thread.start();
+    }
+
+    @Override
+    public Standing standing() {
+        Sighting sighting = latest;
+        return System.nanoTime() - sighting.askedAt() < BELIEVED_FOR.toNanos()
+                ? sighting.standing()
+                : Standing.IN_DOUBT;
+    }
+
+    @Override
+    public boolean confirm() {
+        return look().leads();
+    }
+
+    /** Leaves the group, so that a standby takes over at once. */
+    @Override
+    public void close() throws InterruptedException {
+        closing = true;
+        if (thread != null) {
+            thread.join();
+        }
+    }
+
+    private void takePart(Consumer<byte[], byte[]> member, java.util.function.Consumer<FatalException> onFatal) {
+        try {
+            while (!closing) {
+                attend(member);
+            }
+        } catch (FencedInstanceIdException e) {
+            onFatal.accept(
+                    new FatalException(
+                            "another dispatcher has joined with the same address and data folder; give each its own with --advertise"));
+        } catch (AuthorizationException | InvalidSessionTimeoutException e) {
+            onFatal.accept(
+                    new FatalException("cannot join the group " + group + " with a session of 6s: " + Text.cause(e)));
+        } finally {
+            holdsPartition = false;
+            latest = new Sighting(Standing.IN_DOUBT, System.nanoTime());
+            member.close(CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
+                    .withTimeout(Duration.ofSeconds(2)));
+        }
+    }
+
+    private void attend(Consumer<byte[], byte[]> member) {
+        try {
+            member.poll(POLL);
+            if (rebalanced
+                    || standing().equals(Standing.IN_DOUBT)
+                    || System.nanoTime() - latest.askedAt() > BETWEEN_LOOKS.toNanos()) {
+                rebalanced = false;
+                look();
+            }
+        } catch (FencedInstanceIdException | AuthorizationException | InvalidSessionTimeoutException e) {
+            throw e;
+        } catch (KafkaException e) {
+            LOG.debug("Cannot see who leads", e);
+            LockSupport.parkNanos(POLL.toNanos());
+        }
+    }
+
+    private synchronized Standing look() {
+        long askedAt = System.nanoTime();
+        ClassicGroupDescription description = KafkaClients.resultOf(requireNonNull(clients.admin()
+                .describeClassicGroups(
+                        List.of(group), new DescribeClassicGroupsOptions().timeoutMs((int) BELIEVED_FOR.toMillis()))
+                .describedGroups()
+                .get(group)));
+        latest = new Sighting(standingIn(description), askedAt);
+        return latest.standing();
+    }
+
+    private Standing standingIn(ClassicGroupDescription description) {
+        Map<Boolean, List<MemberDescription>> isSelf = description.members().stream()
+                .collect(Collectors.partitioningBy(
+                        member -> member.groupInstanceId().equals(Optional.of(instance))));
+        if (requireNonNull(isSelf.get(true)).isEmpty()) {
+            return Standing.IN_DOUBT;
+        }
+        if (holdsPartition) {
+            return Standing.LEADING;
+        }
+        // Kafka shows no assignments during a rebalance, but a leader that is still a member keeps its partition.
+        return requireNonNull(isSelf.get(false)).stream()
+                .filter(member -> description.state() == ClassicGroupState.STABLE
+                        ? member.assignment().topicPartitions().contains(partition)
+                        : member.clientId().equals(latest.standing().otherLeader()))
+                .findFirst()
+                .map(leader -> Standing.behind(leader.clientId()))
+                .orElse(Standing.IN_DOUBT);
+    }
+
+    private final class Assignments implements ConsumerRebalanceListener {
+        private final Consumer<byte[], byte[]> member;
+
+        Assignments(Consumer<byte[], byte[]> member) {
+            this.member = member;
+        }
+
+        @Override
+        public void onPartitionsAssigned(Collection<TopicPartition> added) {
+            member.pause(added);
+            holdsPartition = member.assignment().contains(partition);
+            rebalanced = true;
+        }
+
+        @Override
+        public void onPartitionsRevoked(Collection<TopicPartition> revoked) {
+            if (revoked.contains(partition)) {
+                holdsPartition = false;
+                rebalanced = true;
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package io.muster.dispatcher.http;
+
+import io.muster.api.Json;
+import io.muster.api.Problem;
+import io.muster.api.agent.Trust;
+import io.muster.dispatcher.access.Certificate;
+import io.muster.dispatcher.election.Election;
+import io.muster.dispatcher.election.Standing;
+import io.muster.dispatcher.state.UnavailableException;
+import io.quarkus.vertx.http.runtime.filters.Filters;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.RequestOptions;
+import io.vertx.core.net.SocketAddress;
+import io.vertx.core.net.TrustOptions;
+import io.vertx.ext.web.RoutingContext;
+import io.vertx.httpproxy.Body;
+import io.vertx.httpproxy.HttpProxy;
+import io.vertx.httpproxy.ProxyContext;
+import io.vertx.httpproxy.ProxyInterceptor;
+import io.vertx.httpproxy.ProxyResponse;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Provider;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.net.URI;
+import java.security.GeneralSecurityException;
+import org.jspecify.annotations.Nullable;
+
+/** On a standby, passes each request to the leader as it is. The leader checks its token. */
+public final class Forwarding {
+    /** Two that each took the other for the leader would pass a request back and forth. */
+    private static final String ONCE = "Muster-Forwarded";
+
+    /** Every agent keeps a request open. */
+    private static final int MOST_CONNECTIONS = 50_000;
+
+    private record Link(String leader, HttpClient client, HttpProxy proxy) {}
+
+    private final Election election;
+    private final @Nullable Certificate certificate;
+    private @Nullable Link link;
+
+    public Forwarding(Election election, @Nullable Certificate certificate) {
+        this.election = election;
+        this.certificate = certificate;
+    }
+
+    /** Breaks off the requests that wait on an earlier leader, which may never answer. */
+    public synchronized void dropIfOutdated() {
+        Standing standing = election.standing();
+        if (link != null
+                && (standing.leads() || (standing.isStandby() && !link.leader().equals(standing.otherLeader())))) {
+            link.client().close();
+            link = null;
+        }
+    }
+
+    void filter(RoutingContext context) {
+        String leader = election.standing().otherLeader();
+        if (leader == null
+                || context.normalizedPath().startsWith(MusterApi.OPEN)
+                || context.request().headers().contains(ONCE)) {
+            context.next();
+        } else {
+            proxyTo(leader, context.vertx()).handle(context.request());
+        }
+    }
+
+    private synchronized HttpProxy proxyTo(String leader, Vertx vertx) {
+        dropIfOutdated();
+        if (link == null) {
+            URI url = URI.create(leader);
+            String host = url.getHost().replaceAll("[\\[\\]]", "");
+            HttpClient client =
+                    vertx.createHttpClient(options().setSsl(url.getScheme().equals("https")));
+            link = new Link(
+                    leader,
+                    client,
+                    HttpProxy.reverseProxy(client)
+                            .originRequestProvider((request, same) -> client.request(new RequestOptions()
+                                    .setServer(SocketAddress.inetSocketAddress(url.getPort(), host))
+                                    .setHost(nameToExpect(host))
+                                    .setPort(url.getPort())))
+                            .addInterceptor(new Outgoing(leader)));
+        }
+        return link.proxy();
+    }
+
+    private HttpClientOptions options() {
+        HttpClientOptions options =
+                new HttpClientOptions().setMaxPoolSize(MOST_CONNECTIONS).setConnectTimeout(3000);
+        try {
+            return certificate == null
+                    ? options
+                    : options.setForceSni(true)
+                            .setTrustOptions(TrustOptions.wrap(Trust.managers(certificate.trusted())));
+        } catch (GeneralSecurityException | IOException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Replicas share a certificate, which is for their Service and not for the address of a pod. */
+    private String nameToExpect(String host) {
+        return certificate == null
+                        || certificate.names().contains(host)
+                        || certificate.names().isEmpty()
+                ? host
+                : certificate.names().get(0).replace("*", "muster");
+    }
+
+    private record Outgoing(String leader) implements ProxyInterceptor {
+        @Override
+        public Future<ProxyResponse> handleProxyRequest(ProxyContext context) {
+            context.request().putHeader(ONCE, "true");
+            return context.sendRequest()
+                    .otherwise(
+                            failure -> context.request()
+                                    .release()
+                                    .response()
+                                    .setStatusCode(503)
+                                    .putHeader("Content-Type", Problem.CONTENT_TYPE)
+                                    .putHeader("Retry-After", "1")
+                                    .setBody(
+                                            Body.body(
+                                                    Buffer.buffer(
+                                                            Json.write(
+                                                                    Problems.describe(
+                                                                            new UnavailableException(
+                                                                                    "the leader at " + leader
+                                                                                            + " does not answer, and a standby will take over; it is safe to send this again with the same id")))))));
+        }
+    }
+
+    /** Puts the filter in place before there is a service to ask. */
+    @Singleton
+    record Registration(Provider<Forwarding> forwarding) {
+        void register(@Observes Filters filters) {
+            filters.register(context -> forwarding.get().filter(context), Gate.PRIORITY + 1);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package io.muster.dispatcher.http;
+
+import io.muster.api.pool.PoolView;
+import io.muster.api.settings.Grant;
+import io.muster.api.settings.PoolSettings;
+import io.muster.dispatcher.loop.Admission;
+import io.muster.dispatcher.loop.Inbox;
+import io.muster.dispatcher.state.State;
+import io.muster.dispatcher.state.Views;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.MediaType;
+import java.time.Clock;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestPath;
+
+/** Takes a pool out of service, and puts it back. */
+@Path(MusterApi.ROOT + "/pools/{name}")
+@Tag(name = "Pools")
+@Produces(MediaType.APPLICATION_JSON)
+public class MaintenanceResource {
+    private final Admission admission;
+    private final Inbox inbox;
+    private final Clock clock;
+
+    MaintenanceResource(Admission admission, Inbox inbox, Clock clock) {
+        this.admission = admission;
+        this.inbox = inbox;
+        this.clock = clock;
+    }
+
+    @POST
+    @Path("drain")
+    @Operation(operationId = "drainPool", summary = "Let running gangs finish, start no more, and release every worker")
+    public PoolView drain(@RestPath String name, @Context RoutingContext context) {
+        return set(name, true, context);
+    }
+
+    @POST
+    @Path("resume")
+    @Operation(operationId = "resumePool", summary = "Let a drained pool lease workers and start gangs again")
+    public PoolView resume(@RestPath String name, @Context RoutingContext context) {
+        return set(name, false, context);
+    }
+
+    private PoolView set(String name, boolean drained, RoutingContext context) {
+        Gate.callerOf(context).require(Grant.Role.ADMIN);
+        PoolSettings pool = admission.pool(name);
+        State state = inbox.ask(batch -> batch.setDrained(name, drained)).join().state();
+        return new Views(state, state.now(clock)).pool(pool);
+    }
+}

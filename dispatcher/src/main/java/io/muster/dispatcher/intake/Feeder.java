@@ -1,0 +1,72 @@
+package io.muster.dispatcher.intake;
+
+import io.muster.dispatcher.loop.Admission;
+import io.muster.dispatcher.loop.Batch;
+import io.muster.dispatcher.loop.Inbox;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/** Hands intake records to the scheduler in order. It serves one term, as another leader may read on between two. */
+public final class Feeder {
+    /** A few bytes of YAML aliases can stand for a large job, so records are parsed no faster than they are taken. */
+    private static final long MOST_PARSED_BYTES = 4 << 20;
+
+    private final Inbox inbox;
+    private final Admission admission;
+    private final IntakeRules rules;
+    private final long term;
+    private final Deque<Supplier<IntakeRecord>> unparsed = new ArrayDeque<>();
+    private final Deque<IntakeRecord> parsed = new ArrayDeque<>();
+
+    /** What came of offering records. */
+    public enum Outcome {
+        TAKEN,
+        NO_ROOM,
+
+        /** Reading must start again from the stored positions, with a new feeder. */
+        TERM_OVER
+    }
+
+    /** Make it before reading the stored positions. */
+    public Feeder(Inbox inbox, Admission admission) {
+        this.inbox = inbox;
+        this.admission = admission;
+        this.rules = new IntakeRules(admission.settings().intake());
+        this.term = inbox.term();
+    }
+
+    public void add(ConsumerRecord<byte[], byte[]> record, String topicId) {
+        unparsed.add(() -> new IntakeRecord(record, topicId, admission, rules));
+    }
+
+    public boolean isEmpty() {
+        return unparsed.isEmpty() && parsed.isEmpty();
+    }
+
+    /** Offers some of the records. Nothing else may be called until it has answered. */
+    public CompletableFuture<Outcome> offer() {
+        long bytes = parsed.stream().mapToLong(IntakeRecord::weight).sum();
+        while (!unparsed.isEmpty() && bytes < MOST_PARSED_BYTES) {
+            parsed.add(unparsed.remove().get());
+            bytes += parsed.getLast().weight();
+        }
+        return inbox.ask(this::applySome)
+                .handle((answer, failure) -> failure == null ? answer.value() : Outcome.TERM_OVER);
+    }
+
+    private Outcome applySome(Batch batch) {
+        if (inbox.term() != term) {
+            return Outcome.TERM_OVER;
+        }
+        while (!parsed.isEmpty() && !batch.isFull()) {
+            if (!parsed.element().applyTo(batch)) {
+                return Outcome.NO_ROOM;
+            }
+            parsed.remove();
+        }
+        return Outcome.TAKEN;
+    }
+}

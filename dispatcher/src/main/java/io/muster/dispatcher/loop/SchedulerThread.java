@@ -1,0 +1,114 @@
+package io.muster.dispatcher.loop;
+
+import io.muster.api.Durations;
+import io.muster.api.Micros;
+import io.muster.api.Text;
+import io.muster.dispatcher.FatalException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.jboss.logging.Logger;
+
+/** Turns the loop for as long as the service runs. */
+public final class SchedulerThread implements AutoCloseable {
+    private static final Logger LOG = Logger.getLogger(SchedulerThread.class);
+    private static final Duration AFTER_FAILURE = Duration.ofMillis(500);
+    private static final Duration OUT_OF_TERM = Duration.ofMillis(50);
+
+    /** How long an idle leader goes without looking whether it has been replaced. */
+    private static final long LONGEST_WAIT = Micros.SECOND / 2;
+
+    private final SchedulerLoop loop;
+    private final Inbox inbox;
+    private final Thread thread = new Thread(this::run, "scheduler");
+    private final CompletableFuture<Boolean> settled = new CompletableFuture<>();
+    private final Consumer<FatalException> onFatal;
+    private volatile boolean stopping;
+    private boolean troubled;
+
+    public SchedulerThread(SchedulerLoop loop, Inbox inbox, Consumer<FatalException> onFatal) {
+        this.loop = loop;
+        this.inbox = inbox;
+        this.onFatal = onFatal;
+    }
+
+    /** Returns once this dispatcher has made its first decision or found a leader, so that a failure to is the caller's. */
+    public void start(Duration patience) throws InterruptedException {
+        thread.start();
+        try {
+            settled.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+        } catch (java.util.concurrent.TimeoutException e) {
+            throw new FatalException("Kafka has elected no dispatcher within " + Durations.format(patience));
+        }
+    }
+
+    /** Ends the start, or else the service. */
+    public void fail(FatalException fatal) {
+        if (!settled.completeExceptionally(fatal)) {
+            onFatal.accept(fatal);
+        }
+    }
+
+    @Override
+    public void close() throws InterruptedException {
+        stopping = true;
+        inbox.close("the service is stopping");
+        thread.interrupt();
+        thread.join();
+    }
+
+    private void run() {
+        try {
+            while (!stopping) {
+                turn();
+            }
+        } catch (FatalException e) {
+            inbox.close(Text.cause(e));
+            fail(e);
+        } catch (InterruptedException stopped) {
+            // What was not committed is told again to the next leader.
+        }
+    }
+
+    private void turn() throws InterruptedException {
+        boolean wasInTerm = loop.isInTerm();
+        try {
+            loop.turn(LONGEST_WAIT);
+        } catch (FatalException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            complain(e, wasInTerm);
+            Thread.sleep(AFTER_FAILURE.toMillis());
+        }
+        if (loop.isSettled()) {
+            settled.complete(true);
+        }
+        if (!loop.isInTerm()) {
+            Thread.sleep(OUT_OF_TERM.toMillis());
+        } else if (troubled) {
+            troubled = false;
+            LOG.info("Kafka takes commits again, and the state has been read anew");
+        }
+    }
+
+    private void complain(RuntimeException failure, boolean wasInTerm) {
+        boolean mayPass = failure instanceof RetriableException;
+        if (stopping || (!mayPass && settled.completeExceptionally(failure))) {
+            return;
+        }
+        if (!(failure instanceof KafkaException)) {
+            LOG.error("A decision failed, and the state will be read again", failure);
+        } else if (wasInTerm) {
+            troubled = true;
+            LOG.warnf(
+                    "Cannot write to Kafka; running gangs go on, and requests wait for a leader: %s",
+                    SchedulerLoop.causeOf(failure));
+        }
+    }
+}

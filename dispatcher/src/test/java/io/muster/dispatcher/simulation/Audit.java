@@ -1,0 +1,189 @@
+package io.muster.dispatcher.simulation;
+
+import io.muster.api.Micros;
+import io.muster.api.agent.TaskResult;
+import io.muster.api.event.Event;
+import io.muster.api.job.AttemptView;
+import io.muster.api.job.JobView;
+import io.muster.api.pool.WorkerState;
+import io.muster.api.pool.WorkerView;
+import io.muster.dispatcher.journal.Journal;
+import io.muster.dispatcher.simulation.World.Fault;
+import io.muster.dispatcher.state.State;
+import io.muster.policies.ledger.Bucket;
+import io.muster.policies.ledger.Usage;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+
+/** The promises, by name, checked against what was really committed and what really ran. */
+final class Audit {
+    private static final Pattern JOB_LIFE =
+            Pattern.compile("queued (started retrying )*(started (succeeded |failed |cancelled )?|cancelled )?");
+    private static final Pattern WORKER_LIFE = Pattern.compile("leased (ready )?(lost )?(released )?");
+    private static final Set<Fault> HARMING_WORKERS =
+            EnumSet.of(Fault.STALE_BELIEF, Fault.BAD_NETWORK, Fault.LOST_WORKER);
+    private static final long TO_KILL = 25 * Micros.SECOND;
+
+    /** The jobs that were acknowledged, or written to the intake topic. */
+    final Set<String> owed = new TreeSet<>();
+
+    final List<Long> garbage = new ArrayList<>();
+    final List<String> history = new ArrayList<>();
+    State truth = State.EMPTY;
+
+    private final Run run;
+    private final Map<String, String> lives = new HashMap<>();
+    private final Map<String, Pod.Task> tasks = new HashMap<>();
+    private final Map<Pod.Task, Long> supersededAt = new HashMap<>();
+    private final Set<String> everOrdered = new HashSet<>();
+    private final Set<String> ended = new HashSet<>();
+    private final List<Long> rejected = new ArrayList<>();
+    private long leaseTime;
+    private long busyTime;
+
+    Audit(Run run) {
+        this.run = run;
+        run.world.every(Micros.SECOND, () -> true, this::checkSuperseded);
+    }
+
+    static void hold(boolean holds, String promise, Object subject) {
+        if (!holds) {
+            throw new AssertionError("broken: " + promise + " (" + subject + ")");
+        }
+    }
+
+    void committed(Journal.Commit commit) {
+        commit.entries().forEach(entry -> truth = entry.applyTo(truth));
+        commit.rejections().forEach(rejection -> rejected.add(rejection.offset()));
+        for (Event<?> event : commit.events()) {
+            String step = event.type().substring(event.type().lastIndexOf('.') + 1);
+            String life = lives.merge(event.subject(), step + " ", String::concat);
+            note(event.subject() + " " + step);
+            if (event.data() instanceof JobView job) {
+                hold(JOB_LIFE.matcher(life).matches(), "a job is queued once, and ends once", job.id() + ": " + life);
+                follow(job, step);
+            } else if (event.data() instanceof WorkerView worker) {
+                hold(
+                        WORKER_LIFE.matcher(life).matches(),
+                        "a worker is leased once, and released once",
+                        worker.id() + ": " + life);
+                leaseTime += step.equals("released") ? Micros.of(worker.goneAt()) - Micros.of(worker.leasedAt()) : 0;
+            }
+        }
+        long wanted = truth.workers().leased().stream()
+                .filter(worker -> worker.state() != WorkerState.RELEASING)
+                .count();
+        hold(wanted <= run.settings.pools().get("default").maxWorkers(), "a pool stays within its maximum", wanted);
+    }
+
+    void starting(Pod pod, Pod.Task task) {
+        String name = nameOf(task.assignment.job(), task.assignment.attempt(), task.assignment.rank());
+        note(name + " starts on " + pod.id);
+        hold(tasks.put(name, task) == null, "an attempt is started at most once", name);
+        hold(everOrdered.contains(name + pod.id), "nothing leaves before its commit", name);
+        hold(pod.task == null || !pod.task.isRunning(), "a worker runs one task", pod.id);
+    }
+
+    void leasing(String worker) {
+        hold(lives.containsKey(worker), "nothing leaves before its commit", worker);
+    }
+
+    void deleting(String worker) {
+        note(worker + " is deleted");
+        hold(truth.workers().wanted(worker).isEmpty(), "no worker that is wanted is deleted", worker);
+    }
+
+    boolean isCurrent(Pod pod) {
+        return truth.jobs()
+                .dutyOf(pod.id)
+                .filter(duty -> duty.key().equals(pod.task.key()))
+                .isPresent();
+    }
+
+    /** What is still to happen; nothing once the run may end. */
+    List<String> outstanding() {
+        List<String> left = new ArrayList<>(owed);
+        left.removeAll(ended);
+        truth.jobs()
+                .arrivedBefore(Long.MAX_VALUE)
+                .filter(job -> !job.state().isFinal())
+                .forEach(job -> left.add(job.id()));
+        truth.workers().leased().forEach(worker -> left.add("lease " + worker.id()));
+        run.cloud.pods.keySet().forEach(pod -> left.add("pod " + pod));
+        garbage.stream()
+                .filter(offset -> !rejected.contains(offset))
+                .forEach(offset -> left.add("garbage at " + offset));
+        return left;
+    }
+
+    void checkTheBooks() {
+        Usage ledger =
+                truth.ledger().between(0, Micros.NEVER).map(Bucket::usage).reduce(Usage.NONE, Usage::plus);
+        hold(
+                ledger.lease() == leaseTime,
+                "every leased second is in the ledger once",
+                ledger.lease() + " against " + leaseTime);
+        hold(
+                ledger.busy() == busyTime,
+                "every busy second is in the ledger once",
+                ledger.busy() + " against " + busyTime);
+        hold(ledger.busy() + ledger.overhead() <= ledger.lease(), "idle time is never negative", ledger);
+        hold(rejected.equals(garbage), "garbage is rejected once", rejected);
+    }
+
+    private void follow(JobView job, String step) {
+        if (job.state().isFinal()) {
+            ended.add(job.id());
+            busyTime += Math.round(job.busySeconds() * Micros.SECOND);
+        }
+        if (job.attempts().isEmpty()) {
+            return;
+        }
+        AttemptView last = job.attempts().get(job.attempts().size() - 1);
+        hold(last.number() <= job.spec().maxAttempts(), "a job has no more attempts than it allows", job.id());
+        hold(
+                !"WORKER_LOST".equals(last.reason()) || !Collections.disjoint(run.world.mix, HARMING_WORKERS),
+                "gangs outlive the dispatcher and Kafka",
+                last);
+        for (int rank = 0; rank < job.spec().tasks(); rank++) {
+            String name = nameOf(job.id(), last.number(), rank);
+            everOrdered.add(name + last.workers().get(rank));
+            if (step.equals("succeeded") || Objects.equals(last.failedRank(), rank)) {
+                TaskResult real = tasks.containsKey(name) ? tasks.get(name).result : null;
+                hold(
+                        real != null && Objects.equals(real.exitCode(), last.exitCode()),
+                        "an attempt ends with its own tasks' results",
+                        name);
+            }
+        }
+    }
+
+    private void checkSuperseded() {
+        for (Pod pod : run.cloud.pods.values()) {
+            boolean reachable = run.world.isHealed()
+                    && run.world.now >= pod.cutOffUntil
+                    && run.replicas.stream().allMatch(Replica::isResponsive);
+            if (reachable && pod.task != null && pod.task.isRunning() && !isCurrent(pod)) {
+                long since = supersededAt.computeIfAbsent(pod.task, task -> run.world.now);
+                hold(run.world.now - since < TO_KILL, "a superseded task is killed once it can be reached", pod.id);
+            }
+        }
+    }
+
+    private void note(String what) {
+        history.add((run.world.now - World.START) / 1000 + " ms: " + what);
+    }
+
+    private static String nameOf(String job, int attempt, int rank) {
+        return job + " attempt " + attempt + " rank " + rank;
+    }
+}

@@ -1,0 +1,87 @@
+package io.muster.dispatcher.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.muster.api.Micros;
+import io.muster.api.settings.PolicyName;
+import io.muster.api.settings.Settings;
+import io.muster.api.settings.SettingsReader;
+import io.muster.dispatcher.state.UnavailableException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** One simulation of the whole service, which follows from its seed alone. */
+final class Run {
+    /** Longer than the longest back-off after failed leases. */
+    private static final long TO_FINISH = Micros.HOUR;
+
+    final World world;
+    final boolean forgets;
+    final Settings settings;
+    final Audit audit;
+    final Broker broker;
+    final Cloud cloud;
+    final List<Replica> replicas = new ArrayList<>();
+    private final Users users;
+
+    Run(long seed) {
+        world = new World(seed);
+        forgets = world.random.nextInt(3) == 0;
+        String yaml =
+                "{limits: {finishedJobs: %d}, pools: {default: {policy: %s, maxWorkers: %d, alfThreshold: %d, idleTimeout: %d, leaseTimeout: 2m}}}"
+                        .formatted(
+                                forgets ? 2 : 1000,
+                                world.oneOf(List.of(PolicyName.values())),
+                                world.random.nextInt(4, 10),
+                                world.random.nextInt(3),
+                                world.oneOf(List.of(0, 5, 60)));
+        settings = SettingsReader.read(yaml.getBytes(UTF_8), null, Map.of());
+        audit = new Audit(this);
+        broker = new Broker(this);
+        cloud = new Cloud(this);
+        for (int count = world.oneOf(List.of(1, 2, 2, 2)); count > 0; count--) {
+            replicas.add(new Replica(this));
+        }
+        users = new Users(this);
+    }
+
+    Run toTheEnd() {
+        for (long until = world.healedAt;
+                !world.isHealed() || !users.areDone() || !audit.outstanding().isEmpty();
+                until += Micros.SECOND) {
+            Audit.hold(
+                    until < world.healedAt + TO_FINISH,
+                    "everything finishes, and no worker is leaked",
+                    audit.outstanding());
+            while (world.now < until) {
+                world.step();
+            }
+        }
+        audit.checkTheBooks();
+        return this;
+    }
+
+    /** Calls any replica that is awake, as a Service would. The answer is empty for a 503, and may never come. */
+    <T> void request(Function<Replica, CompletableFuture<T>> route, Consumer<Optional<T>> onAnswer) {
+        List<Replica> awake = replicas.stream().filter(Replica::isAwake).toList();
+        if (awake.isEmpty()) {
+            onAnswer.accept(Optional.empty());
+            return;
+        }
+        world.oneOf(awake)
+                .receive(replica -> CompletableFuture.completedFuture(replica)
+                        .thenCompose(route)
+                        .whenComplete((answer, failure) -> world.after(0, () -> {
+                            Audit.hold(
+                                    failure == null || failure.getCause() instanceof UnavailableException,
+                                    "a request is answered, or refused for now",
+                                    failure);
+                            onAnswer.accept(Optional.ofNullable(answer));
+                        })));
+    }
+}

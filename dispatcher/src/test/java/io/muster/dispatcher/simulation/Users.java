@@ -1,0 +1,113 @@
+package io.muster.dispatcher.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Json;
+import io.muster.api.Micros;
+import io.muster.api.job.JobCommand;
+import io.muster.api.job.JobSpec;
+import io.muster.dispatcher.loop.Batch;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+
+/** Submit over HTTP and Kafka, send garbage, cancel, and drain the pool. */
+final class Users {
+    private static final int JOBS = 25;
+
+    private final Run run;
+    private final World world;
+    private int open;
+
+    Users(Run run) {
+        this.run = run;
+        this.world = run.world;
+        for (int number = 0; number < JOBS; number++) {
+            String id = "job-" + number;
+            atSomeTime(() -> submit(id));
+            if (world.random.nextInt(8) == 0) {
+                atSomeTime(() -> send(batch -> cancel(batch, id), true, () -> {}));
+            }
+        }
+        atSomeTime(() -> {
+            run.audit.garbage.add((long) run.broker.intake.size());
+            run.broker.produce("{not: a job}");
+        });
+        if (world.random.nextInt(3) == 0) {
+            atSomeTime(() -> send(batch -> batch.setDrained("default", true), true, () -> {}));
+        }
+        world.every(5 * Micros.SECOND, () -> true, this::tidyUp);
+    }
+
+    boolean areDone() {
+        return open == 0;
+    }
+
+    private void atSomeTime(Runnable action) {
+        world.after(world.random.nextLong(world.healedAt - world.now), action);
+    }
+
+    private void submit(String id) {
+        JobSpec job = JobSpec.builder(JobCommand.shell("work"))
+                .id(id)
+                .tasks(world.random.nextInt(1, 5))
+                .retries(world.random.nextInt(3))
+                .maxAttempts(world.oneOf(List.of(1, 3, 10)))
+                .pool("default")
+                .queue("q" + world.random.nextInt(2))
+                .build();
+        if (world.random.nextBoolean()) {
+            // Once its id has been forgotten, a job that is sent again is rightly a new one.
+            send(batch -> batch.submit(List.of(job), "ada"), !run.forgets, () -> run.audit.owed.add(id));
+        } else {
+            run.broker.produce(new String(Json.write(job), UTF_8));
+            run.audit.owed.add(id);
+        }
+    }
+
+    /** Once the faults have stopped, nothing that users did may keep a job from ending. */
+    private void tidyUp() {
+        if (world.isHealed() && open == 0) {
+            run.cloud.pods.values().stream()
+                    .filter(pod ->
+                            pod.task != null && pod.task.hangs && pod.task.isRunning() && run.audit.isCurrent(pod))
+                    .forEach(pod -> send(batch -> cancel(batch, pod.task.assignment.job()), false, () -> {}));
+            if (!run.audit.truth.drainedPools().isEmpty()) {
+                send(batch -> batch.setDrained("default", false), false, () -> {});
+            }
+        }
+    }
+
+    private static boolean cancel(Batch batch, String id) {
+        batch.cancel(batch.get(id), "ada");
+        return true;
+    }
+
+    private void send(Function<Batch, ?> operation, boolean insist, Runnable onAcknowledged) {
+        AtomicBoolean answered = new AtomicBoolean();
+        open++;
+        run.request(
+                replica -> replica.inbox
+                        .ask(operation)
+                        .thenApply(done -> true)
+                        .exceptionallyCompose(Users::refusalAsFalse),
+                answer -> {
+                    answered.compareAndSet(false, answer.isPresent());
+                    answer.filter(accepted -> accepted).ifPresent(accepted -> onAcknowledged.run());
+                });
+        world.after(world.seconds(1, 5), () -> {
+            open--;
+            if (insist && !answered.get()) {
+                send(operation, true, onAcknowledged);
+            }
+        });
+    }
+
+    private static CompletableFuture<Boolean> refusalAsFalse(Throwable failure) {
+        return failure.getCause() instanceof InvalidInputException
+                ? CompletableFuture.completedFuture(false)
+                : CompletableFuture.failedFuture(failure);
+    }
+}

@@ -1,0 +1,101 @@
+package io.muster.dispatcher.simulation;
+
+import io.muster.api.Micros;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
+/** Virtual time and all randomness of one simulation. Each seed has its own mix of faults. */
+final class World {
+    enum Fault {
+        CRASH,
+        PAUSE,
+        KAFKA_OUT_OF_REACH,
+        FAILED_COMMIT,
+        UNTIMELY_ELECTION,
+        CLOCK_JUMP,
+        COMPACTION,
+        REFUSED_LEASE,
+        STRAY_POD,
+        STALE_BELIEF,
+        BAD_NETWORK,
+        LOST_WORKER
+    }
+
+    private record Event(long at, long order, Runnable action) {}
+
+    static final long START = Micros.of(Instant.parse("2027-01-31T23:59:00Z"));
+
+    final SplittableRandom random;
+    final Set<Fault> mix = EnumSet.noneOf(Fault.class);
+    final Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
+    final long healedAt;
+    long now = START;
+
+    private final PriorityQueue<Event> events =
+            new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
+    private long order;
+
+    World(long seed) {
+        random = new SplittableRandom(seed);
+        Stream.of(Fault.values()).filter(fault -> random.nextInt(3) > 0).forEach(mix::add);
+        healedAt = now + seconds(60, 180);
+    }
+
+    boolean isHealed() {
+        return now >= healedAt;
+    }
+
+    boolean strikes(Fault fault, double chance) {
+        boolean strikes = !isHealed() && mix.contains(fault) && random.nextDouble() < chance;
+        if (strikes) {
+            struck.merge(fault, 1, Integer::sum);
+        }
+        return strikes;
+    }
+
+    long seconds(double least, double most) {
+        return Math.round(random.nextDouble(least, most) * Micros.SECOND);
+    }
+
+    <T> T oneOf(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    void after(long delay, Runnable action) {
+        events.add(new Event(now + delay, order++, action));
+    }
+
+    void every(long period, BooleanSupplier goesOn, Runnable action) {
+        after(period, () -> {
+            if (goesOn.getAsBoolean()) {
+                action.run();
+                every(period, goesOn, action);
+            }
+        });
+    }
+
+    /** A message may be dropped, held up or delivered twice. */
+    void send(Runnable delivery) {
+        if (!strikes(Fault.BAD_NETWORK, 0.03)) {
+            after(strikes(Fault.BAD_NETWORK, 0.03) ? seconds(1, 20) : seconds(0.001, 0.02), delivery);
+        }
+        if (strikes(Fault.BAD_NETWORK, 0.05)) {
+            after(seconds(0, 20), delivery);
+        }
+    }
+
+    void step() {
+        Event next = events.remove();
+        now = next.at();
+        next.action().run();
+    }
+}

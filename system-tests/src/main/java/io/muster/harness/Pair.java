@@ -1,0 +1,73 @@
+package io.muster.harness;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** A broker and two dispatchers that share a data folder, each a process of its own. */
+public final class Pair implements AutoCloseable {
+    private final Program muster;
+    private final String settings;
+    private final String bootstrap;
+    private final List<Service> services = new CopyOnWriteArrayList<>();
+    private Execution broker;
+
+    public Pair(Program muster, String settings) {
+        this.muster = muster;
+        this.settings = settings;
+        broker = startBroker("0");
+        bootstrap = broker.out().strip().replaceFirst(".* ", "");
+        services.add(startService());
+        services.add(startService());
+    }
+
+    public String bootstrap() {
+        return bootstrap;
+    }
+
+    public List<Service> services() {
+        return List.copyOf(services);
+    }
+
+    public Service leader() {
+        return Waiting.until(
+                        () -> services.stream()
+                                .filter(service -> service.api().leads())
+                                .toList(),
+                        leaders -> leaders.size() == 1)
+                .get(0);
+    }
+
+    public Service other(Service service) {
+        return services.get(1 - services.indexOf(service));
+    }
+
+    /** Starts another in the place of one that has been told to end. */
+    public Service replace(Service ended) {
+        ended.execution().finish();
+        Service next = startService();
+        services.set(services.indexOf(ended), next);
+        return next;
+    }
+
+    public void killAndRestartBroker() {
+        broker.signal("KILL").finish();
+        broker = startBroker(bootstrap.replaceFirst(".*:", ""));
+    }
+
+    @Override
+    public void close() {
+        services.forEach(service -> service.execution().signal("CONT").close());
+        services.forEach(Service::close);
+        broker.close();
+    }
+
+    private Execution startBroker(String port) {
+        return muster.start("broker", "--data=broker", "--kafka-port=" + port)
+                .awaitText("Kafka is ready")
+                .awaitText("\n");
+    }
+
+    private Service startService() {
+        return Service.start(muster, settings, "--kafka=" + bootstrap);
+    }
+}

@@ -1,0 +1,294 @@
+package io.muster.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.nimbusds.jose.JOSEException;
+import com.nimbusds.jose.JWSAlgorithm;
+import com.nimbusds.jose.JWSHeader;
+import com.nimbusds.jose.crypto.MACSigner;
+import com.nimbusds.jwt.PlainJWT;
+import com.nimbusds.jwt.SignedJWT;
+import io.muster.api.agent.Hmac;
+import io.muster.api.job.JobView;
+import io.muster.api.settings.AccessSettings;
+import io.muster.harness.Api;
+import io.muster.harness.Execution;
+import io.muster.harness.Pair;
+import io.muster.harness.Program;
+import io.muster.harness.Waiting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Date;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Two dispatchers with TLS, named tokens, OIDC and secrets. Requests go to the standby, and so through both. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class AccessIT {
+    private static final String SECRET = "hunter2-of-vision";
+
+    private Program muster;
+    private IdentityProvider provider;
+    private Pair pair;
+    private Api admin;
+    private final Map<String, String> tokens = new LinkedHashMap<>();
+
+    @BeforeAll
+    void start(@TempDir Path home) throws IOException {
+        muster = Program.built(home);
+        provider = new IdentityProvider();
+        Certificates.make(muster, "IP:127.0.0.1");
+        Files.writeString(Files.createDirectory(home.resolve("secrets")).resolve("HF_TOKEN"), SECRET + "\n");
+        pair = new Pair(
+                muster,
+                Certificates.SETTINGS
+                        + """
+                secretsFolder: secrets
+                pools: {default: {idleTimeout: 1h}, private: {}}
+                queues: {vision: {secrets: [HF_TOKEN, ABSENT]}, speech: {pools: [default]}}
+                access:
+                  oidc:
+                    issuer: %s
+                    audience: muster
+                    groupsClaim: realm_access.roles
+                    groups: {staff: {role: viewer}, cv: {role: submitter, queues: [vision]}, ops: {role: admin}}
+                  tokens:
+                """.formatted(provider.issuer())
+                        + named("viewer", "--role=viewer")
+                        + named("outsider", "--role=submitter", "--queues=speech")
+                        + named("owner", "--role=submitter", "--queues=vision")
+                        + named("admin", "--role=admin"));
+        admin = pair.other(pair.leader()).api();
+        admin.run("{id: theirs, queue: vision, env: {NOTE: private}, command: echo theirs}");
+    }
+
+    @AfterAll
+    void stop() {
+        pair.close();
+        provider.close();
+        pair.services()
+                .forEach(service -> assertThat(service.execution().err())
+                        .doesNotContain("ERROR", SECRET)
+                        .doesNotContain(tokens.values()));
+    }
+
+    /** The line of settings that {@code muster token} prints. */
+    private String named(String name, String... flags) {
+        List<String> lines = muster.run(Stream.concat(Stream.of("token", name), Stream.of(flags))
+                        .toArray(String[]::new))
+                .out()
+                .lines()
+                .toList();
+        tokens.put(name, lines.get(2).strip());
+        return lines.get(lines.size() - 1) + "\n";
+    }
+
+    private String credentialOf(String worker) throws IOException {
+        return Hmac.of(Files.readString(pair.leader().data().workerKey()).strip(), "worker " + worker);
+    }
+
+    @Test
+    void everyRouteAnswersEveryRoleAsItShould() throws IOException {
+        Map<String, String> expected = new TreeMap<>(Map.of(
+                // A viewer, a submitter of another queue, a submitter of this queue, an admin.
+                "get /jobs", "200 200 200 200",
+                "post /jobs", "403 403 201 201",
+                "get /jobs/{id}", "200 200 200 200",
+                "get /jobs/{id}/logs", "403 403 200 200",
+                "post /jobs/{id}/cancel", "403 403 200 200",
+                "get /workers", "200 200 200 200",
+                "get /pools", "200 200 200 200",
+                "post /pools/{name}/drain", "403 403 403 200",
+                "post /pools/{name}/resume", "403 403 403 200",
+                "get /report", "200 200 200 200"));
+        List<String> strangers = List.of("", "wrong", AccessSettings.hashOf(tokens.get("admin")), credentialOf("w-1"));
+        List<String> routes = new ArrayList<>();
+        admin.get("/q/openapi?format=json")
+                .as(JsonNode.class)
+                .path("paths")
+                .forEachEntry((path, methods) -> methods.fieldNames()
+                        .forEachRemaining(method -> routes.add(method + " " + path.replace("/api/v1", ""))));
+
+        assertThat(routes).containsExactlyInAnyOrderElementsOf(expected.keySet());
+        expected.forEach((route, statuses) -> {
+            assertThat(statusesOf(route, strangers)).as(route).isEqualTo("401 401 401 401");
+            assertThat(statusesOf(route, tokens.values())).as(route).isEqualTo(statuses);
+            assertThat(statusesOf(
+                            route,
+                            List.of(
+                                    provider.token("staff"),
+                                    provider.token("staff", "cv"),
+                                    provider.token("ops"),
+                                    provider.token("guests"))))
+                    .as(route + " with OIDC")
+                    .isEqualTo(statuses.substring(0, 3) + statuses.substring(7) + " 403");
+        });
+        Stream.of("/q/health/live", "/q/health/ready", "/q/metrics")
+                .forEach(path -> admin.as("").get(path).expect(200));
+        Stream.of("/", "/q/../api/v1/jobs", "/agent/v1/workers/../../../api/v1/jobs", "/q/%2e%2e/api/v1/jobs")
+                .forEach(path -> admin.as("").get(path).expect(401));
+    }
+
+    private String statusesOf(String route, Collection<String> callers) {
+        String path = route.substring(route.indexOf('/') + 1)
+                .replace("{id}", "theirs")
+                .replace("{name}", "private");
+        return callers.stream()
+                .map(admin::as)
+                .map(api ->
+                        route.startsWith("get") ? api.get(path) : api.post(path, "{queue: vision, command: 'true'}"))
+                .map(answer -> Integer.toString(answer.status()))
+                .collect(joining(" "));
+    }
+
+    @Test
+    void aSubmitterActsForItsOwnQueuesAlone() {
+        Api outsider = admin.as(tokens.get("outsider"));
+
+        assertThat(outsider.job("theirs").spec().env()).containsExactly(Map.entry("NOTE", ""));
+        assertThat(outsider.get("jobs").body()).doesNotContain(":\"private\"");
+        assertThat(admin.as(tokens.get("owner")).job("theirs").spec().env())
+                .containsExactly(Map.entry("NOTE", "private"));
+        assertThat(outsider.submit("command: 'true'"))
+                .extracting(JobView::user, job -> job.spec().queue())
+                .containsExactly("outsider", "speech");
+        assertThat(admin.as(provider.token("cv")).submit("command: 'true'").user())
+                .isEqualTo("grace");
+        outsider.post("jobs", "[{id: half, command: 'true'}, {queue: vision, command: 'true'}]")
+                .expect(403);
+        outsider.get("jobs/half").expect(404);
+        assertThat(outsider.post("jobs", "{pool: private, command: 'true'}")
+                        .expect(403)
+                        .body())
+                .contains("may not use pool private");
+        assertThat(outsider.post("jobs", "{secrets: [HF_TOKEN], command: 'true'}")
+                        .expect(403)
+                        .body())
+                .contains("it is allowed none");
+        outsider.post("jobs", "{secrets: [../token], command: 'true'}").expect(400);
+    }
+
+    @Test
+    void aWorkersCredentialSpeaksForThatWorkerAlone() throws IOException {
+        Api worker = admin.as(credentialOf("w-1"));
+        String output = "/output?task=1.1.0&revision=0&position=0";
+
+        worker.post("/agent/v1/workers/w-1" + output, "late").expect(410);
+        worker.post("/agent/v1/workers/w-1/sync", "{}").expect(400);
+        for (String route : List.of("/sync", output)) {
+            worker.post("/agent/v1/workers/w-2" + route, "{}").expect(401);
+            worker.post("/agent/v1/workers/w-1/../w-2" + route, "{}").expect(401);
+            admin.post("/agent/v1/workers/w-1" + route, "{}").expect(401);
+        }
+    }
+
+    @Test
+    void anOidcTokenMustBeThisProvidersForThisServiceAndInDate() throws JOSEException {
+        SignedJWT withThePublicKey = new SignedJWT(
+                new JWSHeader.Builder(JWSAlgorithm.HS256).keyID("first").build(),
+                provider.claims("ops").build());
+        withThePublicKey.sign(new MACSigner(provider.key.toPublicKey().getEncoded()));
+        List<String> refused = List.of(
+                IdentityProvider.sign(provider.claims("ops").audience("other"), provider.key),
+                IdentityProvider.sign(provider.claims("ops").issuer("https://other.example"), provider.key),
+                IdentityProvider.sign(
+                        provider.claims("ops")
+                                .expirationTime(Date.from(Instant.now().minusSeconds(600))),
+                        provider.key),
+                IdentityProvider.sign(provider.claims("ops").expirationTime(null), provider.key),
+                IdentityProvider.sign(provider.claims("ops"), IdentityProvider.newKey(provider.key.getKeyID())),
+                new PlainJWT(provider.claims("ops").build()).serialize(),
+                withThePublicKey.serialize(),
+                "not.a.token");
+
+        refused.forEach(token ->
+                assertThat(admin.as(token).get("jobs").expect(401).body()).doesNotContain(token));
+        provider.key = IdentityProvider.newKey("second");
+        Api rotated = admin.as(provider.token("ops"));
+        Waiting.until(() -> rotated.get("jobs").status(), status -> status == 200);
+    }
+
+    @Test
+    void aSecretReachesItsTasksAndIsStoredNowhere() throws IOException {
+        Execution run = muster.with("MUSTER_TOKEN", tokens.get("owner"))
+                .run(
+                        "run",
+                        "--id=secretive",
+                        "-n",
+                        "2",
+                        "--secret=HF_TOKEN",
+                        "--",
+                        "sh",
+                        "-c",
+                        "printf %s $HF_TOKEN > ~/got-$RANK; echo it is $HF_TOKEN");
+
+        assertThat(run.out().lines()).containsExactlyInAnyOrder("[0] it is ***", "[1] it is ***");
+        assertThat(muster.home().resolve("got-1")).hasBinaryContent(SECRET.getBytes(UTF_8));
+        assertThat(admin.get("jobs/secretive").body()
+                        + pair.leader().api().get("/q/metrics").body())
+                .doesNotContain(SECRET);
+        for (String folder : List.of("broker", ".muster")) {
+            Execution search = muster.startOther(List.of(
+                            "grep", "-rlsF", "-e", SECRET, "-e", tokens.get("owner"), "-e", "it is ***", folder))
+                    .finish();
+            assertThat(search.out().lines())
+                    .allMatch(file -> file.contains("muster.output-0"))
+                    .hasSize(folder.equals("broker") ? 1 : 0);
+            assertThat(muster.startOther(List.of("grep", "-rlsF", SECRET, folder))
+                            .finish()
+                            .out())
+                    .isEmpty();
+        }
+        assertThat(admin.run("{queue: vision, secrets: [ABSENT], command: 'true'}"))
+                .extracting(JobView::exitCode, JobView::message)
+                .containsExactly(126, "rank 0 could not start: secret ABSENT: no such file");
+    }
+
+    @Test
+    void onlyTlsIsSpokenAndOnlyToAServerThatIsTrusted(@TempDir Path otherHome) {
+        Program stranger =
+                Program.built(otherHome).with("MUSTER_SERVER", admin.url()).with("MUSTER_TOKEN", tokens.get("viewer"));
+
+        assertThatThrownBy(() -> new Api(admin.url().replace("https", "http"), "").get("/q/health/live"))
+                .hasCauseInstanceOf(IOException.class);
+        StartUpIT.assertRefused(stranger.run("pools"), 1, "cannot trust", "MUSTER_CA");
+        assertThat(stranger.with("MUSTER_CA", muster.home().resolve("ca.crt").toString())
+                        .run("pools")
+                        .code())
+                .isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "certificate: absent.crt, key: tls.key              | 127.0.0.1 | absent.crt: no such file",
+                "certificate: tls.key, key: tls.key                 | 127.0.0.1 | is not a certificate in PEM",
+                "certificate: tls.crt, key: ca.key                  | 127.0.0.1 | is not the certificate's RSA or EC key",
+                "certificate: ca.crt, key: ca.key, ca: tls.crt      | 127.0.0.1 | not signed by tls.ca",
+                "certificate: tls.crt, key: tls.key                 | localhost | is for [127.0.0.1] and not for localhost"
+            })
+    void aCertificateThatCannotWorkStopsStartUp(String tls, String host, String message) throws IOException {
+        Files.writeString(muster.home().resolve("wrong.yaml"), "tls: {" + tls + "}");
+
+        StartUpIT.assertRefused(muster.run("up", "--config=wrong.yaml", "--advertise=" + host), 2, message);
+    }
+}

@@ -1,0 +1,27 @@
+package io.muster.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.harness.Execution;
+import io.muster.harness.Program;
+import java.util.List;
+
+/** Makes an authority and a certificate that it has signed, with OpenSSL: {@code ca.crt}, {@code tls.crt} and {@code tls.key}. */
+final class Certificates {
+    static final String SETTINGS = "tls: {certificate: tls.crt, key: tls.key, ca: ca.crt}\n";
+
+    private Certificates() {}
+
+    static void make(Program user, String names) {
+        String request =
+                Needs.program("openssl") + " req -x509 -nodes -days 2 -newkey ec -pkeyopt ec_paramgen_curve:P-256 ";
+        for (String rest : List.of(
+                "-subj /CN=authority -keyout ca.key -out ca.crt",
+                "-subj /CN=muster -keyout tls.key -out tls.crt -CA ca.crt -CAkey ca.key -addext basicConstraints=CA:FALSE -addext subjectAltName="
+                        + names)) {
+            Execution openssl =
+                    user.startOther(List.of((request + rest).split(" "))).finish();
+            assertThat(openssl.code()).as(openssl.err()).isZero();
+        }
+    }
+}

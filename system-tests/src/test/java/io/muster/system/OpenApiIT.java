@@ -1,0 +1,88 @@
+package io.muster.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.muster.api.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What the API has ever offered is in {@code openapi.json}. It may gain routes, parameters and fields, and lose none. */
+class OpenApiIT extends SharedService {
+    private static final Set<String> PROSE = Set.of("description", "summary");
+
+    @Override
+    String settings() {
+        return "";
+    }
+
+    @Test
+    void theDocumentOnlyGrows() throws IOException {
+        JsonNode offered = Json.read(Files.readAllBytes(Path.of("src/test/resources/openapi.json")), JsonNode.class);
+        JsonNode present = api.get("/q/openapi?format=json").as(JsonNode.class);
+        Files.writeString(Path.of("target/openapi.json"), present.toPrettyString() + "\n");
+
+        assertThat(breaks("", offered, present)).as("what programs may rely on").isEmpty();
+        assertThat(breaks("", present, offered))
+                .as("additions: copy target/openapi.json to src/test/resources, so that they are held to too")
+                .isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "{'a': {'type': 'string'}}     | {'a': {'type': 'integer'}}                      | /a/type",
+                "{'a': 1, 'b': 2}              | {'a': 1, 'c': 3}                                | /b",
+                "{'enum': ['x', 'y']}          | {'enum': ['y', 'z']}                            | /enum/\"x\"",
+                "{'job': {}}                   | {'job': {'required': ['id']}}                   | /job/required",
+                "{'parameters': []}            | {'parameters': [{'name': 'n', 'required': true}]} | /parameters/required"
+            })
+    void aLossOrANewDemandIsABreak(String before, String after, String where) {
+        Function<String, JsonNode> parse =
+                text -> Json.read(text.replace('\'', '"').getBytes(UTF_8), JsonNode.class);
+
+        assertThat(breaks("", parse.apply(before), parse.apply(after))).containsExactly(where);
+    }
+
+    private static List<String> breaks(String path, JsonNode before, JsonNode after) {
+        List<String> breaks = new ArrayList<>();
+        if (demandsOf(after).stream().anyMatch(demand -> !demandsOf(before).contains(demand))) {
+            breaks.add(path + "/required");
+        }
+        if (before.isObject() && after.isObject()) {
+            before.forEachEntry((name, value) -> breaks.addAll(
+                    PROSE.contains(name) && value.isTextual()
+                            ? List.of()
+                            : breaks(path + "/" + name, value, after.path(name))));
+        } else if (before.isArray() && after.isArray()) {
+            before.valueStream()
+                    .filter(item -> after.valueStream()
+                            .noneMatch(candidate -> breaks("", item, candidate).isEmpty()))
+                    .forEach(item -> breaks.add(path + "/" + item));
+        } else if (!before.equals(after)) {
+            breaks.add(path);
+        }
+        return breaks;
+    }
+
+    /** The fields that a schema requires, or the parameters of a list that are required. */
+    private static List<String> demandsOf(JsonNode node) {
+        Stream<JsonNode> names = node.isArray()
+                ? node.valueStream()
+                        .filter(item -> item.path("required").asBoolean())
+                        .map(item -> item.path("name"))
+                : node.path("required").valueStream();
+        return names.map(JsonNode::asText).toList();
+    }
+}

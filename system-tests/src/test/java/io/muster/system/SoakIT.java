@@ -1,0 +1,190 @@
+package io.muster.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.muster.api.Json;
+import io.muster.api.job.AttemptView;
+import io.muster.api.job.JobView;
+import io.muster.api.pool.WorkerView;
+import io.muster.api.report.Measures;
+import io.muster.harness.Api;
+import io.muster.harness.Pair;
+import io.muster.harness.Program;
+import io.muster.harness.Service;
+import io.muster.harness.Waiting;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Kills dispatchers, the broker and agents while gangs run, and audits what really ran. {@code -Dgangs=2000} is the long form. */
+class SoakIT {
+    private static final int GANGS = Integer.getInteger("gangs", 240);
+    private static final int GANGS_FOR_EACH_FAULT = 40;
+
+    @TempDir
+    Path home;
+
+    private final Random random = new Random(Long.getLong("seed", 1));
+
+    private static String gang(int number) {
+        return "{id: g%d, tasks: %d, retries: 1, maxAttempts: 50, command: 'echo $MUSTER_JOB_ID $MUSTER_ATTEMPT $MUSTER_RANK $MUSTER_WORKER >> ~/ran; sleep 0.%02d; %s'}"
+                .formatted(number, 1 + number % 3, number % 30, number % 25 == 0 ? "false" : "true");
+    }
+
+    @Test
+    void everyJobEndsOnceNoAttemptStartsTwiceAndTheBooksBalance() throws IOException {
+        Files.createFile(home.resolve("ran"));
+        try (Pair pair = new Pair(
+                        Program.built(home), "pools: {default: {maxWorkers: 6, alfThreshold: 2, idleTimeout: 3s}}");
+                Kafka kafka = new Kafka(pair.bootstrap())) {
+            kafka.compactEagerly();
+            List<Runnable> faults = faults(pair);
+            for (int sent = 0; sent < GANGS; ) {
+                long ranBefore = ran().size();
+                int round = sent / GANGS_FOR_EACH_FAULT;
+                for (int last = Math.min(GANGS, sent + GANGS_FOR_EACH_FAULT); sent < last; sent++) {
+                    send(sent, pair, kafka);
+                }
+                // Some of the round has run by now, and the rest is under way.
+                Waiting.until(() -> ran().size(), lines -> lines > ranBefore);
+                faults.get(round % faults.size()).run();
+            }
+            Api api = pair.leader().api();
+            IntStream.range(0, GANGS).forEach(number -> api.awaitEnd("g" + number));
+            Waiting.until(() -> api.workers("default"), List::isEmpty);
+            Waiting.until(
+                    () -> kafka.read("muster.state").stream()
+                            .filter(record -> record.key().equals("progress"))
+                            .findFirst()
+                            .orElseThrow()
+                            .offset(),
+                    offset -> offset > 100);
+            // The last to load the state does so from a topic that has been compacted.
+            pair.services().forEach(service -> service.execution().signal("KILL"));
+            pair.services().forEach(pair::replace);
+
+            audit(
+                    kafka.read("muster.events").stream()
+                            .map(record -> Json.read(record.value().getBytes(UTF_8), JsonNode.class))
+                            .toList(),
+                    pair.leader().api());
+            assertThat(pair.leader().agents()).isEmpty();
+            assertThat(kafka.rejections()).isEmpty();
+        }
+    }
+
+    private List<Runnable> faults(Pair pair) {
+        Runnable killAgent = () -> {
+            List<ProcessHandle> agents = Waiting.until(pair.services().get(0)::agents, alive -> !alive.isEmpty());
+            agents.get(random.nextInt(agents.size())).destroyForcibly();
+        };
+        Consumer<Service> kill = service -> {
+            service.execution().signal("KILL");
+            pair.replace(service);
+        };
+        return List.of(
+                () -> kill.accept(pair.leader()),
+                killAgent,
+                pair::killAndRestartBroker,
+                () -> {
+                    Service paused = pair.leader();
+                    paused.execution().signal("STOP");
+                    Waiting.until(pair.other(paused).api()::leads, leads -> leads);
+                    paused.execution().signal("CONT");
+                },
+                () -> {
+                    Service stopped = pair.leader();
+                    stopped.execution().signal("TERM");
+                    killAgent.run();
+                    pair.replace(stopped);
+                },
+                () -> {
+                    pair.services().forEach(service -> service.execution().signal("KILL"));
+                    pair.services().forEach(pair::replace);
+                });
+    }
+
+    private void send(int number, Pair pair, Kafka kafka) {
+        if (number % 2 == 0) {
+            kafka.send(gang(number));
+        } else {
+            Api either = pair.services().get(random.nextInt(2)).api();
+            Waiting.until(() -> either.post("jobs", gang(number)), answer -> answer.status() / 100 == 2);
+        }
+    }
+
+    private void audit(List<JsonNode> events, Api api) {
+        Map<String, String> lives = new TreeMap<>();
+        Set<String> ordered = new HashSet<>();
+        Set<String> completed = new HashSet<>();
+        double leaseSeconds = 0;
+        double busySeconds = 0;
+        for (JsonNode event : events) {
+            String type = event.path("type").asText();
+            lives.merge(event.path("subject").asText(), type.replaceFirst(".*\\.", "") + " ", String::concat);
+            byte[] data = Json.write(event.path("data"));
+            if (type.equals("muster.worker.released")) {
+                WorkerView worker = Json.read(data, WorkerView.class);
+                leaseSeconds +=
+                        Duration.between(worker.leasedAt(), worker.goneAt()).toMillis() / 1000.0;
+            } else if (type.matches("muster.job.(succeeded|failed)")) {
+                JobView job = Json.read(data, JobView.class);
+                assertThat(api.job(job.id())).as("what a new leader loads").isEqualTo(job);
+                busySeconds += job.busySeconds();
+                job.attempts()
+                        .forEach(attempt -> (attempt.reason().equals("COMPLETED") ? completed : ordered)
+                                .addAll(linesOf(job, attempt)));
+            }
+        }
+        ordered.addAll(completed);
+        long workers = lives.keySet().stream()
+                .filter(subject -> subject.startsWith("w-"))
+                .count();
+
+        IntStream.range(0, GANGS)
+                .forEach(number -> assertThat(lives.get("g" + number))
+                        .as("g" + number)
+                        .matches(
+                                "queued (started retrying )*started " + (number % 25 == 0 ? "failed " : "succeeded ")));
+        lives.forEach(
+                (subject, life) -> assertThat(life).as(subject).matches("queued .*|leased (ready )?(lost )?released "));
+        assertThat(ran()).doesNotHaveDuplicates().containsAll(completed).isSubsetOf(ordered);
+        Measures books = api.report("compare=false").measures();
+        // Events give their times to the millisecond.
+        assertThat(books.leaseSeconds()).isCloseTo(leaseSeconds, within(0.001 * workers));
+        assertThat(books.busySeconds()).isCloseTo(busySeconds, within(1e-4));
+        System.out.printf(
+                "%d gangs, %d faults, %d tasks run, %d workers, %.0f s leased%n",
+                GANGS, GANGS / GANGS_FOR_EACH_FAULT, ran().size(), workers, leaseSeconds);
+    }
+
+    private static List<String> linesOf(JobView job, AttemptView attempt) {
+        return IntStream.range(0, job.spec().tasks())
+                .mapToObj(rank -> job.id() + " " + attempt.number() + " " + rank + " "
+                        + attempt.workers().get(rank))
+                .toList();
+    }
+
+    private List<String> ran() {
+        try {
+            return Files.readAllLines(home.resolve("ran"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

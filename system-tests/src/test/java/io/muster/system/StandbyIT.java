@@ -1,0 +1,127 @@
+package io.muster.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.api.agent.NotedProcess;
+import io.muster.api.job.AttemptView;
+import io.muster.api.job.JobView;
+import io.muster.harness.Api;
+import io.muster.harness.Execution;
+import io.muster.harness.Pair;
+import io.muster.harness.Program;
+import io.muster.harness.Service;
+import io.muster.harness.Waiting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class StandbyIT {
+    private static final String WAITING =
+            "{id: ID, tasks: 2, command: 'echo $$; until [ -e ~/ID ]; do sleep 0.05; done; echo done'}";
+
+    @TempDir
+    Path home;
+
+    private JobView finishOnce(String id, Api api) throws IOException {
+        Files.createFile(home.resolve(id));
+        JobView job = api.awaitEnd(id);
+        assertThat(job.attempts()).extracting(AttemptView::reason).containsExactly("COMPLETED");
+        assertThat(api.logs(id, "rank=1")).endsWith("done\n").hasLineCount(2);
+        return job;
+    }
+
+    private static void begin(String id, Api api) {
+        api.submit(WAITING.replace("ID", id));
+        api.awaitLines(id, 2);
+    }
+
+    @Test
+    void aGangOutlivesALeaderThatIsKilledStoppedOrPaused() throws IOException {
+        Program muster = Program.built(home);
+        List<ProcessHandle> agents;
+        try (Pair pair = new Pair(muster, "pools: {default: {maxWorkers: 2, idleTimeout: 1h}}")) {
+            Service first = pair.leader();
+            Service second = pair.other(first);
+            assertThat(first.api().get("/q/metrics").body()).contains("muster_leader 1.0", "muster_jobs");
+            assertThat(second.api().get("/q/metrics").body())
+                    .contains("muster_leader 0.0")
+                    .doesNotContain("muster_jobs");
+            second.api().as("wrong").get("jobs").expect(401);
+
+            begin("killed", second.api());
+            agents = first.agents();
+            Execution follower = muster.start(
+                            "logs",
+                            "-f",
+                            "killed",
+                            "--rank=0",
+                            "--server=" + second.api().url())
+                    .awaitText("\n");
+            first.execution().signal("KILL");
+            finishOnce("killed", second.api());
+            assertThat(follower.finish().out()).endsWith("done\n").hasLineCount(2);
+
+            Service third = pair.replace(first);
+            assertThat(pair.leader()).as("a newcomer disturbs nobody").isSameAs(second);
+            begin("stopped", third.api());
+            second.execution().signal("TERM");
+            finishOnce("stopped", third.api());
+
+            Service fourth = pair.replace(second);
+            begin("paused", fourth.api());
+            third.execution().signal("STOP");
+            Waiting.until(fourth.api()::leads, leads -> leads);
+            JobView ended = finishOnce("paused", fourth.api());
+            begin("after", fourth.api());
+            third.execution()
+                    .signal("CONT")
+                    .awaitText("Standing by; the dispatcher at " + fourth.api().url());
+
+            assertThat(third.api().job("paused")).isEqualTo(ended);
+            assertThat(finishOnce("after", third.api()).attempts().get(0).workers())
+                    .containsExactly("w-1", "w-2");
+            Waiting.until(() -> third.api().get("/q/metrics").body(), metrics -> !metrics.contains("muster_cost"));
+            assertThat(pair.leader()).isSameAs(fourth);
+
+            fourth.execution().signal("TERM").finish();
+            Waiting.until(third.api()::leads, leads -> leads);
+            assertThat(third.api().get("/q/metrics").body())
+                    .contains("muster_jobs{pool=\"default\",state=\"SUCCEEDED\"} 4.0", "muster_cost_total");
+            assertThat(muster.run("run", "-n", "2", "true").code())
+                    .as("clients find the leader through the folder")
+                    .isZero();
+            assertThat(third.execution().err()).doesNotContain("ERROR");
+        }
+        Processes.assertGone(agents);
+    }
+
+    @Test
+    void aLeaderWithAnotherFolderGivesUpTheWorkersAndTheOldOneKillsThem(@TempDir Path otherHome) {
+        Program muster = Program.built(home);
+        try (Execution broker = muster.start("broker", "--data=broker", "--kafka-port=0")
+                .awaitText("Kafka is ready")
+                .awaitText("\n")) {
+            String kafka = "--kafka=" + broker.out().strip().replaceFirst(".* ", "");
+            try (Service first = Service.start(muster, "", kafka);
+                    Service second = Service.start(Program.built(otherHome), "", kafka)) {
+                first.api().submit("{id: moved, command: 'echo $$; [ $MUSTER_ATTEMPT = 2 ] || sleep 600'}");
+                List<ProcessHandle> task = Processes.namedIn(first.api().awaitLines("moved", 1));
+
+                first.execution().signal("STOP");
+                try {
+                    Waiting.until(second.api()::leads, leads -> leads);
+                } finally {
+                    first.execution().signal("CONT");
+                }
+
+                assertThat(second.api().awaitEnd("moved").attempts())
+                        .extracting(AttemptView::reason)
+                        .containsExactly("WORKER_LOST", "COMPLETED");
+                Waiting.until(() -> NotedProcess.isRunning(task.get(0)), running -> !running);
+            }
+        }
+    }
+}
