@@ -56,7 +56,7 @@ final class Dispatcher {
 
     private final Plan plan = DispatcherMain.plan();
     private final KafkaClients kafka = new KafkaClients(plan.settings().kafka(), plan.bootstrap());
-    private final KafkaElection election = new KafkaElection(kafka, plan.instance(), plan.url());
+    private final KafkaElection election = new KafkaElection(kafka, plan.identity(), plan.url());
     private final OutputTopic output = new OutputTopic(kafka);
     private final Replays replays = new Replays();
     private final MeterRegistry meters;

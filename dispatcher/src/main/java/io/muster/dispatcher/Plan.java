@@ -77,7 +77,7 @@ record Plan(
     }
 
     /** The same after a restart, and for no other dispatcher that is running. */
-    String instance() {
+    String identity() {
         return UUID.nameUUIDFromBytes((hostOf(launch) + " " + launch.data() + " "
                                 + premises.tenancy().place())
                         .getBytes(UTF_8))

@@ -36,7 +36,7 @@ public final class Callers implements AutoCloseable {
     public CompletableFuture<Caller> identify(@Nullable String authorization) {
         String token = Bearer.tokenIn(authorization).orElse(null);
         if (token == null) {
-            return refused("this needs the header 'Authorization: Bearer TOKEN'");
+            return refused("this needs the header 'Authorization: Bearer TOKEN' with a token");
         }
         AccessSettings.Token named = tokens.get(AccessSettings.hashOf(token));
         if (named != null) {

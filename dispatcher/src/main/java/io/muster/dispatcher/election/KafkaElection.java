@@ -7,6 +7,7 @@ import io.muster.dispatcher.FatalException;
 import io.muster.dispatcher.kafka.KafkaClients;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,6 +16,8 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.ClassicGroupDescription;
 import org.apache.kafka.clients.admin.DescribeClassicGroupsOptions;
 import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.clients.admin.MemberToRemove;
+import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -50,6 +53,7 @@ public final class KafkaElection implements Election, AutoCloseable {
 
     private final KafkaClients clients;
     private final String group;
+    private final String identity;
     private final String instance;
     private final String url;
     private final TopicPartition partition;
@@ -59,16 +63,19 @@ public final class KafkaElection implements Election, AutoCloseable {
     private boolean rebalanced;
     private @Nullable Thread thread;
 
-    /** A dispatcher that comes back as the same {@code instance} takes its old place without waiting for a timeout. */
-    public KafkaElection(KafkaClients clients, String instance, String url) {
+    /** No other dispatcher that is running may have the same {@code identity}. */
+    public KafkaElection(KafkaClients clients, String identity, String url) {
         this.clients = clients;
         this.group = clients.settings().prefix() + ".dispatchers";
-        this.instance = instance;
+        this.identity = identity;
+        // Kafka would let a member come back under its old instance id, but would keep its old client id too.
+        this.instance = identity + "." + HexFormat.of().toHexDigits(url.hashCode());
         this.url = url;
         this.partition = new TopicPartition(clients.settings().stateTopic(), 0);
     }
 
     public void join(java.util.function.Consumer<FatalException> onFatal) {
+        removeFormerSelf();
         Consumer<byte[], byte[]> member = clients.consumer(
                 "election",
                 Map.of(
@@ -154,13 +161,34 @@ public final class KafkaElection implements Election, AutoCloseable {
 
     private synchronized Standing look() {
         long askedAt = System.nanoTime();
-        ClassicGroupDescription description = KafkaClients.resultOf(requireNonNull(clients.admin()
+        latest = new Sighting(standingIn(describe()), askedAt);
+        return latest.standing();
+    }
+
+    private ClassicGroupDescription describe() {
+        return KafkaClients.resultOf(requireNonNull(clients.admin()
                 .describeClassicGroups(
                         List.of(group), new DescribeClassicGroupsOptions().timeoutMs((int) BELIEVED_FOR.toMillis()))
                 .describedGroups()
                 .get(group)));
-        latest = new Sighting(standingIn(description), askedAt);
-        return latest.standing();
+    }
+
+    /** After a crash, this spares everyone the wait for its session to run out. */
+    private void removeFormerSelf() {
+        try {
+            List<MemberToRemove> former = describe().members().stream()
+                    .flatMap(member -> member.groupInstanceId().stream())
+                    .filter(id -> id.startsWith(identity) && !id.equals(instance))
+                    .map(MemberToRemove::new)
+                    .toList();
+            if (!former.isEmpty()) {
+                KafkaClients.resultOf(clients.admin()
+                        .removeMembersFromConsumerGroup(group, new RemoveMembersFromConsumerGroupOptions(former))
+                        .all());
+            }
+        } catch (KafkaException e) {
+            LOG.debug("There is no former member to remove", e);
+        }
     }
 
     private Standing standingIn(ClassicGroupDescription description) {

@@ -13,6 +13,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.net.SocketAddress;
 import io.vertx.core.net.TrustOptions;
@@ -65,9 +66,14 @@ public final class Forwarding {
                 || context.normalizedPath().startsWith(MusterApi.OPEN)
                 || context.request().headers().contains(ONCE)) {
             context.next();
-        } else {
-            proxyTo(leader, context.vertx()).handle(context.request());
+            return;
         }
+        if (context.request().method().equals(HttpMethod.POST)
+                && !context.request().headers().contains("Content-Length")) {
+            // HTTP/2 needs no header to stream a body, but the hop to the leader does.
+            context.request().headers().set("Transfer-Encoding", "chunked");
+        }
+        proxyTo(leader, context.vertx()).handle(context.request());
     }
 
     private synchronized HttpProxy proxyTo(String leader, Vertx vertx) {
