@@ -67,6 +67,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- Much of their time is spent waiting. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <muster.checkout>${maven.multiModuleProjectDirectory}</muster.checkout>
             <muster.version>${project.version}</muster.version>

@@ -1,18 +1,18 @@
 package io.muster.benchmarks;
 
-import java.util.Locale;
-import java.util.List;
-import io.muster.harness.Api;
-import io.muster.harness.Waiting;
-import java.nio.file.Path;
-import java.util.stream.IntStream;
-import io.muster.harness.Service;
-import java.util.DoubleSummaryStatistics;
-import io.muster.harness.Program;
-import java.nio.file.Files;
 import io.muster.api.Folders;
+import io.muster.harness.Api;
 import io.muster.harness.Pair;
+import io.muster.harness.Program;
+import io.muster.harness.Service;
+import io.muster.harness.Waiting;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
 
 /** Prints how long it takes from the end of a leader until a gang that is sent to its standby has run on warm workers. */
 public final class FailoverBenchmark {
@@ -24,8 +24,15 @@ public final class FailoverBenchmark {
         Path home = Files.createTempDirectory("muster-benchmark-");
         try (Pair pair = new Pair(Program.built(home), "pools: {default: {minWorkers: 4}}")) {
             for (String signal : List.of("KILL", "TERM")) {
-                DoubleSummaryStatistics seconds = IntStream.range(0, SAMPLES).mapToDouble(sample -> failOver(pair, signal, signal + sample)).summaryStatistics();
-                System.out.printf(Locale.ROOT, "SIG%s: mean %.1f s, longest %.1f s%n", signal, seconds.getAverage(), seconds.getMax());
+                DoubleSummaryStatistics seconds = IntStream.range(0, SAMPLES)
+                        .mapToDouble(sample -> failOver(pair, signal, signal + sample))
+                        .summaryStatistics();
+                System.out.printf(
+                        Locale.ROOT,
+                        "SIG%s: mean %.1f s, longest %.1f s%n",
+                        signal,
+                        seconds.getAverage(),
+                        seconds.getMax());
             }
         } finally {
             Folders.delete(home);

@@ -47,11 +47,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.jboss.logging.Logger;
 
 /** Joins the parts of the service, starts them in order, and offers the routes those that they need. */
 @Singleton
 final class Dispatcher {
+    private static final Logger LOG = Logger.getLogger(Dispatcher.class);
     private static final Duration TO_ELECT = Duration.ofMinutes(10);
 
     private final Plan plan = DispatcherMain.plan();
@@ -157,11 +160,15 @@ final class Dispatcher {
                         kafka, callers, secretReader::shutdownNow, output, provisioning, journal, election, thread)
                 .forEach(onStop);
         try {
-            // The state is read first, so that a release too old for it disturbs no leader and changes nothing.
-            new Topics(kafka, settings).prepare(journal::follow);
+            // The state is read first, so that a release or settings that cannot serve it disturb no leader and change
+            // nothing.
+            new Topics(kafka, settings).prepare(() -> admission.checkPoolsOf(journal.follow()));
             provisioning.prepare();
             election.join(thread::fail);
             thread.start(TO_ELECT);
+        } catch (InterruptedException | InterruptException stopped) {
+            onStop.accept(housekeeping::leave);
+            throw stopped;
         } catch (KafkaException e) {
             throw new FatalException(
                     e instanceof TimeoutException
@@ -203,6 +210,8 @@ final class Dispatcher {
                         work.run();
                     } catch (UnavailableException standingBy) {
                         // There is no state to work on until this dispatcher leads.
+                    } catch (RuntimeException e) {
+                        LOG.error("The " + name + " tick failed", e);
                     }
                 },
                 0,

@@ -13,12 +13,18 @@ record Housekeeping(Plan plan, Provisioning provisioning) implements CommitListe
         announce();
     }
 
-    /** A leader that does not share this folder has given its workers up. */
     @Override
     public void stoodBy() {
         if (plan.premises().tenancy().isAlone()) {
             announce();
-            provisioning.stopLocalWorkers();
+        }
+    }
+
+    /** A leader that does not share this folder gives its workers up, but cannot stop them. */
+    @Override
+    public void followed(State state) {
+        if (plan.premises().tenancy().isAlone()) {
+            provisioning.removeLocalWorkersEndedIn(state);
         }
     }
 

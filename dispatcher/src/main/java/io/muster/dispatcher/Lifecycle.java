@@ -13,7 +13,9 @@ import jakarta.inject.Singleton;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
+import org.apache.kafka.common.errors.InterruptException;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Starts the embedded broker and the service, and stops them in the opposite order. */
 @Singleton
@@ -23,16 +25,24 @@ public class Lifecycle implements QuarkusApplication {
     private final Plan plan = DispatcherMain.plan();
     private final Provider<Dispatcher> dispatcher;
     private final Deque<AutoCloseable> started = new ArrayDeque<>();
-    private boolean stopped;
+    private volatile boolean stopped;
+    private volatile @Nullable Thread waitingForKafka;
 
     Lifecycle(Provider<Dispatcher> dispatcher) {
         this.dispatcher = dispatcher;
     }
 
     @Override
-    public int run(String... unused) throws InterruptedException {
+    public int run(String... unused) {
+        // Without one of its threads it would look well and do nothing, where an exit lets a standby take over.
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
+            LOG.error("The thread " + thread.getName() + " failed", failure);
+            Quarkus.asyncExit(1);
+        });
         try {
             start();
+        } catch (InterruptedException | InterruptException stoppedMeanwhile) {
+            return 0;
         } catch (FatalException | ProviderException e) {
             DispatcherMain.complain(e);
             return 1;
@@ -43,8 +53,13 @@ public class Lifecycle implements QuarkusApplication {
     }
 
     /** This event comes while HTTP is still served, so agents can send their last output and results. */
-    synchronized void stop(@Observes ShutdownDelayInitiatedEvent unused) {
+    void stop(@Observes ShutdownDelayInitiatedEvent unused) {
         stopped = true;
+        Optional.ofNullable(waitingForKafka).ifPresent(Thread::interrupt);
+        closeAll();
+    }
+
+    private synchronized void closeAll() {
         while (!started.isEmpty()) {
             try {
                 started.pop().close();
@@ -72,10 +87,19 @@ public class Lifecycle implements QuarkusApplication {
             System.out.println("Kafka is ready at " + plan.bootstrap());
             return;
         }
-        dispatcher.get().start(started::push, fatal -> {
-            DispatcherMain.complain(fatal);
-            Quarkus.asyncExit(1);
-        });
+        Dispatcher service = dispatcher.get();
+        waitingForKafka = Thread.currentThread();
+        try {
+            if (stopped) {
+                return;
+            }
+            service.start(started::push, fatal -> {
+                DispatcherMain.complain(fatal);
+                Quarkus.asyncExit(1);
+            });
+        } finally {
+            waitingForKafka = null;
+        }
 
         System.out.println("Muster is ready at " + plan.url() + ", with Kafka at " + plan.bootstrap()
                 + " and its data in " + data.root());

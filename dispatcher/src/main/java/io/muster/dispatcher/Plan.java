@@ -78,7 +78,8 @@ record Plan(
 
     /** The same after a restart, and for no other dispatcher that is running. */
     String identity() {
-        return UUID.nameUUIDFromBytes((hostOf(launch) + " " + launch.data() + " "
+        return UUID.nameUUIDFromBytes((hostOf(launch) + " "
+                                + premises.secret(premises.data().root().resolve("folder.id")) + " "
                                 + premises.tenancy().place())
                         .getBytes(UTF_8))
                 .toString();

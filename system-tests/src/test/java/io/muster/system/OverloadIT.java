@@ -48,7 +48,7 @@ class OverloadIT {
     void stop() {
         service.close();
         assertThat(service.execution().out() + service.execution().err())
-                .doesNotContain("OutOfMemory", "ERROR", "Cannot write");
+                .doesNotContain("OutOfMemory", "ERROR", "Cannot use Kafka");
     }
 
     private static String bomb(int levels) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.api.agent.NotedProcess;
 import io.muster.api.job.AttemptView;
+import io.muster.api.job.JobState;
 import io.muster.api.job.JobView;
 import io.muster.harness.Api;
 import io.muster.harness.Execution;
@@ -96,6 +97,17 @@ class StandbyIT {
             assertThat(third.execution().err()).doesNotContain("ERROR");
         }
         Processes.assertGone(agents);
+    }
+
+    @Test
+    void settingsThatLackAPoolInUseAreRefusedBeforeTheyCanLead(@TempDir Path otherHome) {
+        try (Service leader = Service.start(Program.built(home), "pools: {old: {minWorkers: 1}}")) {
+            StartUpIT.assertRefused(
+                    Program.built(otherHome).run("up", "--port=0", "--kafka=" + leader.bootstrap()),
+                    1,
+                    "pool old still has");
+            assertThat(leader.api().run("command: 'true'").state()).isEqualTo(JobState.SUCCEEDED);
+        }
     }
 
     @Test

@@ -69,6 +69,19 @@ class StartUpIT {
     }
 
     @Test
+    void aStopDoesNotWaitForAKafkaThatIsAway() throws IOException {
+        Files.writeString(home.resolve("patient.yaml"), "kafka: {startTimeout: 1h}");
+        try (Socket reserved = new Socket()) {
+            reserved.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+            Execution up = muster.start(
+                    "up", "--port=0", "--config=patient.yaml", "--kafka=127.0.0.1:" + reserved.getLocalPort());
+
+            assertThat(up.awaitText("Waiting for Kafka").signal("TERM").finish().err())
+                    .doesNotContain("Exception", "WARN", "ERROR");
+        }
+    }
+
+    @Test
     void wrongSettingsAndFlagsAreBadInput() throws IOException {
         Files.writeString(home.resolve("wrong.yaml"), "pools:\n  default:\n    idleTimeout: soon\n");
 

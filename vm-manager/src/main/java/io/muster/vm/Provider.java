@@ -2,6 +2,7 @@ package io.muster.vm;
 
 import java.time.Instant;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Makes and removes workers. Every call returns at once and may be repeated; what comes of it goes to the listener. */
 public interface Provider extends AutoCloseable {
@@ -52,6 +53,9 @@ public interface Provider extends AutoCloseable {
 
     /** If they must, stops them all and waits, whether or not that is on record. */
     default void stopAll() {}
+
+    /** Removes the chosen among the workers that no other dispatcher can reach. */
+    default void removeOwn(Predicate<String> chosen) {}
 
     @Override
     void close();

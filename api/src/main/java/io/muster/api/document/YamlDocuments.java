@@ -106,7 +106,8 @@ final class YamlDocuments {
             throw new InvalidInputException(Refusal.TOO_LARGE, "aliases expand past the limit of 16 MiB")
                     .at("line " + line);
         }
-        values.add(anchor.values(), line);
+        // Long text costs memory each time that it is written out.
+        values.add(anchor.values() + anchor.size() / 100, line);
         return anchor.node();
     }
 

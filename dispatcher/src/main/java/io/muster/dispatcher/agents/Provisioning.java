@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jboss.logging.Logger;
 
 /** Carries committed leases to the providers, and what they find back to the scheduler. */
@@ -106,12 +107,15 @@ public final class Provisioning implements CommitListener, AutoCloseable {
                 recordWindDown();
             }
         } finally {
-            stopLocalWorkers();
+            providers.values().forEach(Provider::stopAll);
         }
     }
 
-    public void stopLocalWorkers() {
-        providers.values().forEach(Provider::stopAll);
+    public void removeLocalWorkersEndedIn(State state) {
+        Predicate<String> ended = worker ->
+                WorkerRecord.numberOf(worker) <= state.progress().counters().workers()
+                        && !state.workers().isLeased(worker);
+        providers.values().forEach(provider -> provider.removeOwn(ended));
     }
 
     private void recordWindDown() {

@@ -61,6 +61,7 @@ public final class KafkaElection implements Election, AutoCloseable {
     private volatile boolean holdsPartition;
     private volatile boolean closing;
     private boolean rebalanced;
+    private boolean warnedOfUrl;
     private @Nullable Thread thread;
 
     /** No other dispatcher that is running may have the same {@code identity}. */
@@ -207,8 +208,19 @@ public final class KafkaElection implements Election, AutoCloseable {
                         ? member.assignment().topicPartitions().contains(partition)
                         : member.clientId().equals(latest.standing().otherLeader()))
                 .findFirst()
+                .filter(this::hasAnotherUrl)
                 .map(leader -> Standing.behind(leader.clientId()))
                 .orElse(Standing.IN_DOUBT);
+    }
+
+    private boolean hasAnotherUrl(MemberDescription leader) {
+        if (leader.clientId().equals(url) && !warnedOfUrl) {
+            warnedOfUrl = true;
+            LOG.warnf(
+                    "The leader calls itself %s, as this dispatcher does; give each its own host with --advertise",
+                    url);
+        }
+        return !leader.clientId().equals(url);
     }
 
     private final class Assignments implements ConsumerRebalanceListener {

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 @Tag(name = "Jobs")
 public class LogsResource {
     /** Each reader holds a thread and up to a megabyte, and the rest of the API must keep some of both. */
-    private final int mostReaders = (int) Math.min(128, Runtime.getRuntime().maxMemory() / 8 >> 20);
+    private final int mostReaders = (int) Math.min(128, Runtime.getRuntime().maxMemory() / (8 << 20));
 
     private final Logs logs;
     private final Office office;

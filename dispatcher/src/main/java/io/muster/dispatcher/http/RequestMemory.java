@@ -1,63 +1,81 @@
 package io.muster.dispatcher.http;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
 import io.muster.api.job.JobFile;
-import io.muster.api.job.JobSpec;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.SequenceInputStream;
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
-/** Lets only as many submissions be read at once as a quarter of the heap can hold. */
+/**
+ * Keeps the submissions being read within a quarter of the heap. A body takes its share as it arrives, so a slow
+ * client holds only what it has sent, and then waits its turn for the far larger share of being parsed.
+ */
 final class RequestMemory {
     /** About what a parsed value takes, with its place in a mapping. */
     private static final int VALUE_BYTES = 200;
 
-    /** What a byte of a request can swell to, since two of them make a value. */
-    private static final int SWELLING = VALUE_BYTES / 2;
-
-    private static final int SMALL_REQUEST = 4 << 10;
+    private static final int PIECE_BYTES = 8 << 10;
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
-    private final int largestKibibytes;
-    private final Semaphore kibibytes;
+    private final Semaphore pieces;
+    private final Semaphore values;
+    private final int mostValues;
 
     RequestMemory(long heap) {
-        int all = (int) (heap / 4 >> 10);
-        kibibytes = new Semaphore(all);
+        pieces = new Semaphore((int) (Math.max(heap / 12, JobFile.MAX_BYTES + 2 * PIECE_BYTES) / PIECE_BYTES));
+        values = new Semaphore((int) (heap / 6 / VALUE_BYTES));
         // The rest keeps small requests moving past a large one.
-        largestKibibytes = all / 8 * 7;
+        mostValues = values.availablePermits() / 8 * 7;
     }
 
-    /** Gives {@code action} the jobs of a body, whose length is null if the client did not say it. */
-    <T> T with(InputStream body, @Nullable String length, Function<JobFile, T> action)
-            throws IOException, InterruptedException {
-        byte[] start = body.readNBytes(SMALL_REQUEST);
-        // An alias stands for any number of values.
-        boolean plain = start.length < SMALL_REQUEST && !new String(start, ISO_8859_1).contains("*");
-        long bytes = plain
-                ? start.length
-                : Math.max(JobSpec.MAX_BYTES, length == null ? JobFile.MAX_BYTES : Long.parseLong(length));
-        int share = (int) Math.min(largestKibibytes, 1 + (bytes * SWELLING >> 10));
-        if (!kibibytes.tryAcquire(share, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
-            throw new InvalidInputException(
-                    Refusal.FULL,
-                    "the requests being read are at their limit of a quarter of the service's heap; try again");
+    <T> T with(InputStream body, Function<JobFile, T> action) throws IOException, InterruptedException {
+        List<byte[]> read = new ArrayList<>();
+        try {
+            int length = 0;
+            for (byte[] piece = body.readNBytes(PIECE_BYTES); piece.length > 0; piece = body.readNBytes(PIECE_BYTES)) {
+                length += piece.length;
+                JobFile.checkSize(length);
+                if (!pieces.tryAcquire()) {
+                    throw full();
+                }
+                read.add(piece);
+            }
+            // Without aliases, a value takes at least a byte.
+            return parse(read, length, Math.min(mostValues, length + 1), action);
+        } finally {
+            pieces.release(read.size());
+        }
+    }
+
+    private <T> T parse(List<byte[]> read, int length, int share, Function<JobFile, T> action)
+            throws InterruptedException {
+        if (!values.tryAcquire(share, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
+            throw full();
         }
         try {
-            byte[] all =
-                    new SequenceInputStream(new ByteArrayInputStream(start), body).readNBytes(JobFile.MAX_BYTES + 1);
-            return action.apply(JobFile.read(all, 1024L * largestKibibytes / VALUE_BYTES));
+            ByteBuffer whole = ByteBuffer.allocate(length);
+            read.forEach(whole::put);
+            return action.apply(JobFile.read(whole.array(), share));
+        } catch (InvalidInputException e) {
+            if (e.refusal() != Refusal.REQUEST_TOO_LARGE || share == mostValues) {
+                throw e;
+            }
         } finally {
-            kibibytes.release(share);
+            values.release(share);
         }
+        return parse(read, length, mostValues, action);
+    }
+
+    private static InvalidInputException full() {
+        return new InvalidInputException(
+                Refusal.FULL,
+                "the requests being read are at their limit of a quarter of the service's heap; try again");
     }
 }

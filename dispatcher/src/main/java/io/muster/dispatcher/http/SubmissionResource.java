@@ -74,8 +74,7 @@ public class SubmissionResource {
     @APIResponse(responseCode = "429", description = "Too many unfinished jobs")
     @APIResponse(responseCode = "503", description = "Kafka is away; safe to repeat with the same id")
     public Response submit(InputStream body, @Context RoutingContext context) throws IOException, InterruptedException {
-        return memory.with(
-                body, context.request().getHeader("Content-Length"), file -> accept(file, Gate.callerOf(context)));
+        return memory.with(body, file -> accept(file, Gate.callerOf(context)));
     }
 
     private Response accept(JobFile file, Caller caller) {

@@ -74,20 +74,15 @@ public final class KafkaIntake {
     }
 
     private void readUntilTheTopicsChange() throws InterruptedException {
-        Consumer<byte[], byte[]> consumer = clients.consumer(
-                "intake",
-                Map.of(
-                        ConsumerConfig.GROUP_ID_CONFIG,
-                        clients.settings().prefix() + ".intake",
-                        ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
-                        "none",
-                        ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
-                        (int) LOOK_FOR_NEW_PARTITIONS.toMillis()));
+        Consumer<byte[], byte[]> consumer = null;
         try {
+            consumer = newConsumer();
             Feeder feeder = new Feeder(inbox, admission);
             Map<TopicPartition, String> topicIds = partitions();
             consumer.assign(topicIds.keySet());
-            topicIds.forEach((partition, topicId) -> consumer.seek(partition, startOf(partition, topicId)));
+            for (Map.Entry<TopicPartition, String> partition : topicIds.entrySet()) {
+                consumer.seek(partition.getKey(), startOf(partition.getKey(), partition.getValue()));
+            }
             do {
                 long until = System.nanoTime() + LOOK_FOR_NEW_PARTITIONS.toNanos();
                 while (System.nanoTime() < until) {
@@ -101,8 +96,23 @@ public final class KafkaIntake {
         } catch (KafkaException e) {
             complain("Cannot read the intake topics: " + Text.cause(e));
         } finally {
-            consumer.close(CloseOptions.timeout(Duration.ZERO));
+            if (consumer != null) {
+                consumer.close(CloseOptions.timeout(Duration.ZERO));
+            }
         }
+    }
+
+    /** This fails too while no broker's name can be resolved. */
+    private Consumer<byte[], byte[]> newConsumer() {
+        return clients.consumer(
+                "intake",
+                Map.of(
+                        ConsumerConfig.GROUP_ID_CONFIG,
+                        clients.settings().prefix() + ".intake",
+                        ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                        "none",
+                        ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
+                        (int) LOOK_FOR_NEW_PARTITIONS.toMillis()));
     }
 
     private void take(

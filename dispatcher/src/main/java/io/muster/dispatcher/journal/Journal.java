@@ -12,7 +12,7 @@ public interface Journal extends AutoCloseable {
     record Commit(List<Entry> entries, List<Event<?>> events, List<Rejection> rejections) {}
 
     /** Reads on in what others have committed, so that opening has little left to read. It changes nothing. */
-    void follow();
+    State follow();
 
     /** Shuts out every earlier writer, and returns all that was committed. */
     State open();

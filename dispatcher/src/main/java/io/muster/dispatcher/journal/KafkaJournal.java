@@ -39,11 +39,11 @@ public final class KafkaJournal implements Journal {
     }
 
     @Override
-    public void follow() {
+    public State follow() {
         closeProducer();
-        if (!reader.hasCaughtUpWithin(Duration.ofSeconds(1))) {
-            reader.readTo(IsolationLevel.READ_COMMITTED);
-        }
+        return reader.hasCaughtUpWithin(Duration.ofSeconds(1))
+                ? reader.state()
+                : reader.readTo(IsolationLevel.READ_COMMITTED);
     }
 
     @Override

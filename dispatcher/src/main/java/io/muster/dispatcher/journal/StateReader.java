@@ -29,6 +29,10 @@ final class StateReader implements AutoCloseable {
         this.reader = new PartitionReader(clients, partition);
     }
 
+    State state() {
+        return state;
+    }
+
     boolean hasCaughtUpWithin(Duration time) {
         return next > 0 && Duration.between(caughtUpAt, Instant.now()).abs().compareTo(time) < 0;
     }

@@ -62,9 +62,14 @@ public final class KafkaClients implements AutoCloseable {
         Map<String, Object> config = config(
                 name,
                 Map.of(
-                        ProducerConfig.LINGER_MS_CONFIG, 0,
-                        ProducerConfig.RETRY_BACKOFF_MS_CONFIG, 1,
-                        ProducerConfig.MAX_BLOCK_MS_CONFIG, PATIENCE_MILLIS),
+                        ProducerConfig.LINGER_MS_CONFIG,
+                        0,
+                        ProducerConfig.BUFFER_MEMORY_CONFIG,
+                        2L * MAX_RECORD_BYTES,
+                        ProducerConfig.RETRY_BACKOFF_MS_CONFIG,
+                        1,
+                        ProducerConfig.MAX_BLOCK_MS_CONFIG,
+                        PATIENCE_MILLIS),
                 required);
         config.put(ProducerConfig.ACKS_CONFIG, "all");
         config.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);

@@ -9,8 +9,12 @@ import io.muster.api.job.JobSpec;
 import io.muster.api.settings.PoolSettings;
 import io.muster.api.settings.QueueSettings;
 import io.muster.api.settings.Settings;
+import io.muster.dispatcher.FatalException;
+import io.muster.dispatcher.state.State;
+import io.muster.policies.facts.WorkerRecord;
 import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Refuses what could never run here. It looks at settings alone, so it runs on the caller's thread. */
 public record Admission(Settings settings) {
@@ -58,6 +62,20 @@ public record Admission(Settings settings) {
                             + String.join(", ", settings.pools().keySet()));
         }
         return pool;
+    }
+
+    /** What has been admitted must still have its pool. */
+    public void checkPoolsOf(State state) {
+        Stream<String> inUse = Stream.concat(
+                state.jobs()
+                        .arrivedBefore(Long.MAX_VALUE)
+                        .filter(job -> !job.state().isFinal())
+                        .map(job -> job.submission().pool()),
+                state.workers().leased().stream().map(WorkerRecord::pool));
+        inUse.filter(pool -> !settings.pools().containsKey(pool)).findFirst().ifPresent(pool -> {
+            throw new FatalException("pool " + pool
+                    + " still has jobs or workers, but is not in the settings; put it back until they have ended");
+        });
     }
 
     private void checkAllowed(JobSpec spec, String pool, String queue) {

@@ -14,4 +14,10 @@ public interface CommitListener {
 
     /** Another dispatcher leads, until the next {@link #loaded}. */
     default void stoodBy() {}
+
+    /** What a standby has read of the leader's commits so far, perhaps up to the middle of one. */
+    default void followed(State state) {}
+
+    /** There will be no committed state to read until after the next {@link #loaded}. */
+    default void withdrawing() {}
 }

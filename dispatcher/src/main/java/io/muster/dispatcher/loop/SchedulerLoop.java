@@ -86,10 +86,16 @@ public final class SchedulerLoop {
             followed = leader;
             inbox.close("another dispatcher is taking over");
             inbox.clear();
-            committed.withdraw();
+            withdraw();
             listeners.forEach(CommitListener::stoodBy);
         }
-        journal.follow();
+        State state = journal.follow();
+        listeners.forEach(listener -> listener.followed(state));
+    }
+
+    private void withdraw() {
+        listeners.forEach(CommitListener::withdrawing);
+        committed.withdraw();
     }
 
     /** The last to open the journal shuts out all others, so it takes a fresh win, and one that still holds afterwards. */
@@ -97,6 +103,8 @@ public final class SchedulerLoop {
         if (!election.confirm()) {
             return null;
         }
+        // The heap may not hold the old state beside the new.
+        withdraw();
         State state = journal.open();
         if (!election.confirm()) {
             return null;

@@ -10,6 +10,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jboss.logging.Logger;
 
@@ -77,13 +78,13 @@ public final class SchedulerThread implements AutoCloseable {
     }
 
     private void turn() throws InterruptedException {
-        boolean wasInTerm = loop.isInTerm();
+
         try {
             loop.turn(LONGEST_WAIT);
         } catch (FatalException e) {
             throw e;
         } catch (RuntimeException e) {
-            complain(e, wasInTerm);
+            complain(e);
             Thread.sleep(AFTER_FAILURE.toMillis());
         }
         if (loop.isSettled()) {
@@ -97,17 +98,20 @@ public final class SchedulerThread implements AutoCloseable {
         }
     }
 
-    private void complain(RuntimeException failure, boolean wasInTerm) {
+    private void complain(RuntimeException failure) {
         boolean mayPass = failure instanceof RetriableException;
         if (stopping || (!mayPass && settled.completeExceptionally(failure))) {
             return;
         }
         if (!(failure instanceof KafkaException)) {
             LOG.error("A decision failed, and the state will be read again", failure);
-        } else if (wasInTerm) {
+        } else if (failure instanceof AuthorizationException) {
+            // It would keep the lead from a standby that may have the right.
+            throw new FatalException("cannot use Kafka: " + Text.cause(failure));
+        } else if (!troubled && settled.isDone()) {
             troubled = true;
             LOG.warnf(
-                    "Cannot write to Kafka; running gangs go on, and requests wait for a leader: %s",
+                    "Cannot use Kafka; running gangs go on, and requests wait for a leader: %s",
                     SchedulerLoop.causeOf(failure));
         }
     }

@@ -3,7 +3,6 @@ package io.muster.dispatcher.loop;
 import static java.util.stream.Collectors.toMap;
 
 import io.muster.api.settings.Settings;
-import io.muster.dispatcher.FatalException;
 import io.muster.dispatcher.journal.Journal;
 import io.muster.dispatcher.state.Entry;
 import io.muster.dispatcher.state.State;
@@ -13,11 +12,9 @@ import io.muster.policies.Decisions;
 import io.muster.policies.Outlook;
 import io.muster.policies.Scheduler;
 import io.muster.policies.facts.JobRecord;
-import io.muster.policies.facts.WorkerRecord;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
-import java.util.stream.Stream;
 
 /** The scheduler from one opening of the journal until a commit fails, when all of it is dropped. */
 final class Term {
@@ -42,10 +39,7 @@ final class Term {
                 .arrivedBefore(Long.MAX_VALUE)
                 .filter(job -> !job.state().isFinal())
                 .toList();
-        Stream.concat(
-                        unfinished.stream().map(job -> job.submission().pool()),
-                        state.workers().leased().stream().map(WorkerRecord::pool))
-                .forEach(this::checkKnown);
+        new Admission(settings).checkPoolsOf(state);
         this.scheduler = new Scheduler(
                 settings.pools().values(),
                 state.progress().counters(),
@@ -102,12 +96,5 @@ final class Term {
         state = next;
         wakeAt = Math.min(decisions.wakeAt(), retention.nextDueAt(next));
         return decisions.changes();
-    }
-
-    private void checkKnown(String pool) {
-        if (!settings.pools().containsKey(pool)) {
-            throw new FatalException("pool " + pool
-                    + " still has jobs or workers, but is not in the settings; put it back until they have ended");
-        }
     }
 }

@@ -68,7 +68,7 @@ public final class MusterMetrics implements CommitListener {
 
     /** Only the leader has the other metrics, so that a sum over dispatchers counts nothing twice. */
     @Override
-    public void stoodBy() {
+    public void withdrawing() {
         registry.removeMatching((id, metric) -> !id.getName().equals(LEADER));
         meters.getMeters().stream()
                 .filter(meter -> meter.getId().getName().matches("muster_(?!leader).*"))

@@ -7,11 +7,13 @@ import io.muster.dispatcher.kafka.KafkaClients;
 import io.muster.dispatcher.kafka.PartitionReader;
 import io.muster.dispatcher.loop.CommitListener;
 import io.muster.dispatcher.state.State;
+import io.muster.dispatcher.state.UnavailableException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -33,6 +35,9 @@ public final class OutputTopic implements CommitListener, AutoCloseable {
 
     /** Sending blocks while Kafka is away, which the caller's thread must not. */
     private final ExecutorService sender = Executors.newSingleThreadExecutor(work -> new Thread(work, "output"));
+
+    /** Agents keep what is refused, and send it again. */
+    private final Semaphore unsentBytes = new Semaphore(8 << 20);
 
     private volatile @Nullable Producer<byte[], byte[]> producer;
 
@@ -59,6 +64,9 @@ public final class OutputTopic implements CommitListener, AutoCloseable {
     /** Writes the bytes that a task's output has from this position on. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback hears of the outcome.
     public CompletableFuture<Long> append(String task, long position, byte[] bytes) {
+        if (!unsentBytes.tryAcquire(bytes.length)) {
+            throw new UnavailableException("Kafka takes output more slowly than it comes");
+        }
         ProducerRecord<byte[], byte[]> record =
                 new ProducerRecord<>(partition.topic(), partition.partition(), task.getBytes(UTF_8), bytes);
         record.headers()
@@ -77,7 +85,8 @@ public final class OutputTopic implements CommitListener, AutoCloseable {
                             return written;
                         },
                         sender)
-                .thenCompose(written -> written);
+                .thenCompose(written -> written)
+                .whenComplete((end, failure) -> unsentBytes.release(bytes.length));
     }
 
     @Override

@@ -72,7 +72,7 @@ public final class CommittedState {
         }
     }
 
-    /** Another leads, so what is held here can only get older. */
+    /** Readers are turned away until the next state is published. */
     public void withdraw() {
         state = null;
         wakeAll();

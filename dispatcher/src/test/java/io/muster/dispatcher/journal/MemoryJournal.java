@@ -48,7 +48,9 @@ public final class MemoryJournal implements Journal {
     }
 
     @Override
-    public void follow() {}
+    public State follow() {
+        return open();
+    }
 
     @Override
     public void commit(Commit commit) {

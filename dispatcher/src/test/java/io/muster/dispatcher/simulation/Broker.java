@@ -52,8 +52,9 @@ final class Broker {
             private long ownEpoch;
 
             @Override
-            public void follow() {
+            public State follow() {
                 replica.reachKafka();
+                return run.audit.truth;
             }
 
             @Override

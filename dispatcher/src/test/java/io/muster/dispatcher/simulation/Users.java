@@ -59,8 +59,12 @@ final class Users {
                 .queue("q" + world.random.nextInt(2))
                 .build();
         if (world.random.nextBoolean()) {
-            // Once its id has been forgotten, a job that is sent again is rightly a new one.
-            send(batch -> batch.submit(List.of(job), "ada"), !run.forgets, () -> run.audit.owed.add(id));
+            // Once its id has been forgotten, a job that arrives again is rightly a new one.
+            AtomicBoolean arrived = new AtomicBoolean();
+            send(
+                    batch -> arrived.getAndSet(true) && run.forgets ? batch.get(id) : batch.submit(List.of(job), "ada"),
+                    !run.forgets,
+                    () -> run.audit.owed.add(id));
         } else {
             run.broker.produce(new String(Json.write(job), UTF_8));
             run.audit.owed.add(id);

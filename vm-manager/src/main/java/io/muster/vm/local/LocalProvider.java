@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +28,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 
 /**
  * Runs each worker's agent as a process. Agents have sessions of their own, so they outlive a dispatcher that is killed.
@@ -51,6 +53,7 @@ public final class LocalProvider implements Provider {
     private final Map<String, Optional<ProcessHandle>> workers = new ConcurrentHashMap<>();
 
     private final Map<String, String> killedBecause = new HashMap<>();
+    private final Set<String> removing = new HashSet<>();
 
     /**
      * Keeps a folder for each worker under {@code root}.
@@ -117,9 +120,21 @@ public final class LocalProvider implements Provider {
     @Override
     public void removeStray(String worker) {
         later(Duration.ZERO, () -> {
-            stop(worker);
-            deleteOnceGone(worker);
+            if (removing.add(worker)) {
+                stop(worker);
+                deleteOnceGone(worker);
+            }
         });
+    }
+
+    @Override
+    public void removeOwn(Predicate<String> chosen) {
+        later(
+                Duration.ZERO,
+                () -> folders().stream().filter(chosen).forEach(id -> {
+                    takeOver(id);
+                    removeStray(id);
+                }));
     }
 
     @Override
@@ -201,6 +216,7 @@ public final class LocalProvider implements Provider {
             later(ADOPTED_POLL, () -> deleteOnceGone(id));
         } else {
             deleteFolder(id);
+            removing.remove(id);
         }
     }
 
