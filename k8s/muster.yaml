@@ -66,6 +66,26 @@ spec:
               muster.io/kafka-client: "true"
 
 ---
+# Source: muster/templates/dispatcher.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: muster
+  labels:
+    app.kubernetes.io/name: muster
+    app.kubernetes.io/instance: "muster"
+    app.kubernetes.io/component: dispatcher
+spec:
+  maxUnavailable: 1
+  # While Kafka is away none is ready, and that must not keep a node from being drained.
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: muster
+      app.kubernetes.io/instance: "muster"
+      app.kubernetes.io/component: dispatcher
+
+---
 # Source: muster/templates/rbac.yaml
 apiVersion: v1
 kind: ServiceAccount
@@ -177,8 +197,6 @@ spec:
     app.kubernetes.io/name: muster
     app.kubernetes.io/instance: "muster"
     app.kubernetes.io/component: dispatcher
-  # Agents and readers need the dispatcher while Kafka is away, too.
-  publishNotReadyAddresses: true
   ports:
     - {name: http, port: 8080, targetPort: http}
 ---
@@ -192,9 +210,9 @@ metadata:
     app.kubernetes.io/instance: "muster"
     app.kubernetes.io/component: dispatcher
 spec:
-  # Only one dispatcher may run at a time.
-  replicas: 1
-  strategy: {type: Recreate}
+  replicas: 2
+  strategy:
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   selector:
     matchLabels:
       app.kubernetes.io/name: muster
@@ -217,6 +235,15 @@ spec:
         runAsGroup: 65532
         fsGroup: 65532
         seccompProfile: {type: RuntimeDefault}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: muster
+              app.kubernetes.io/instance: "muster"
+              app.kubernetes.io/component: dispatcher
       containers:
         - name: dispatcher
           image: localhost/muster:0.1.0
@@ -227,9 +254,12 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
-          args: [up, --host=0.0.0.0, --data=/tmp/.muster, --config=/etc/muster/settings.yaml]
+          args: [up, --host=0.0.0.0, "--advertise=$(POD_IP)", --data=/tmp/.muster, --config=/etc/muster/settings.yaml]
           env:
             - {name: HOME, value: /tmp}
+            - name: POD_IP
+              valueFrom:
+                fieldRef: {fieldPath: status.podIP}
             - {name: MUSTER_JAVA_OPTS, value: "-XX:MaxRAMPercentage=60"}
             - name: MUSTER_TOKEN
               valueFrom:
@@ -243,24 +273,23 @@ spec:
           ports:
             - {name: http, containerPort: 8080}
           startupProbe:
-            httpGet: {path: /q/health/live, port: http}
+            httpGet: {path: /q/health/live, port: http, scheme: HTTP}
             periodSeconds: 1
             failureThreshold: 120
           livenessProbe:
-            httpGet: {path: /q/health/live, port: http}
+            httpGet: {path: /q/health/live, port: http, scheme: HTTP}
             timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:
-            httpGet: {path: /q/health/ready, port: http}
+            httpGet: {path: /q/health/ready, port: http, scheme: HTTP}
             periodSeconds: 2
-            timeoutSeconds: 5
+            timeoutSeconds: 2
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
             - {name: settings, mountPath: /etc/muster, readOnly: true}
       volumes:
         - {name: tmp, emptyDir: {}}
         - {name: settings, configMap: {name: muster-settings}}
-
 ---
 # Source: muster/templates/broker.yaml
 apiVersion: apps/v1
