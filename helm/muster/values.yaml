@@ -72,3 +72,11 @@ ingress:
   host: ""
   tlsSecretName: ""
   annotations: {}
+
+monitoring:
+  # These two need the Prometheus Operator, and carry the labels by which it selects them.
+  serviceMonitor: false
+  alerts: false
+  labels: {}
+  # A ConfigMap with a dashboard, for Grafana's sidecar.
+  grafana: false

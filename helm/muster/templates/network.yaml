@@ -78,8 +78,10 @@ spec:
       http:
         # The agents' routes and the metrics stay inside the cluster.
         paths:
-          - path: /api
-            pathType: Prefix
+          {{- range list "/" "/api" "/ui" "/webjars" }}
+          - path: {{ . }}
+            pathType: {{ ternary "Exact" "Prefix" (eq . "/") }}
             backend:
               service: {name: {{ $name }}, port: {name: http}}
+          {{- end }}
 {{- end }}

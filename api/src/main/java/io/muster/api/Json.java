@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
 
 /** The one JSON dialect of Muster's answers, events and stored records. It ignores fields that it does not know. */
@@ -29,6 +30,7 @@ public final class Json {
             .addModule(textModule(Instant.class, INSTANT::format, Instant::parse))
             .addModule(textModule(Duration.class, Durations::format, Durations::parse))
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
             .build();
 
@@ -48,6 +50,11 @@ public final class Json {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Its fields in order, with numbers as they are. */
+    public static Map<?, ?> toMap(Object value) {
+        return MAPPER.convertValue(value, Map.class);
     }
 
     /** A mapper of the caller's own that speaks the same dialect. */

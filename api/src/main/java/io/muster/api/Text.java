@@ -58,4 +58,10 @@ public final class Text {
         }
         return message;
     }
+
+    /** For a CSV cell: printable, and not taken for a formula by a spreadsheet. */
+    public static String cell(String text) {
+        String shown = printable(text);
+        return shown.matches("(?s)\\s*[-=+@].*") ? "'" + shown : shown;
+    }
 }

@@ -15,6 +15,7 @@ import io.muster.cli.jobs.WaitCommand;
 import io.muster.cli.launch.BrokerCommand;
 import io.muster.cli.launch.TokenCommand;
 import io.muster.cli.launch.UpCommand;
+import io.muster.cli.pools.BudgetsCommand;
 import io.muster.cli.pools.MaintenanceCommands;
 import io.muster.cli.pools.PoolsCommand;
 import io.muster.cli.pools.ReportCommand;
@@ -98,6 +99,7 @@ public final class Muster implements Runnable {
         commands.put("resume", MaintenanceCommands.Resume::new);
         commands.put("token", TokenCommand::new);
         commands.put("report", ReportCommand::new);
+        commands.put("budgets", BudgetsCommand::new);
         commands.put("simulate", SimulateCommand::new);
         return commands;
     }

@@ -8,6 +8,7 @@ import io.muster.api.Json;
 import io.muster.api.Text;
 import io.muster.api.settings.Settings;
 import io.muster.dispatcher.access.Callers;
+import io.muster.dispatcher.access.SignInCode;
 import io.muster.dispatcher.agents.AgentDesk;
 import io.muster.dispatcher.agents.Assignments;
 import io.muster.dispatcher.agents.Heartbeats;
@@ -15,11 +16,14 @@ import io.muster.dispatcher.agents.JobSecrets;
 import io.muster.dispatcher.agents.OutputDesk;
 import io.muster.dispatcher.agents.Provisioning;
 import io.muster.dispatcher.agents.WorkerCredentials;
+import io.muster.dispatcher.dashboard.LoadHistory;
+import io.muster.dispatcher.dashboard.WhatIfs;
 import io.muster.dispatcher.election.KafkaElection;
 import io.muster.dispatcher.http.Forwarding;
 import io.muster.dispatcher.intake.KafkaIntake;
 import io.muster.dispatcher.journal.Journal;
 import io.muster.dispatcher.journal.KafkaJournal;
+import io.muster.dispatcher.kafka.EmbeddedBroker;
 import io.muster.dispatcher.kafka.KafkaClients;
 import io.muster.dispatcher.kafka.Topics;
 import io.muster.dispatcher.loop.Admission;
@@ -32,14 +36,17 @@ import io.muster.dispatcher.metrics.Efficiency;
 import io.muster.dispatcher.metrics.MusterMetrics;
 import io.muster.dispatcher.output.Logs;
 import io.muster.dispatcher.output.OutputTopic;
+import io.muster.dispatcher.report.Budgets;
 import io.muster.dispatcher.report.Replays;
 import io.muster.dispatcher.report.Reports;
 import io.muster.dispatcher.state.CommittedState;
+import io.muster.dispatcher.state.State;
 import io.muster.dispatcher.state.UnavailableException;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -62,6 +69,9 @@ final class Dispatcher {
     private final KafkaElection election = new KafkaElection(kafka, plan.identity(), plan.url());
     private final OutputTopic output = new OutputTopic(kafka);
     private final Replays replays = new Replays();
+    private final String adminToken =
+            plan.secret("MUSTER_TOKEN", plan.premises().data().token());
+    private final Budgets budgets = new Budgets(plan.settings());
     private final MeterRegistry meters;
 
     @Produces
@@ -90,9 +100,19 @@ final class Dispatcher {
 
     @Produces
     @Singleton
-    final Callers callers = new Callers(
-            settings.access(),
-            plan.secret("MUSTER_TOKEN", plan.premises().data().token()));
+    final Callers callers = new Callers(settings.access(), adminToken);
+
+    @Produces
+    @Singleton
+    final SignInCode signIn = new SignInCode(adminToken);
+
+    @Produces
+    @Singleton
+    final WhatIfs whatIfs = new WhatIfs();
+
+    @Produces
+    @Singleton
+    final LoadHistory history = new LoadHistory();
 
     @Produces
     @Singleton
@@ -153,11 +173,20 @@ final class Dispatcher {
                         heartbeats,
                         provisioning,
                         housekeeping,
-                        new MusterMetrics(meters, settings, office, committed, efficiency, clock))
+                        history,
+                        new MusterMetrics(meters, settings, office, committed, efficiency, budgets, clock))
                 .forEach(loop::add);
         SchedulerThread thread = new SchedulerThread(loop, inbox, onFatal);
         Stream.<AutoCloseable>of(
-                        kafka, callers, secretReader::shutdownNow, output, provisioning, journal, election, thread)
+                        kafka,
+                        callers,
+                        whatIfs,
+                        secretReader::shutdownNow,
+                        output,
+                        provisioning,
+                        journal,
+                        election,
+                        thread)
                 .forEach(onStop);
         try {
             // The state is read first, so that a release or settings that cannot serve it disturb no leader and change
@@ -177,15 +206,44 @@ final class Dispatcher {
                                     + "; check the address and kafka.properties"
                             : "cannot use Kafka at " + plan.bootstrap() + ": " + Text.cause(e));
         }
+        startWhatFeedsTheLoop(onStop, provisioning, housekeeping, efficiency);
+    }
+
+    private void startWhatFeedsTheLoop(
+            Consumer<AutoCloseable> onStop,
+            Provisioning provisioning,
+            Housekeeping housekeeping,
+            Efficiency efficiency) {
         KafkaIntake intake = new KafkaIntake(kafka, admission, inbox, committed);
+        if (office.isHeld()) {
+            reviewBudgets();
+        }
         intake.start();
         Stream.<AutoCloseable>of(
                         housekeeping::leave,
                         intake::stop,
                         everyTick("heartbeats", () -> heartbeats.tick(provisioning::giveUp)),
+                        everyTick("budgets", this::reviewBudgets),
+                        everyTick(
+                                "load-history",
+                                () -> history.sample(
+                                        committed.get(), committed.get().now(clock))),
                         everyTick("forwarding", forwarding::dropIfOutdated),
                         everyTick("efficiency", efficiency::refresh))
                 .forEach(onStop);
+    }
+
+    /** Only a service that listens on loopback alone prints a way in, as others print to logs that many can read. */
+    String dashboardLink() {
+        return EmbeddedBroker.isLoopback(plan.launch().host()) ? signIn.linkAt(plan.url()) : plan.url() + "/";
+    }
+
+    private void reviewBudgets() {
+        State state = committed.get();
+        // One that fails is made again at the next tick.
+        budgets.review(state, state.now(clock), inbox)
+                .handle((done, failure) -> true)
+                .join();
     }
 
     @Produces
@@ -199,6 +257,14 @@ final class Dispatcher {
     @Singleton
     static MeterFilter withoutScope() {
         return MeterFilter.ignoreTags("mp_scope");
+    }
+
+    /** The names of these break Prometheus's rules, and others say the same. */
+    @Produces
+    @Singleton
+    static MeterFilter withoutMisnamed() {
+        return MeterFilter.deny(id -> Set.of("system.cpu.count", "process.cpu.time", "jvm.buffer.count")
+                .contains(id.getName()));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // It runs until it is shut down.

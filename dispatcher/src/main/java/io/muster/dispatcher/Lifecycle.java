@@ -101,6 +101,7 @@ public class Lifecycle implements QuarkusApplication {
             waitingForKafka = null;
         }
 
+        System.out.println("The dashboard is at " + service.dashboardLink());
         System.out.println("Muster is ready at " + plan.url() + ", with Kafka at " + plan.bootstrap()
                 + " and its data in " + data.root());
     }

@@ -4,14 +4,17 @@ import io.muster.policies.facts.Counters;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the pools share: the time, the numbering, the unfinished jobs and leased workers, and the list of changes. */
 final class Chronicle {
     private final Map<String, Job> jobs = new HashMap<>();
     private final Map<String, Worker> workers = new HashMap<>();
+    private final Set<String> heldQueues = new HashSet<>();
     private List<Change> changes = new ArrayList<>();
     private long jobCount;
     private long workerCount;
@@ -55,6 +58,19 @@ final class Chronicle {
     @Nullable
     Worker worker(String id) {
         return workers.get(id);
+    }
+
+    /** Returns the jobs that this makes a difference to. */
+    List<Job> setHeld(String queue, boolean held) {
+        boolean changes = held ? heldQueues.add(queue) : heldQueues.remove(queue);
+        return jobs.values().stream()
+                .filter(job -> changes && job.isNew() && job.queue().equals(queue))
+                .sorted(StartOrder.BY_ARRIVAL)
+                .toList();
+    }
+
+    boolean isHeld(Job job) {
+        return heldQueues.contains(job.queue()) && job.isNew();
     }
 
     void add(Job job) {

@@ -27,7 +27,7 @@ final class Gangs {
 
     void submit(Job job) {
         chronicle.add(job);
-        queue.add(job);
+        enqueue(job);
         chronicle.note(Change.JobStep.QUEUED, job);
     }
 
@@ -41,6 +41,21 @@ final class Gangs {
                 binding.workerChanged(worker);
             }
         } else {
+            enqueue(job);
+        }
+    }
+
+    /** Follows a change of whether the job's queue is held. */
+    void reconsider(Job job) {
+        queue.remove(job);
+        binding.withdraw(job);
+        enqueue(job);
+        chronicle.note(job, Place.onArrival(job.width()));
+    }
+
+    /** A job that is held stays outside the dispatcher queue, so that it neither leases nor keeps any worker. */
+    private void enqueue(Job job) {
+        if (!chronicle.isHeld(job)) {
             queue.add(job);
         }
     }

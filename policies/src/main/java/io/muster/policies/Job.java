@@ -33,6 +33,15 @@ final class Job {
         return record.submission().pool();
     }
 
+    String queue() {
+        return record.submission().queue();
+    }
+
+    /** Whether it has never been started. */
+    boolean isNew() {
+        return attempt == null && record.attempts().isEmpty();
+    }
+
     long arrival() {
         return arrival;
     }

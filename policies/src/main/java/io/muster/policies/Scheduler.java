@@ -158,6 +158,11 @@ public final class Scheduler {
         pool(pool).setDrained(drained);
     }
 
+    /** While a queue is held, none of its jobs has its first start. Those that have begun go on, retries too. */
+    public void setHeld(String queue, boolean held) {
+        chronicle.setHeld(queue, held).forEach(job -> gangsOf(job).reconsider(job));
+    }
+
     /** Something that is not leased has this id, so no worker will be given it, and it can be removed at any later time. */
     public void workerStray(String id) {
         chronicle.skipWorkerNumbersTo(WorkerRecord.numberOf(id));

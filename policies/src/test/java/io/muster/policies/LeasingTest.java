@@ -240,4 +240,19 @@ class LeasingTest {
                 .allUp()
                 .expectReady("w-8");
     }
+
+    @Test
+    void aQueueThatIsHeldLeasesNothingAndOthersGoAhead() {
+        given(pool(AFCFS).fixedAt(2))
+                .submit(job("running", 2).queue("q"), job("placed", 2).queue("q"))
+                .then(scheduler -> scheduler.setHeld("q", true))
+                .submit(job("late", 1).queue("q"), job("other", 2))
+                .finish("running")
+                .expectRunning("other")
+                .finish("other")
+                .expectRunning()
+                .cancel("late")
+                .then(scheduler -> scheduler.setHeld("q", false))
+                .expectRunning("placed");
+    }
 }

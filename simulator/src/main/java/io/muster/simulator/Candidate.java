@@ -68,11 +68,12 @@ public record Candidate(
     private static Candidate of(PolicyName policy, Map<String, String> settings, Map<String, List<String>> choices) {
         Fields fields = Fields.empty().with(settings);
         Map<String, String> ofPool = new HashMap<>(settings);
+        ofPool.put("policy", policy.toString());
         ofPool.keySet().removeAll(Set.of("leaseDelay", "releaseDelay"));
         Map<String, String> varied = new LinkedHashMap<>(settings);
         varied.keySet().removeIf(name -> requireNonNull(choices.get(name)).size() == 1);
         return new Candidate(
-                PoolSettings.of(Names.DEFAULT, ofPool).withPolicy(policy),
+                PoolSettings.of(Names.DEFAULT, ofPool),
                 fields.get("leaseDelay", Durations::parse).orElse(null),
                 fields.get("releaseDelay", Durations::parse).orElse(null),
                 Collections.unmodifiableMap(varied));

@@ -119,6 +119,7 @@ class AccessIT {
                 "post /pools/{name}/drain", "403 403 403 200",
                 "post /pools/{name}/resume", "403 403 403 200",
                 "get /report", "200 200 200 200"));
+        expected.put("get /budgets", "200 200 200 200");
         List<String> strangers = List.of("", "wrong", AccessSettings.hashOf(tokens.get("admin")), credentialOf("w-1"));
         List<String> routes = new ArrayList<>();
         admin.get("/q/openapi?format=json")
@@ -141,9 +142,18 @@ class AccessIT {
                     .as(route + " with OIDC")
                     .isEqualTo(statuses.substring(0, 3) + statuses.substring(7) + " 403");
         });
-        Stream.of("/q/health/live", "/q/health/ready", "/q/metrics")
+        admin.post("/ui/sign-in", "").expect(401);
+        Stream.of("/", "/q/health/live", "/q/health/ready", "/q/metrics")
                 .forEach(path -> admin.as("").get(path).expect(200));
-        Stream.of("/", "/q/../api/v1/jobs", "/agent/v1/workers/../../../api/v1/jobs", "/q/%2e%2e/api/v1/jobs")
+        Stream.of(
+                        "/ui/data/session",
+                        "/ui/data/cost",
+                        "/ui/data/pool/default",
+                        "/ui/data/efficiency/default",
+                        "/ui/assets/../data/cost",
+                        "/q/../api/v1/jobs",
+                        "/agent/v1/workers/../../../api/v1/jobs",
+                        "/q/%2e%2e/api/v1/jobs")
                 .forEach(path -> admin.as("").get(path).expect(401));
     }
 

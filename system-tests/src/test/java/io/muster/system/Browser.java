@@ -1,13 +1,20 @@
 package io.muster.system;
 
+import io.muster.harness.Waiting;
 import java.io.File;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
+import org.openqa.selenium.logging.LogEntry;
 
 /** A page in headless Chromium. */
 final class Browser implements AutoCloseable {
@@ -43,6 +50,56 @@ final class Browser implements AutoCloseable {
         return all(selector).stream()
                 .filter(WebElement::isDisplayed)
                 .map(WebElement::getText)
+                .toList();
+    }
+
+    void open(String url) {
+        driver.get(url);
+    }
+
+    String address() {
+        return driver.getCurrentUrl();
+    }
+
+    /** What the page shows, once it has all these words. */
+    String awaitText(String... words) {
+        return Waiting.until(
+                () -> String.valueOf(driver.executeScript("return document.body.innerText")),
+                text -> Stream.of(words).allMatch(text::contains));
+    }
+
+    /** Presses Tab until the element with this text or name has the focus, and then types there. */
+    void typeAt(String target, CharSequence... keys) {
+        Waiting.until(
+                () -> {
+                    new Actions(driver).sendKeys(Keys.TAB).perform();
+                    return String.valueOf(driver.executeScript(
+                            "return document.activeElement.name || document.activeElement.textContent"));
+                },
+                target::equals);
+        new Actions(driver).sendKeys(keys).perform();
+    }
+
+    void confirm() {
+        driver.switchTo().alert().accept();
+    }
+
+    void prefer(String scheme) {
+        driver.executeCdpCommand(
+                "Emulation.setEmulatedMedia",
+                Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
+    }
+
+    void saveDownloadsIn(Path folder) {
+        driver.executeCdpCommand(
+                "Browser.setDownloadBehavior", Map.of("behavior", "allow", "downloadPath", folder.toString()));
+    }
+
+    /** Scripts that threw, and what the page's policy blocked. */
+    List<String> errors() {
+        return driver.manage().logs().get("browser").getAll().stream()
+                .map(LogEntry::getMessage)
+                .filter(message -> !message.contains("Failed to load resource"))
                 .toList();
     }
 

@@ -49,6 +49,7 @@ class CommandLineIT extends SharedService {
                 "workers",
                 "pools",
                 "report",
+                "budgets",
                 "drain",
                 "resume",
                 "token",

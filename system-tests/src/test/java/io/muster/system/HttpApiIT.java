@@ -94,6 +94,7 @@ class HttpApiIT extends SharedService {
                         "/api/v1/jobs/{id}/cancel",
                         "/api/v1/workers",
                         "/api/v1/pools",
+                        "/api/v1/budgets",
                         "/api/v1/pools/{name}/drain",
                         "/api/v1/pools/{name}/resume",
                         "/api/v1/report");

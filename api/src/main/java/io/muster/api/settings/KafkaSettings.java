@@ -97,6 +97,10 @@ public record KafkaSettings(
         return prefix + ".rejected";
     }
 
+    public String usageTopic() {
+        return prefix + ".usage";
+    }
+
     public String stateTopic() {
         return prefix + ".state";
     }

@@ -89,14 +89,14 @@ public record PoolSettings(
                 WorkerTemplate.read(provider, fields)));
     }
 
-    public PoolSettings withPolicy(PolicyName other) {
+    public PoolSettings with(PolicyName other, double threshold) {
         return new PoolSettings(
                 name,
                 provider,
                 other,
                 minWorkers,
                 maxWorkers,
-                alfThreshold,
+                threshold,
                 idleTimeout,
                 pricePerHour,
                 minimumBilled,

@@ -98,8 +98,12 @@ public final class SettingsReader {
         if (!root.has("intake")) {
             return List.of(new IntakeTopic(kafka.jobsTopic(), null));
         }
-        Set<String> taken = new HashSet<>(
-                List.of(kafka.eventsTopic(), kafka.rejectedTopic(), kafka.stateTopic(), kafka.outputTopic()));
+        Set<String> taken = new HashSet<>(List.of(
+                kafka.eventsTopic(),
+                kafka.rejectedTopic(),
+                kafka.usageTopic(),
+                kafka.stateTopic(),
+                kafka.outputTopic()));
         List<IntakeTopic> topics = new ArrayList<>();
         for (Fields fields : root.sections("intake")) {
             IntakeTopic topic = IntakeTopic.read(fields);

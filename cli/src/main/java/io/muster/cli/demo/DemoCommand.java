@@ -32,7 +32,7 @@ public final class DemoCommand implements Callable<Integer> {
                 "starting Kafka and the dispatcher: at most 8 workers, an ALF threshold of 2, an idle timeout of 2s");
         try (DemoService service =
                 DemoService.start(List.of("--max-workers=8", "--alf-threshold=2", "--idle-timeout=2s"))) {
-            service.awaitReady();
+            String dashboard = service.awaitReady();
             try (DemoKafka kafka = new DemoKafka(service.bootstrap())) {
                 runGangs(kafka, progress, service);
             }
@@ -43,6 +43,7 @@ public final class DemoCommand implements Callable<Integer> {
             format.print(client.get(Route.of("report").with("by", "queue"), Report.class), ReportText::print);
             if (keep) {
                 Console.note("");
+                Console.note(dashboard);
                 Console.note("Still running, with Kafka at " + service.bootstrap()
                         + "; Ctrl-C stops it. In another terminal, try");
                 Console.note("  muster jobs --data " + service.folder());

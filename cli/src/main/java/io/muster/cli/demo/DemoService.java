@@ -43,11 +43,13 @@ final class DemoService implements AutoCloseable {
         return service;
     }
 
-    /** The service prints one line when it is ready. */
-    void awaitReady() throws IOException {
-        if (process.inputReader(UTF_8).lines().noneMatch(line -> line.startsWith("Muster is ready"))) {
-            throw stopped();
-        }
+    /** Returns the line with the link to the dashboard, which the service prints once it is ready. */
+    String awaitReady() throws IOException {
+        return process.inputReader(UTF_8)
+                .lines()
+                .filter(line -> line.startsWith("The dashboard is at"))
+                .findFirst()
+                .orElseThrow(this::stopped);
     }
 
     void checkAlive() {

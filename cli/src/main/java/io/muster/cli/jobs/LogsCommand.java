@@ -8,6 +8,7 @@ import io.muster.cli.client.Route;
 import io.muster.cli.client.ServerFlags;
 import io.muster.cli.show.Console;
 import io.muster.cli.show.Format;
+import io.muster.cli.show.TerminalGuard;
 import java.io.PrintStream;
 import java.util.concurrent.Callable;
 import java.util.function.IntFunction;
@@ -49,7 +50,7 @@ public final class LogsCommand implements Callable<Integer> {
         JobView job = follow ? client.patiently(lookUp) : lookUp.get();
         int first = requireNonNullElse(attempt, Math.max(1, job.attempts().size()));
         try (JsonLines json = new JsonLines(job.spec().tasks() == 1 ? Integer.valueOf(0) : rank)) {
-            IntFunction<PrintStream> outOf = format.isJson() ? json::startAttempt : number -> System.out;
+            IntFunction<PrintStream> outOf = format.isJson() ? json::startAttempt : number -> TerminalGuard.out();
             if (follow && !job.state().isFinal()) {
                 new Follower(client, id, rank).follow(first, attempt != null, outOf);
             } else if (attempt == null && job.attempts().isEmpty()) {

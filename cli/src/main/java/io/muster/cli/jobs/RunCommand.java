@@ -18,6 +18,7 @@ import io.muster.cli.client.Route;
 import io.muster.cli.client.ServerFlags;
 import io.muster.cli.show.Console;
 import io.muster.cli.show.Format;
+import io.muster.cli.show.TerminalGuard;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -73,7 +74,7 @@ public final class RunCommand implements Callable<Integer> {
             client.patiently(() -> client.post(Route.of("jobs"), request, JobView.class));
             submitted.countDown();
             // With --json, standard output holds the job alone.
-            PrintStream out = format.isJson() ? System.err : System.out;
+            PrintStream out = format.isJson() ? TerminalGuard.err() : TerminalGuard.out();
             JobView ended = new Follower(client, id, null).follow(1, false, attempt -> out);
             format.print(ended, job -> {
                 if (job.state() != JobState.SUCCEEDED) {

@@ -1,5 +1,6 @@
 package io.muster.cli.pools;
 
+import io.muster.api.InvalidInputException;
 import io.muster.api.report.Report;
 import io.muster.cli.client.Route;
 import io.muster.cli.client.ServerFlags;
@@ -46,6 +47,20 @@ public final class ReportCommand implements Runnable {
             description = "false leaves out the replay under each policy.")
     boolean compare = true;
 
+    @Option(
+            names = "--idle",
+            paramLabel = "HOW",
+            description = "Idle and overhead cost: separate (the default), or shared out in proportion to use.")
+    @Nullable
+    String idle;
+
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "csv, with a row for each group; focus, for FOCUS 1.2; or json.")
+    @Nullable
+    String export;
+
     @Mixin
     Format format = new Format();
 
@@ -60,7 +75,14 @@ public final class ReportCommand implements Runnable {
                 .with("month", month)
                 .with("pool", pool)
                 .with("by", String.join(",", by))
-                .with("compare", compare);
+                .with("compare", compare)
+                .with("idle", idle);
+        if (export != null) {
+            InvalidInputException.check(
+                    !format.isJson() || export.equalsIgnoreCase("json"), "--json", "cannot go with --format " + export);
+            server.client().stream(route.with("format", export), body -> body.transferTo(System.out));
+            return;
+        }
         format.print(server.client().get(route, Report.class), ReportText::print);
     }
 }

@@ -63,7 +63,7 @@ public final class Forwarding {
     void filter(RoutingContext context) {
         String leader = election.standing().otherLeader();
         if (leader == null
-                || context.normalizedPath().startsWith(MusterApi.OPEN)
+                || MusterApi.isOpen(context.normalizedPath())
                 || context.request().headers().contains(ONCE)) {
             context.next();
             return;

@@ -42,7 +42,7 @@ final class Gate {
     private void check(RoutingContext context) {
         String path = context.normalizedPath();
         // All that is not known to be open is closed. Agents show credentials of their own.
-        if (path.startsWith(MusterApi.OPEN) || path.startsWith(AgentProtocol.WORKERS_PATH)) {
+        if (MusterApi.isOpen(path) || path.startsWith(AgentProtocol.WORKERS_PATH)) {
             context.next();
             return;
         }

@@ -1,6 +1,7 @@
 package io.muster.dispatcher.http;
 
 import jakarta.ws.rs.core.Application;
+import java.util.regex.Pattern;
 import org.eclipse.microprofile.openapi.annotations.OpenAPIDefinition;
 import org.eclipse.microprofile.openapi.annotations.enums.SecuritySchemeType;
 import org.eclipse.microprofile.openapi.annotations.info.Info;
@@ -19,6 +20,11 @@ import org.eclipse.microprofile.openapi.annotations.security.SecurityScheme;
 public class MusterApi extends Application {
     static final String ROOT = "/api/v1";
 
-    /** Health, metrics and this document, which need no token and are each dispatcher's own. */
-    static final String OPEN = "/q/";
+    private static final Pattern OPEN =
+            Pattern.compile("/|/q/.*|/ui/(sign-in|assets/[\\w/-]+\\.(js|css|svg))|/webjars/uplot/[\\w./]+");
+
+    /** Health, metrics, this document and the dashboard's files need no token, and are each dispatcher's own. */
+    static boolean isOpen(String normalizedPath) {
+        return OPEN.matcher(normalizedPath).matches();
+    }
 }

@@ -1,6 +1,8 @@
 package io.muster.dispatcher.http;
 
 import io.muster.api.InvalidInputException;
+import io.muster.api.document.Scalars;
+import io.muster.dispatcher.report.Statement;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -20,5 +22,10 @@ final class Parameters {
 
     static @Nullable String text(@Nullable String text) {
         return text == null || text.isEmpty() ? null : text;
+    }
+
+    static Statement.Idle idle(@Nullable String text) {
+        return read("idle", text, given -> Scalars.choice(given, Statement.Idle.class))
+                .orElse(Statement.Idle.SEPARATE);
     }
 }

@@ -22,9 +22,7 @@ final class ResponseStream extends OutputStream {
 
     /** Sends the headers at once, so that a follower knows that it is heard. */
     static ResponseStream begin(HttpServerResponse response) throws IOException {
-        response.setChunked(true)
-                .putHeader("Content-Type", "text/plain; charset=UTF-8")
-                .putHeader("X-Content-Type-Options", "nosniff");
+        response.setChunked(true).putHeader("Content-Type", "text/plain; charset=UTF-8");
         awaitSent(response.write(Buffer.buffer()));
         return new ResponseStream(response);
     }

@@ -8,9 +8,11 @@ import io.muster.api.Text;
 import io.muster.dispatcher.FatalException;
 import io.muster.dispatcher.state.Entry;
 import java.io.IOException;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +37,8 @@ final class EntryFormat {
             Entry.Position.class,
             "pool",
             Entry.Pool.class,
+            "budget",
+            Entry.Budget.class,
             "progress",
             Entry.Progress.class);
 
@@ -49,6 +53,8 @@ final class EntryFormat {
             IntStream.rangeClosed(1, job.attempts())
                     .forEach(number -> out.accept("attempt/" + job.arrival() + "/" + number, null));
             out.accept("end/" + job.arrival(), null);
+        } else if (entry instanceof Entry.CostsForgotten costs) {
+            costs.accounts().forEach(account -> out.accept("cost/" + UsageFormat.keyOf(costs.hour(), account), null));
         } else if (entry instanceof Entry.WorkerForgotten worker) {
             out.accept("worker/" + worker.id(), null);
         } else {
@@ -60,7 +66,11 @@ final class EntryFormat {
         String kind = key.split("/", -1)[0];
         try {
             return value == null ? deletion(kind, key) : Optional.of(entry(kind, key, JSON.readTree(value)));
-        } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException e) {
+        } catch (IOException
+                | DateTimeException
+                | ArithmeticException
+                | IllegalArgumentException
+                | IndexOutOfBoundsException e) {
             throw new FatalException(
                     "the state topic holds a record " + Text.quote(key) + " that Muster did not write");
         }
@@ -70,6 +80,8 @@ final class EntryFormat {
         return switch (kind) {
             case "job" -> Optional.of(new Entry.JobForgotten(Long.parseLong(key.substring("job/".length())), 0));
             case "worker" -> Optional.of(new Entry.WorkerForgotten(key.substring("worker/".length())));
+            case "cost" ->
+                Optional.of(new Entry.CostsForgotten(Micros.of(Instant.parse(key.split("/", -1)[1])), List.of()));
             default -> Optional.empty();
         };
     }
@@ -96,11 +108,12 @@ final class EntryFormat {
         } else if (entry instanceof Entry.Worker worker) {
             return "worker/" + worker.worker().id();
         } else if (entry instanceof Entry.Cost cost) {
-            // Labels may be long, so the key holds a digest of the account.
-            return "cost/" + Micros.toInstant(cost.bucket().hour()) + "/"
-                    + UUID.nameUUIDFromBytes(Json.write(cost.bucket().account()));
+            return "cost/"
+                    + UsageFormat.keyOf(cost.bucket().hour(), cost.bucket().account());
         } else if (entry instanceof Entry.Position position) {
             return "position/" + position.topicId() + "/" + position.partition();
+        } else if (entry instanceof Entry.Budget budget) {
+            return "budget/" + budget.queue();
         } else if (entry instanceof Entry.Pool pool) {
             return "pool/" + pool.name();
         } else if (entry instanceof Entry.Progress) {

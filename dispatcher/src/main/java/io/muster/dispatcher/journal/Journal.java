@@ -2,6 +2,7 @@ package io.muster.dispatcher.journal;
 
 import io.muster.api.event.Event;
 import io.muster.api.event.Rejection;
+import io.muster.api.event.UsageRecord;
 import io.muster.dispatcher.state.Entry;
 import io.muster.dispatcher.state.State;
 import java.util.List;
@@ -9,7 +10,7 @@ import java.util.List;
 /** The only store. After any failure, the outcome of a commit is unknown until the journal is opened again. */
 public interface Journal extends AutoCloseable {
     /** What must be written together or not at all. */
-    record Commit(List<Entry> entries, List<Event<?>> events, List<Rejection> rejections) {}
+    record Commit(List<Entry> entries, List<Event<?>> events, List<Rejection> rejections, List<UsageRecord> usage) {}
 
     /** Reads on in what others have committed, so that opening has little left to read. It changes nothing. */
     State follow();

@@ -83,6 +83,10 @@ public final class KafkaJournal implements Journal {
                     new ProducerRecord<>(
                             kafka.rejectedTopic(), key == null ? null : key.getBytes(UTF_8), Json.write(rejection)));
         }
+        commit.usage()
+                .forEach(usage -> send(
+                        open,
+                        new ProducerRecord<>(kafka.usageTopic(), usage.key().getBytes(UTF_8), Json.write(usage))));
         open.commitTransaction();
     }
 

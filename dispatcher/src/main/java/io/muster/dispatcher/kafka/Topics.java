@@ -98,6 +98,13 @@ public final class Topics {
                         TopicConfig.SEGMENT_MS_CONFIG, AN_HOUR,
                         TopicConfig.MAX_COMPACTION_LAG_MS_CONFIG, AN_HOUR));
         topics.put(kafka.outputTopic(), outputLimits());
+        topics.put(
+                kafka.usageTopic(),
+                Map.of(
+                        TopicConfig.CLEANUP_POLICY_CONFIG,
+                        TopicConfig.CLEANUP_POLICY_COMPACT,
+                        TopicConfig.SEGMENT_BYTES_CONFIG,
+                        Long.toString(LARGEST_SEGMENT)));
         return topics;
     }
 

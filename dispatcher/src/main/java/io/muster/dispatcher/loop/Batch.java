@@ -7,6 +7,7 @@ import io.muster.api.Json;
 import io.muster.api.Refusal;
 import io.muster.api.event.Rejection;
 import io.muster.api.job.JobSpec;
+import io.muster.api.report.BudgetView;
 import io.muster.dispatcher.state.Entry;
 import io.muster.dispatcher.state.Jobs;
 import io.muster.dispatcher.state.StoredJob;
@@ -31,6 +32,7 @@ public final class Batch {
     private final Map<String, JobSpec> accepted = new HashMap<>();
     private final List<Rejection> rejections = new ArrayList<>();
     private final Map<String, Entry.Position> positions = new LinkedHashMap<>();
+    private final List<BudgetView> announced = new ArrayList<>();
     private Jobs.Total unfinished;
     private long bytes;
     private boolean insists;
@@ -74,12 +76,24 @@ public final class Batch {
 
     /** Says whether that is a change. */
     public boolean setDrained(String pool, boolean drained) {
-        boolean changes = draft.state().drainedPools().contains(pool) != drained;
+        boolean changes = draft.state().controls().drainedPools().contains(pool) != drained;
         if (changes) {
             draft.add(new Entry.Pool(pool, drained));
             scheduler.setDrained(pool, drained);
         }
         return changes;
+    }
+
+    public void setBudget(Entry.Budget budget) {
+        draft.add(budget);
+        scheduler.setHeld(budget.queue(), budget.holdsJobs());
+    }
+
+    public void announce(BudgetView budget) {
+        if (draft.state().controls().budgetOf(budget.queue()).level() != budget.level()) {
+            announced.add(budget);
+        }
+        setBudget(Entry.Budget.of(budget));
     }
 
     public void reject(Rejection rejection) {
@@ -112,6 +126,10 @@ public final class Batch {
     public void tell(Consumer<Scheduler> news) {
         news.accept(scheduler);
         bytes += SMALL_INPUT_BYTES;
+    }
+
+    List<BudgetView> announced() {
+        return announced;
     }
 
     List<Rejection> rejections() {

@@ -7,24 +7,26 @@ import io.muster.dispatcher.state.State;
 import io.muster.dispatcher.state.StoredJob;
 import io.muster.policies.Change;
 import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.Counters;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
-import io.muster.policies.ledger.Charge;
+import io.muster.policies.ledger.Bucket;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Turns a decision into the entries that record it, and the state that they lead to. */
 final class Draft {
     private final List<String> costLabels;
-
+    private final Postings postings;
     private final List<Entry> entries = new ArrayList<>();
-    private final List<Charge> charges = new ArrayList<>();
+    private final List<Bucket> posted = new ArrayList<>();
     private State state;
     private long forgottenUntil;
 
-    Draft(State committed, List<String> costLabels) {
+    Draft(State committed, List<String> costLabels, long now) {
         this.state = committed;
         this.costLabels = costLabels;
+        this.postings = new Postings(committed, costLabels, now);
         this.forgottenUntil = committed.progress().forgottenUntil();
     }
 
@@ -36,13 +38,19 @@ final class Draft {
         return entries;
     }
 
+    List<Bucket> posted() {
+        return posted;
+    }
+
     void add(Entry entry) {
         entries.add(entry);
         state = entry.applyTo(state);
     }
 
-    long forgottenUntil() {
-        return forgottenUntil;
+    /** The entry that ends every commit. */
+    void seal(Counters counters) {
+        add(new Entry.Progress(
+                state.progress().revision() + 1, counters, forgottenUntil, postings.settledUntil(), costLabels));
     }
 
     void forget(Retention.Expired expired) {
@@ -56,13 +64,12 @@ final class Draft {
             if (change instanceof Change.OfJob ofJob) {
                 record(ofJob.step(), ofJob.job(), outputEnd);
             } else if (change instanceof Change.OfWorker ofWorker) {
+                postings.changed(state.workers().find(ofWorker.worker().id()).orElse(null), ofWorker.worker());
                 add(new Entry.Worker(ofWorker.worker()));
-                if (ofWorker.step() == Change.WorkerStep.GONE) {
-                    charges.addAll(Charge.of(ofWorker.worker()));
-                }
             }
         }
-        state.ledger().post(charges).forEach(bucket -> add(new Entry.Cost(bucket)));
+        posted.addAll(state.ledger().post(postings.charges()));
+        posted.forEach(bucket -> add(new Entry.Cost(bucket)));
     }
 
     private void record(Change.JobStep step, JobRecord job, long outputEnd) {
@@ -70,6 +77,7 @@ final class Draft {
         if (step == Change.JobStep.QUEUED) {
             add(new Entry.Job(job.submission()));
         } else if (step == Change.JobStep.STARTED) {
+            postings.changed(job.submission(), null, job.lastAttempt());
             add(new Entry.Attempt(arrival, job.lastAttempt(), OutputRange.startingAt(outputEnd)));
         } else {
             recordRunningAttempt(state.jobs().get(job.id()), job, outputEnd);
@@ -84,13 +92,11 @@ final class Draft {
         if (before.record().state() == JobState.RUNNING) {
             AttemptRecord attempt = job.lastAttempt();
             OutputRange output = before.outputs().get(attempt.number() - 1);
+            postings.changed(job.submission(), before.record().lastAttempt(), attempt);
             add(new Entry.Attempt(
                     before.arrival(),
                     attempt,
                     attempt.hasEnded() ? new OutputRange(output.from(), outputEnd) : output));
-            if (attempt.hasEnded()) {
-                charges.addAll(Charge.of(job.submission(), attempt, costLabels));
-            }
         }
     }
 }

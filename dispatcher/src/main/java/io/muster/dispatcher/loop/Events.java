@@ -2,6 +2,7 @@ package io.muster.dispatcher.loop;
 
 import io.muster.api.Micros;
 import io.muster.api.event.Event;
+import io.muster.api.report.BudgetView;
 import io.muster.dispatcher.state.Views;
 import io.muster.policies.Change;
 import io.muster.policies.facts.JobRecord;
@@ -16,9 +17,15 @@ import java.util.Optional;
 final class Events {
     private Events() {}
 
-    static List<Event<?>> of(List<Change> changes, Views views, String source) {
+    static List<Event<?>> of(List<Change> changes, List<BudgetView> budgets, Views views, String source) {
         Instant time = Micros.toInstant(views.now());
         List<Event<?>> events = new ArrayList<>();
+        budgets.forEach(budget -> events.add(Event.of(
+                source,
+                "muster.budget." + budget.level().name().toLowerCase(Locale.ROOT),
+                budget.queue(),
+                time,
+                budget)));
         for (Change change : changes) {
             if (change instanceof Change.OfJob ofJob) {
                 JobRecord job = ofJob.job();

@@ -6,13 +6,15 @@ import io.muster.dispatcher.state.Jobs;
 import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.WorkerRecord;
+import io.muster.policies.ledger.Bucket;
+import io.muster.policies.ledger.Ledger;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Chooses the finished jobs and gone workers to forget. Their costs stay in the ledger. */
+/** Chooses the finished jobs and gone workers to forget, and the hours of costs, which are kept for far longer. */
 final class Retention {
     private static final int MOST_AT_ONCE = 10_000;
 
@@ -58,7 +60,24 @@ final class Retention {
             entries.add(new Entry.WorkerForgotten(worker.id()));
             until = Math.max(until, worker.goneAt());
         }
+        if (costsDueAt(state) <= now) {
+            entries.addAll(forgetting(state.ledger(), state.ledger().firstHour().orElseThrow()));
+        }
         return new Expired(entries, until);
+    }
+
+    private static List<Entry> forgetting(Ledger ledger, long hour) {
+        Entry forgotten = new Entry.CostsForgotten(
+                hour, ledger.between(hour, hour + 1).map(Bucket::account).toList());
+        return Stream.concat(ledger.carry(hour).stream().map(Entry.Cost::new), Stream.of(forgotten))
+                .toList();
+    }
+
+    private long costsDueAt(State state) {
+        return state.ledger()
+                .firstHour()
+                .map(hour -> hour + Micros.HOUR + Micros.of(capacity.limits().costAge()))
+                .orElse(Micros.NEVER);
     }
 
     long nextDueAt(State state) {
@@ -69,7 +88,6 @@ final class Retention {
                         state.jobs().ended(0, Micros.NEVER).findFirst().map(JobRecord::endedAt).stream(),
                         state.workers().goneSince(0).stream().findFirst().map(WorkerRecord::goneAt).stream())
                 .mapToLong(end -> end + age + SLACK)
-                .min()
-                .orElse(Micros.NEVER);
+                .reduce(costsDueAt(state), Math::min);
     }
 }

@@ -2,9 +2,10 @@ package io.muster.dispatcher.loop;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.muster.api.Micros;
 import io.muster.api.settings.Settings;
 import io.muster.dispatcher.journal.Journal;
-import io.muster.dispatcher.state.Entry;
+import io.muster.dispatcher.journal.UsageFormat;
 import io.muster.dispatcher.state.State;
 import io.muster.dispatcher.state.Views;
 import io.muster.policies.Change;
@@ -12,6 +13,7 @@ import io.muster.policies.Decisions;
 import io.muster.policies.Outlook;
 import io.muster.policies.Scheduler;
 import io.muster.policies.facts.JobRecord;
+import io.muster.policies.ledger.Ledger;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
@@ -45,7 +47,8 @@ final class Term {
                 state.progress().counters(),
                 state.workers().leased(),
                 unfinished);
-        state.drainedPools().stream()
+        state.controls().heldQueues().forEach(queue -> scheduler.setHeld(queue, true));
+        state.controls().drainedPools().stream()
                 .filter(settings.pools()::containsKey)
                 .forEach(pool -> scheduler.setDrained(pool, true));
     }
@@ -62,7 +65,8 @@ final class Term {
         scheduler.advanceTo(now);
         // Jobs are forgotten before the inputs are applied, so that every job that an input finds is there for its
         // answer.
-        Draft draft = new Draft(state, settings.costLabels());
+        Draft draft =
+                new Draft(state, settings.costLabels(), scheduler.counters().time());
         draft.forget(retention.expired(state, now));
         return new Batch(scheduler, draft, capacity);
     }
@@ -77,8 +81,7 @@ final class Term {
 
         boolean mustWrite = !announced || batch.insists() || !draft.entries().isEmpty();
         if (mustWrite) {
-            draft.add(
-                    new Entry.Progress(state.progress().revision() + 1, scheduler.counters(), draft.forgottenUntil()));
+            draft.seal(scheduler.counters());
         }
         Map<String, Outlook> outlooks =
                 settings.pools().keySet().stream().collect(toMap(pool -> pool, scheduler::outlook));
@@ -88,13 +91,18 @@ final class Term {
                     draft.entries(),
                     Events.of(
                             decisions.changes(),
+                            batch.announced(),
                             new Views(next, now),
                             "/" + settings.kafka().prefix()),
-                    batch.rejections()));
+                    batch.rejections(),
+                    draft.posted().stream()
+                            .map(bucket -> UsageFormat.of(bucket, settings.currency()))
+                            .toList()));
         }
         announced = true;
         state = next;
-        wakeAt = Math.min(decisions.wakeAt(), retention.nextDueAt(next));
+        long nextSettlement = next.workers().leased().isEmpty() ? Micros.NEVER : Ledger.hourOf(now) + Micros.HOUR;
+        wakeAt = Math.min(decisions.wakeAt(), Math.min(nextSettlement, retention.nextDueAt(next)));
         return decisions.changes();
     }
 }

@@ -1,26 +1,33 @@
 package io.muster.dispatcher.metrics;
 
+import static java.util.Objects.requireNonNull;
+
 import io.micrometer.core.instrument.MeterRegistry;
 import io.muster.api.Micros;
 import io.muster.api.event.Rejection;
 import io.muster.api.job.JobState;
 import io.muster.api.pool.WorkerState;
 import io.muster.api.settings.PolicyName;
+import io.muster.api.settings.QueueSettings;
 import io.muster.api.settings.Settings;
 import io.muster.dispatcher.loop.CommitListener;
 import io.muster.dispatcher.loop.Office;
+import io.muster.dispatcher.report.Budgets;
 import io.muster.dispatcher.report.Spending;
 import io.muster.dispatcher.state.CommittedState;
 import io.muster.dispatcher.state.State;
 import io.muster.policies.Change;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Submission;
+import io.muster.policies.facts.WorkerCause;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Bill;
 import io.smallrye.metrics.legacyapi.LegacyMetricRegistryAdapter;
+import java.math.BigDecimal;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.DoubleAccumulator;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
@@ -38,6 +45,10 @@ public final class MusterMetrics implements CommitListener {
             named("muster_lease_delay", "From asking for a worker until it is ready");
     private static final Metadata REJECTED = named("muster_rejected", "Kafka records that could not be accepted");
 
+    private static final Metadata LEASE_FAILURES =
+            named("muster_lease_failures", "Workers that were refused, or never became ready");
+    private static final Set<WorkerCause.Reason> FAILED_LEASE =
+            Set.of(WorkerCause.Reason.LEASE_FAILED, WorkerCause.Reason.LEASE_REFUSED);
     private static final String LEADER = "muster_leader";
 
     private final MeterRegistry meters;
@@ -45,6 +56,7 @@ public final class MusterMetrics implements CommitListener {
     private final Settings settings;
     private final CommittedState committed;
     private final Efficiency efficiency;
+    private final Budgets budgets;
     private final Clock clock;
 
     /** Function counters hold what they measure weakly. */
@@ -56,7 +68,9 @@ public final class MusterMetrics implements CommitListener {
             Office office,
             CommittedState committed,
             Efficiency efficiency,
+            Budgets budgets,
             Clock clock) {
+        this.budgets = budgets;
         this.registry = new LegacyMetricRegistryAdapter(MetricRegistry.APPLICATION_SCOPE, meters);
         this.settings = settings;
         this.committed = committed;
@@ -81,6 +95,7 @@ public final class MusterMetrics implements CommitListener {
         if (totals.isEmpty()) {
             registry.counter(REJECTED);
             settings.pools().keySet().forEach(this::register);
+            settings.queues().forEach(this::registerBudget);
         }
         if (!rejections.isEmpty()) {
             registry.counter(REJECTED).inc(rejections.size());
@@ -91,6 +106,13 @@ public final class MusterMetrics implements CommitListener {
             } else if (change instanceof Change.OfWorker ofWorker && ofWorker.step() == Change.WorkerStep.READY) {
                 WorkerRecord worker = ofWorker.worker();
                 timer(LEASE_DELAY, worker.pool()).update(Micros.toDuration(worker.readyAt() - worker.askedAt()));
+            } else if (change instanceof Change.OfWorker ofWorker
+                    && ofWorker.step() == Change.WorkerStep.LOST
+                    && FAILED_LEASE.contains(ofWorker.worker().cause().reason())) {
+                registry.counter(
+                                LEASE_FAILURES,
+                                new Tag("pool", ofWorker.worker().pool()))
+                        .inc();
             }
         }
     }
@@ -108,6 +130,8 @@ public final class MusterMetrics implements CommitListener {
     private void register(String pool) {
         Tag ofPool = new Tag("pool", pool);
         Stream.of(WAIT, RESPONSE, LEASE_DELAY).forEach(histogram -> timer(histogram, pool));
+        registry.counter(LEASE_FAILURES, ofPool);
+        registerLoad(pool);
         for (JobState state : JobState.values()) {
             registry.gauge(
                     named("muster_jobs", "Jobs that are kept"),
@@ -131,10 +155,7 @@ public final class MusterMetrics implements CommitListener {
                     ofPool,
                     new Tag("policy", policy.toString()));
         }
-        registry.gauge(
-                named("muster_average_load_factor", "Running and waiting tasks for each ready worker"),
-                () -> committed.get().waiting().outlook(pool).load().factor(),
-                ofPool);
+
         total(
                 "muster_lease_seconds",
                 "Worker time from being asked for until gone",
@@ -150,6 +171,52 @@ public final class MusterMetrics implements CommitListener {
                 "The bill, in the currency of the settings",
                 pool,
                 bill -> bill.total().doubleValue());
+    }
+
+    private void registerLoad(String pool) {
+        Tag ofPool = new Tag("pool", pool);
+        registry.gauge(
+                named("muster_average_load_factor", "Running and waiting tasks for each ready worker"),
+                () -> committed.get().waiting().outlook(pool).load().factor(),
+                ofPool);
+        registry.gauge(
+                named("muster_load_factor_threshold", "The pool leases above it"),
+                () -> requireNonNull(settings.pools().get(pool)).alfThreshold(),
+                ofPool);
+        registry.gauge(
+                named(
+                        "muster_longest_wait_seconds",
+                        "Of the jobs that are yet to start, unless a budget or a drain holds them"),
+                () -> longestWait(pool),
+                ofPool);
+    }
+
+    private double longestWait(String pool) {
+        State state = committed.get();
+        boolean none =
+                state.controls().drainedPools().contains(pool) || state.jobs().count(pool, JobState.QUEUED) == 0;
+        return none
+                ? 0
+                : state.jobs()
+                        .queued()
+                        .filter(job -> job.attempts().isEmpty())
+                        .map(JobRecord::submission)
+                        .filter(job -> job.pool().equals(pool)
+                                && !state.controls().budgetOf(job.queue()).holdsJobs())
+                        .findFirst()
+                        .map(job -> Micros.toSeconds(state.now(clock) - job.at()))
+                        .orElse(0.0);
+    }
+
+    private void registerBudget(String queue, QueueSettings limits) {
+        BigDecimal budget = limits.budget();
+        if (budget != null) {
+            registry.gauge(named("muster_budget", "For each month"), budget::doubleValue, new Tag("queue", queue));
+            registry.gauge(
+                    named("muster_budget_spent", "Of the budget, so far this month"),
+                    () -> budgets.spentBy(queue),
+                    new Tag("queue", queue));
+        }
     }
 
     /** A late result can shorten what was counted while it ran, but a counter that fell would read as a restart. */

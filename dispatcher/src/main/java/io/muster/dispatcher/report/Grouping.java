@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +44,7 @@ public record Grouping(List<String> dimensions) {
         return dimensions.contains(DAY);
     }
 
-    Map<String, @Nullable String> keyOf(Account account, String day) {
+    Map<String, @Nullable String> keyOf(Account account, Supplier<String> day) {
         Map<String, @Nullable String> key = new LinkedHashMap<>();
         for (String name : dimensions) {
             key.put(
@@ -52,7 +53,7 @@ public record Grouping(List<String> dimensions) {
                         case "queue" -> account.queue();
                         case "user" -> account.user();
                         case "pool" -> account.pool();
-                        case DAY -> day;
+                        case DAY -> day.get();
                         default -> account.labels().get(name.substring(LABEL.length()));
                     });
         }

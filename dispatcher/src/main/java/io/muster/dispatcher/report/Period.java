@@ -10,8 +10,9 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The instants [from, to). */
@@ -27,9 +28,7 @@ public record Period(long from, long to) {
                     month.matches("(19[7-9]|[2-9]\\d\\d)\\d-(0[1-9]|1[0-2])"),
                     "month",
                     Text.quote(month) + " is not a month such as 2027-01");
-            YearMonth parsed = YearMonth.parse(month);
-            return new Period(
-                    startOf(parsed.atDay(1), zone), startOf(parsed.plusMonths(1).atDay(1), zone));
+            return of(YearMonth.parse(month), zone);
         }
         // A job that ended at this very instant belongs to the period.
         long end = to == null ? now + 1 : time("to", to, zone);
@@ -43,16 +42,26 @@ public record Period(long from, long to) {
         return parse(null, null, null, ZoneOffset.UTC, now);
     }
 
-    /** This period cut at each midnight, as far as it lies in the past. */
-    Map<LocalDate, Period> days(ZoneId zone, long now) {
-        Map<LocalDate, Period> days = new LinkedHashMap<>();
+    static Period of(YearMonth month, ZoneId zone) {
+        return new Period(
+                startOf(month.atDay(1), zone), startOf(month.plusMonths(1).atDay(1), zone));
+    }
+
+    /** This period cut wherever a minute, hour, day or month ends, as far as it lies in the past. */
+    public List<Period> cut(ChronoUnit unit, ZoneId zone, long now) {
+        List<Period> parts = new ArrayList<>();
         for (long start = from; start < Math.min(to, now + 1); ) {
-            LocalDate day = LocalDate.ofInstant(Micros.toInstant(start), zone);
-            long end = Math.min(to, startOf(day.plusDays(1), zone));
-            days.put(day, new Period(start, end));
+            ZonedDateTime time = Micros.toInstant(start).atZone(zone);
+            LocalDate day = unit == ChronoUnit.MONTHS ? time.toLocalDate().withDayOfMonth(1) : time.toLocalDate();
+            long end = Math.min(
+                    to,
+                    unit.isDateBased()
+                            ? startOf(day.plus(1, unit), zone)
+                            : Micros.of(time.truncatedTo(unit).plus(1, unit).toInstant()));
+            parts.add(new Period(start, end));
             start = end;
         }
-        return days;
+        return parts;
     }
 
     private static long time(String name, String text, ZoneId zone) {

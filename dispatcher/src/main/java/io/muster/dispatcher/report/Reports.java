@@ -1,6 +1,6 @@
 package io.muster.dispatcher.report;
 
-import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.groupingBy;
 
 import io.muster.api.InvalidInputException;
 import io.muster.api.Micros;
@@ -17,14 +17,14 @@ import io.muster.policies.ledger.Bill;
 import io.muster.policies.ledger.JobTimes;
 import io.muster.policies.ledger.Tally;
 import java.math.BigDecimal;
-import java.util.ArrayList;
-import java.util.Iterator;
+import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,15 +34,9 @@ public final class Reports {
     private final Replays replays;
 
     /** What is asked for; {@code pool} is null for all. */
-    public record Query(Period period, @Nullable String pool, Grouping grouping, boolean compare) {
+    public record Query(Period period, @Nullable String pool, Grouping grouping, Statement.Idle idle, boolean compare) {
         boolean covers(String other) {
             return pool == null || pool.equals(other);
-        }
-    }
-
-    private record Share(Tally tally, JobTimes times) {
-        Share() {
-            this(new Tally(), new JobTimes(Integer.MAX_VALUE));
         }
     }
 
@@ -52,47 +46,28 @@ public final class Reports {
     }
 
     public Report report(State state, long now, Query query) {
-        checkPool(state, query.pool());
-        Spending spending = new Spending(state, settings.costLabels(), now);
-        Period period = spending.covering(query.period());
-        Share whole = new Share();
-        Map<Map<String, @Nullable String>, Share> shares =
-                new TreeMap<>(query.grouping().order());
-        Map<String, Set<BigDecimal>> prices = new TreeMap<>();
-        Map<?, Period> slices = query.grouping().byDay() ? period.days(settings.timeZone(), now) : Map.of("", period);
-        slices.forEach((day, slice) -> {
-            Function<Account, List<Share>> sharesOf = account -> query.covers(account.pool())
-                    ? List.of(
-                            whole,
-                            shares.computeIfAbsent(query.grouping().keyOf(account, day.toString()), key -> new Share()))
-                    : List.of();
-            spending.visit(
-                    slice,
-                    (account, usage) -> sharesOf.apply(account).forEach(share -> {
-                        share.tally().add(account.pricePerHour(), usage);
-                        prices.computeIfAbsent(account.pool(), pool -> new TreeSet<>())
-                                .add(account.pricePerHour());
-                    }));
-            ran(state, slice)
-                    .forEach(job -> sharesOf.apply(accountOf(job))
-                            .forEach(share -> share.times().add(job)));
-        });
+        Period period = new Spending(state, settings.costLabels(), now).covering(query.period());
+        Statement statement = statement(state, now, query, query.grouping().byDay());
+        JobTimes times = timesFor(state);
+        ran(state, period).filter(job -> query.covers(job.submission().pool())).forEach(times::add);
         List<PoolSettings> pools = settings.pools().values().stream()
                 .filter(pool -> query.covers(pool.name()))
                 .toList();
-        pools.forEach(pool -> prices.putIfAbsent(pool.name(), Set.of(pool.pricePerHour())));
+        Map<String, List<BigDecimal>> prices = new TreeMap<>();
+        statement.lines().stream()
+                .map(Statement.Line::account)
+                .collect(groupingBy(
+                        Account::pool,
+                        Collectors.mapping(Account::pricePerHour, Collectors.toCollection(TreeSet::new))))
+                .forEach((pool, used) -> prices.put(pool, List.copyOf(used)));
+        pools.forEach(pool -> prices.putIfAbsent(pool.name(), List.of(pool.pricePerHour())));
         return new Report(
                 Micros.toInstant(period.from()),
                 Micros.toInstant(period.to()),
                 settings.currency(),
-                prices.entrySet().stream()
-                        .collect(toMap(
-                                Map.Entry::getKey,
-                                pool -> List.copyOf(pool.getValue()),
-                                (one, same) -> one,
-                                TreeMap::new)),
-                whole.times().measures(Bill.of(whole.tally())),
-                query.grouping().dimensions().isEmpty() ? List.of() : groups(shares),
+                prices,
+                times.measures(statement.total()),
+                query.grouping().dimensions().isEmpty() ? List.of() : groups(state, period, query, statement),
                 query.compare()
                         ? pools.stream()
                                 .flatMap(pool -> replays.compare(state, pool, period).stream())
@@ -100,24 +75,59 @@ public final class Reports {
                         : null);
     }
 
+    /** A day's lines keep its true bounds, even where its costs are those of whole hours. */
+    public Statement statement(State state, long now, Query query, boolean byDay) {
+        checkPool(state, query.pool());
+        List<Period> periods =
+                byDay ? query.period().cut(ChronoUnit.DAYS, settings.timeZone(), now) : List.of(query.period());
+        return Statement.of(new Spending(state, settings.costLabels(), now), periods, query::covers, query.idle());
+    }
+
     /** The jobs that ended in the period, but for those that were cancelled before they ever ran. */
-    static Stream<JobRecord> ran(State state, Period period) {
+    public static Stream<JobRecord> ran(State state, Period period) {
         return state.jobs()
                 .ended(period.from(), period.to())
                 .filter(job -> !job.attempts().isEmpty());
     }
 
+    private List<Report.Group> groups(State state, Period period, Query query, Statement statement) {
+        Grouping grouping = query.grouping();
+        Map<Map<String, @Nullable String>, Bill> bills = statement.by(
+                line -> grouping.keyOf(line.account(), () -> dayOf(line.period().from())));
+        Map<Map<String, @Nullable String>, JobTimes> times = new HashMap<>();
+        ran(state, period)
+                .filter(job -> query.covers(job.submission().pool()))
+                .forEach(job -> times.computeIfAbsent(
+                                grouping.keyOf(accountOf(job), () -> dayOf(job.endedAt())), key -> timesFor(state))
+                        .add(job));
+        return Stream.concat(bills.keySet().stream(), times.keySet().stream())
+                .distinct()
+                .sorted(grouping.order())
+                .map(key -> new Report.Group(
+                        key,
+                        times.getOrDefault(key, new JobTimes(0))
+                                .measures(bills.getOrDefault(key, Bill.of(new Tally())))))
+                .toList();
+    }
+
+    private String dayOf(long time) {
+        return LocalDate.ofInstant(Micros.toInstant(time), settings.timeZone()).toString();
+    }
+
     private void checkPool(State state, @Nullable String pool) {
         if (pool != null
                 && !settings.pools().containsKey(pool)
-                && state.ledger()
-                        .between(0, Micros.NEVER)
-                        .noneMatch(bucket -> bucket.account().pool().equals(pool))) {
+                && state.ledger().totals().keySet().stream()
+                        .noneMatch(account -> account.pool().equals(pool))) {
             throw new InvalidInputException(
                     Refusal.UNKNOWN_POOL,
                     "there is no pool " + Text.quote(pool) + "; the pools are "
                             + String.join(", ", settings.pools().keySet()));
         }
+    }
+
+    private static JobTimes timesFor(State state) {
+        return new JobTimes((int) state.jobs().finished().count());
     }
 
     private static Account accountOf(JobRecord job) {
@@ -128,14 +138,5 @@ public final class Reports {
                 submission.queue(),
                 submission.user(),
                 job.spec().labels());
-    }
-
-    private static List<Report.Group> groups(Map<Map<String, @Nullable String>, Share> shares) {
-        Iterator<Bill> bills =
-                Bill.split(shares.values().stream().map(Share::tally).toList()).iterator();
-        List<Report.Group> groups = new ArrayList<>();
-        shares.forEach(
-                (key, share) -> groups.add(new Report.Group(key, share.times().measures(bills.next()))));
-        return groups;
     }
 }

@@ -1,11 +1,14 @@
 package io.muster.dispatcher.state;
 
+import io.muster.api.report.BudgetView;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Counters;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.WorkerRecord;
+import io.muster.policies.ledger.Account;
 import io.muster.policies.ledger.Bucket;
+import java.util.List;
 
 /** The latest word on one thing. The state topic holds these, and the state is nothing but all of them applied. */
 public sealed interface Entry {
@@ -60,6 +63,13 @@ public sealed interface Entry {
         }
     }
 
+    record CostsForgotten(long hour, List<Account> accounts) implements Entry {
+        @Override
+        public State applyTo(State state) {
+            return state.with(state.ledger().without(hour));
+        }
+    }
+
     /**
      * How far an intake partition has been read.
      *
@@ -75,7 +85,23 @@ public sealed interface Entry {
     record Pool(String name, boolean drained) implements Entry {
         @Override
         public State applyTo(State state) {
-            return state.with(this);
+            return state.with(state.controls().with(this));
+        }
+    }
+
+    /** The mark that a queue's budget has been announced to stand at. */
+    record Budget(String queue, BudgetView.Level level, boolean holdsJobs) implements Entry {
+        public static Budget of(BudgetView view) {
+            return new Budget(view.queue(), view.level(), view.holdsJobs());
+        }
+
+        public static Budget unspent(String queue) {
+            return new Budget(queue, BudgetView.Level.OK, false);
+        }
+
+        @Override
+        public State applyTo(State state) {
+            return state.with(state.controls().with(this));
         }
     }
 
@@ -84,8 +110,10 @@ public sealed interface Entry {
      *
      * @param revision counts the commits
      * @param forgottenUntil no forgotten job or worker ended later than this
+     * @param settledUntil the ledger has the leases and attempts that are going on up to this hour, by {@code costLabels}
      */
-    record Progress(long revision, Counters counters, long forgottenUntil) implements Entry {
+    record Progress(long revision, Counters counters, long forgottenUntil, long settledUntil, List<String> costLabels)
+            implements Entry {
         @Override
         public State applyTo(State state) {
             return state.with(this);

@@ -4,9 +4,11 @@ import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
 import io.muster.api.Text;
 import io.muster.api.job.JobState;
+import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Seat;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ObjIntConsumer;
@@ -20,6 +22,7 @@ import org.pcollections.TreePMap;
 /** Every job that is kept, with the indexes that keep reads from walking through them. Immutable once returned. */
 public final class Jobs {
     static final Jobs NONE = new Jobs();
+    private static final int FEW = 2000;
 
     /** How many jobs there are of some kind, and about how much heap they take. */
     public record Total(long count, long weight) {
@@ -33,7 +36,9 @@ public final class Jobs {
     private TreePMap<Long, StoredJob> byArrival = TreePMap.empty();
     private PMap<String, StoredJob> byId = HashTreePMap.empty();
     private TreePMap<Moment, JobRecord> byEnd = TreePMap.empty();
+    private TreePMap<Moment, JobRecord> byCost = TreePMap.empty();
     private TreePMap<Long, JobRecord> begun = TreePMap.empty();
+    private TreePMap<Long, JobRecord> queued = TreePMap.empty();
     private PMap<String, Duty> duties = HashTreePMap.empty();
     private PMap<Kind, Long> counts = HashTreePMap.empty();
     private Total unfinished = new Total(0, 0);
@@ -59,9 +64,34 @@ public final class Jobs {
                 .map(StoredJob::record);
     }
 
+    /** Oldest first. */
+    public Stream<JobRecord> queued() {
+        return queued.values().stream();
+    }
+
     /** Those that ended in [from, to), earliest first. */
     public Stream<JobRecord> ended(long from, long to) {
         return byEnd.subMap(new Moment(from, 0), true, new Moment(to, 0), false).values().stream();
+    }
+
+    /** Of those that ended in [from, to), the dearest first. It walks the period's jobs only if they are few. */
+    public Stream<JobRecord> dearest(long from, long to) {
+        Collection<JobRecord> inPeriod = byEnd.subMap(new Moment(from, 0), true, new Moment(to, 0), false)
+                .values();
+        return inPeriod.size() < FEW
+                ? inPeriod.stream().sorted(Comparator.comparing(Jobs::costOf).reversed())
+                : byCost.descendingMap().values().stream().filter(job -> job.endedAt() >= from && job.endedAt() < to);
+    }
+
+    /** Price times microseconds, which is good enough to rank by, and far quicker than a bill. */
+    public static long roughCostOf(JobRecord job, long now) {
+        double cost = 0;
+        for (AttemptRecord attempt : job.attempts()) {
+            cost += attempt.seats().get(0).pricePerHour().doubleValue()
+                    * attempt.seats().size()
+                    * (double) (Math.min(now, attempt.endedAt()) - attempt.startedAt());
+        }
+        return Math.round(cost);
     }
 
     /** The unfinished jobs that have had an attempt. */
@@ -104,7 +134,9 @@ public final class Jobs {
         next.byArrival = byArrival;
         next.byId = byId;
         next.byEnd = byEnd;
+        next.byCost = byCost;
         next.begun = begun;
+        next.queued = queued;
         next.duties = duties;
         next.counts = counts;
         next.unfinished = unfinished;
@@ -123,8 +155,12 @@ public final class Jobs {
         byArrival = byArrival.plus(stored.arrival(), stored);
         byId = byId.plus(job.id(), stored);
         tally(stored, 1);
+        if (job.state() == JobState.QUEUED) {
+            queued = queued.plus(stored.arrival(), job);
+        }
         if (job.state().isFinal()) {
             byEnd = byEnd.plus(new Moment(job.endedAt(), stored.arrival()), job);
+            byCost = byCost.plus(costOf(job), job);
         } else if (!job.attempts().isEmpty()) {
             begun = begun.plus(stored.arrival(), job);
         }
@@ -137,7 +173,9 @@ public final class Jobs {
         byId = byId.minus(job.id());
         tally(stored, -1);
         byEnd = byEnd.minus(new Moment(job.endedAt(), stored.arrival()));
+        byCost = job.state().isFinal() ? byCost.minus(costOf(job)) : byCost;
         begun = begun.minus(stored.arrival());
+        queued = queued.minus(stored.arrival());
         forEachHeldWorker(job, (worker, rank) -> duties = duties.minus(worker));
     }
 
@@ -159,5 +197,10 @@ public final class Jobs {
                 action.accept(seats.get(rank).worker(), rank);
             }
         }
+    }
+
+    private static Moment costOf(JobRecord finished) {
+        return new Moment(
+                roughCostOf(finished, finished.endedAt()), finished.submission().arrival());
     }
 }

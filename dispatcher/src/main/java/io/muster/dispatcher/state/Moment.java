@@ -1,6 +1,6 @@
 package io.muster.dispatcher.state;
 
-/** Orders jobs or workers by a time, and those of one time by their number. */
+/** Orders jobs or workers by a time or a cost, and equals by their number. */
 record Moment(long at, long number) implements Comparable<Moment> {
     @Override
     public int compareTo(Moment other) {

@@ -1,14 +1,16 @@
 package io.muster.dispatcher.state;
 
 import io.muster.api.Micros;
+import io.muster.api.job.JobState;
 import io.muster.policies.facts.Counters;
+import io.muster.policies.ledger.Charge;
 import io.muster.policies.ledger.Ledger;
 import java.time.Clock;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.pcollections.HashTreePMap;
-import org.pcollections.HashTreePSet;
 import org.pcollections.PMap;
-import org.pcollections.PSet;
 
 /** Everything as of one commit. Its parts share structure with the state before, so a commit copies almost nothing. */
 public record State(
@@ -16,7 +18,7 @@ public record State(
         Workers workers,
         Ledger ledger,
         PMap<String, Long> positions,
-        PSet<String> drainedPools,
+        Controls controls,
         Entry.Progress progress,
         Waiting waiting) {
     public static final State EMPTY = new State(
@@ -24,8 +26,8 @@ public record State(
             Workers.NONE,
             Ledger.EMPTY,
             HashTreePMap.empty(),
-            HashTreePSet.empty(),
-            new Entry.Progress(0, Counters.START, 0),
+            Controls.NONE,
+            new Entry.Progress(0, Counters.START, 0, 0, List.of()),
             Waiting.NONE);
 
     /** The next offset to read, if this partition has been read from. */
@@ -38,20 +40,28 @@ public record State(
         return Math.max(Micros.of(clock.instant()), progress.counters().time());
     }
 
+    /** Of the leases and attempts that are going on. */
+    public Stream<Charge> openCharges(List<String> costLabels) {
+        Stream<List<Charge>> ofJobs = jobs.begun().stream()
+                .filter(job -> job.state() == JobState.RUNNING)
+                .map(job -> Charge.of(job.submission(), job.lastAttempt(), costLabels));
+        return Stream.concat(workers.leased().stream().map(Charge::of), ofJobs).flatMap(List::stream);
+    }
+
     public State with(Waiting changed) {
-        return new State(jobs, workers, ledger, positions, drainedPools, progress, changed);
+        return new State(jobs, workers, ledger, positions, controls, progress, changed);
     }
 
     State with(Jobs changed) {
-        return new State(changed, workers, ledger, positions, drainedPools, progress, waiting);
+        return new State(changed, workers, ledger, positions, controls, progress, waiting);
     }
 
     State with(Workers changed) {
-        return new State(jobs, changed, ledger, positions, drainedPools, progress, waiting);
+        return new State(jobs, changed, ledger, positions, controls, progress, waiting);
     }
 
     State with(Ledger changed) {
-        return new State(jobs, workers, changed, positions, drainedPools, progress, waiting);
+        return new State(jobs, workers, changed, positions, controls, progress, waiting);
     }
 
     State with(Entry.Position read) {
@@ -60,23 +70,16 @@ public record State(
                 workers,
                 ledger,
                 positions.plus(read.topicId() + "/" + read.partition(), read.next()),
-                drainedPools,
+                controls,
                 progress,
                 waiting);
     }
 
     State with(Entry.Progress changed) {
-        return new State(jobs, workers, ledger, positions, drainedPools, changed, waiting);
+        return new State(jobs, workers, ledger, positions, controls, changed, waiting);
     }
 
-    State with(Entry.Pool pool) {
-        return new State(
-                jobs,
-                workers,
-                ledger,
-                positions,
-                pool.drained() ? drainedPools.plus(pool.name()) : drainedPools.minus(pool.name()),
-                progress,
-                waiting);
+    State with(Controls changed) {
+        return new State(jobs, workers, ledger, positions, changed, progress, waiting);
     }
 }

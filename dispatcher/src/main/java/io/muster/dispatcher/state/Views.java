@@ -133,6 +133,13 @@ public record Views(State state, long now) {
                                     + Text.count(job.spec().tasks(), "worker"))
                     : new Status("STOPPING", "its tasks are being stopped: " + lastOutcome.message());
         }
+        if (job.attempts().isEmpty()
+                && state.controls().budgetOf(job.submission().queue()).holdsJobs()) {
+            return new Status(
+                    "BUDGET_SPENT",
+                    "queue " + job.submission().queue()
+                            + " has spent this month's budget; the job waits for the next month, or a larger budget");
+        }
         Outlook.Wait wait = waitOf(job);
         String history = lastOutcome == null
                 ? ""

@@ -23,9 +23,13 @@ public final class Workers {
         this.gone = gone;
     }
 
+    public Optional<WorkerRecord> find(String id) {
+        return Optional.ofNullable(byId.get(id));
+    }
+
     /** The worker, while it is leasing or ready. */
     public Optional<WorkerRecord> wanted(String id) {
-        return Optional.ofNullable(byId.get(id)).filter(worker -> worker.state() != WorkerState.RELEASING);
+        return find(id).filter(worker -> worker.state() != WorkerState.RELEASING);
     }
 
     public boolean isLeased(String id) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 
 import io.muster.api.event.Event;
+import io.muster.api.event.UsageRecord;
 import io.muster.dispatcher.state.Entry;
 import io.muster.dispatcher.state.State;
 import java.util.Collections;
@@ -25,6 +26,7 @@ public final class MemoryJournal implements Journal {
 
     public final List<Stored> records = new CopyOnWriteArrayList<>();
     public final List<Event<?>> events = new CopyOnWriteArrayList<>();
+    public final List<UsageRecord> usage = new CopyOnWriteArrayList<>();
     public volatile Fault nextFault;
 
     /** Leaves the latest record of each key, tombstones too. */
@@ -63,6 +65,7 @@ public final class MemoryJournal implements Journal {
                             (key, value) ->
                                     records.add(new Stored(key, value == null ? null : new String(value, UTF_8)))));
             events.addAll(commit.events());
+            usage.addAll(commit.usage());
         }
         if (fault != null) {
             throw new KafkaException("no answer");

@@ -38,10 +38,11 @@ class StoredFormatTest {
                                 .orElseThrow())
                         .toList(),
                 List.of(),
+                List.of(),
                 List.of()));
 
         assertThat(stored.stream().map(record -> record.key().split("/")[0]))
-                .containsOnly("job", "attempt", "end", "worker", "cost", "position", "pool", "progress");
+                .containsOnly("job", "attempt", "end", "worker", "cost", "position", "pool", "budget", "progress");
         assertThat(rewritten.records).isEqualTo(stored);
     }
 

@@ -26,7 +26,7 @@ import java.util.function.Consumer;
 public final class History {
     public static final long START = Micros.of(Instant.parse("2027-01-30T17:10:00Z"));
 
-    public final Settings settings;
+    public Settings settings;
     public final MemoryJournal journal = new MemoryJournal();
 
     /** The latest of each, whether the state still has it or not. */
@@ -38,9 +38,14 @@ public final class History {
     private Term term;
 
     public History(String settings, long seed) {
-        this.settings = SettingsReader.read(settings.getBytes(UTF_8), null, Map.of());
         this.random = new SplittableRandom(seed);
+        restartWith(settings);
+    }
+
+    public History restartWith(String yaml) {
+        settings = SettingsReader.read(yaml.getBytes(UTF_8), null, Map.of());
         restart();
+        return this;
     }
 
     public State state() {
@@ -81,7 +86,7 @@ public final class History {
                     .retries(1)
                     .pool("default")
                     .queue("q" + random.nextInt(3))
-                    .labels(Map.of("project", "p" + random.nextInt(2)))
+                    .labels(Map.of("project", "p" + random.nextInt(2), "team", "t"))
                     .build();
             batch.submit(List.of(job), "u" + random.nextInt(2));
         }

@@ -1,19 +1,34 @@
 package io.muster.dispatcher.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.NamedCsvRecord;
 import io.muster.api.Micros;
+import io.muster.api.event.UsageRecord;
+import io.muster.api.report.BudgetView;
 import io.muster.api.report.Measures;
 import io.muster.api.report.PolicyResult;
 import io.muster.api.report.Report;
 import io.muster.api.settings.PoolSettings;
 import io.muster.dispatcher.loop.History;
+import io.muster.policies.ledger.Bill;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.YearMonth;
 import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,8 +42,12 @@ class ReportsTest {
             """;
 
     private static Report report(History history, Period period, String by) {
-        Reports.Query query =
-                new Reports.Query(period, null, Grouping.parse(List.of(by), history.settings.costLabels()), true);
+        Reports.Query query = new Reports.Query(
+                period,
+                null,
+                Grouping.parse(List.of(by), history.settings.costLabels()),
+                Statement.Idle.SEPARATE,
+                true);
         return new Reports(history.settings, new Replays()).report(history.state(), history.now, query);
     }
 
@@ -125,5 +144,143 @@ class ReportsTest {
     void periodsAreReadInTheTimeZoneOfTheSettings(String from, String to, String month, Instant start, Instant end) {
         assertThat(Period.parse(from, to, month, ZoneId.of("Asia/Kolkata"), 0))
                 .isEqualTo(new Period(Micros.of(start), Micros.of(end)));
+    }
+
+    private static Reports.Query query(History history, Period period, String by, Statement.Idle idle) {
+        return new Reports.Query(period, null, Grouping.parse(List.of(by), history.settings.costLabels()), idle, false);
+    }
+
+    private static BigDecimal sum(Stream<BigDecimal> amounts) {
+        return amounts.reduce(BigDecimal.ZERO, BigDecimal::add);
+    }
+
+    private static List<NamedCsvRecord> rows(String csv) {
+        return CsvReader.builder().ofNamedCsvRecord(csv).stream().toList();
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @ValueSource(longs = {1, 2, 3})
+    void everyWayOfChargingBackAddsUpToTheBillThroughRestartsAndNewPrices(long seed) {
+        History history = new History(SETTINGS + "limits: {finishedJobs: 20}", seed).live(150);
+        history.restartWith(SETTINGS.replace("0.37", "1.13").replace("[project]", "[project, team]")
+                        + "limits: {finishedJobs: 20}")
+                .live(250);
+        Reports reports = new Reports(history.settings, new Replays());
+        Period all = new Period(History.START - Micros.HOUR, history.now + 1);
+        Report whole = report(history, all, "");
+        BigDecimal bill = whole.measures().cost();
+
+        assertMatchesTheFacts(history, whole);
+        assertThat(whole.prices().get("default")).hasSize(2);
+        for (Statement.Idle idle : Statement.Idle.values()) {
+            for (String by : List.of("queue", "user,label:project", "day,queue")) {
+                Reports.Query query = query(history, all, by, idle);
+                List<NamedCsvRecord> rows =
+                        rows(ReportCsv.of(reports.report(history.state(), history.now, query), query.grouping()));
+                assertThat(sum(rows.stream().map(row -> new BigDecimal(row.getField("cost")))))
+                        .as(by)
+                        .isEqualByComparingTo(bill);
+            }
+            List<NamedCsvRecord> focus = rows(FocusCsv.of(
+                    reports.statement(history.state(), history.now, query(history, all, "", idle), true),
+                    history.settings));
+            assertThat(sum(focus.stream().map(row -> new BigDecimal(row.getField("BilledCost")))))
+                    .isEqualByComparingTo(bill);
+            assertThat(focus).allSatisfy(row -> {
+                assertThat(new BigDecimal(row.getField("PricingQuantity"))
+                                .multiply(new BigDecimal(row.getField("ListUnitPrice"))))
+                        .isCloseTo(new BigDecimal(row.getField("ListCost")), within(new BigDecimal("2e-9")));
+                assertThat(Stream.of("BillingPeriodStart", "ChargePeriodStart", "ChargePeriodEnd", "BillingPeriodEnd")
+                                .map(row::getField)
+                                .toList())
+                        .isSorted();
+            });
+        }
+        assertThat(sum(Stream.of("2027-01", "2027-02")
+                        .map(month -> report(
+                                        history, Period.of(YearMonth.parse(month), history.settings.timeZone()), "")
+                                .measures()
+                                .cost())))
+                .isCloseTo(bill, within(new BigDecimal("1e-9")));
+    }
+
+    @Test
+    void whatIsNotUsedIsSharedOutInProportionToUse() {
+        History history = new History(SETTINGS, 1).live(400);
+        Report report = new Reports(history.settings, new Replays())
+                .report(
+                        history.state(),
+                        history.now,
+                        query(history, new Period(0, history.now + 1), "queue", Statement.Idle.SHARED));
+        double costOfABusySecond =
+                report.measures().cost().doubleValue() / report.measures().busySeconds();
+
+        assertThat(report.groups())
+                .hasSize(3)
+                .allSatisfy(group -> assertThat(group.measures().cost().doubleValue())
+                        .isCloseTo(costOfABusySecond * group.measures().busySeconds(), within(1e-8)));
+    }
+
+    @Test
+    void theLatestUsageRecordsAreTheBillOfTheHoursThatAreOver() {
+        History history = new History(SETTINGS.replace("maxWorkers: 6", "minWorkers: 2, maxWorkers: 6"), 2).live(300);
+        Map<String, UsageRecord> latest = new HashMap<>();
+        history.journal.usage.forEach(record -> assertThat(record.revision())
+                .isEqualTo(Optional.ofNullable(latest.put(record.key(), record))
+                                .map(UsageRecord::revision)
+                                .orElse(0L)
+                        + 1));
+        Instant hour = Micros.toInstant(history.now).truncatedTo(ChronoUnit.HOURS);
+        Function<String, BigDecimal> costOf = kind -> sum(latest.values().stream()
+                .filter(record -> record.kind().equals(kind) && record.hour().isBefore(hour))
+                .map(UsageRecord::cost));
+        Measures billed = report(history, new Period(0, Micros.of(hour)), "").measures();
+
+        assertThat(history.state().workers().leased())
+                .as("leases that go on")
+                .anyMatch(worker -> worker.askedAt() < Micros.of(hour));
+        assertThat(costOf.apply("lease")).isCloseTo(billed.cost(), within(new BigDecimal("1e-6")));
+        assertThat(costOf.apply("busy")).isCloseTo(billed.busyCost(), within(new BigDecimal("1e-6")));
+    }
+
+    @Test
+    void costsAreForgottenAfterThirteenMonthsAndTheTotalsGoOn() {
+        History history = new History(SETTINGS.replace("maxWorkers: 6", "minWorkers: 1, maxWorkers: 6"), 1).live(100);
+        Period early = new Period(0, History.START + 5 * Micros.HOUR);
+        history.now = History.START + Micros.of(Duration.ofDays(396));
+        IntStream.range(0, 3).forEach(step -> history.step(batch -> {}));
+        assertThat(report(history, early, "").measures().cost()).isPositive();
+
+        history.now += Micros.of(Duration.ofDays(2));
+        Bill before = new Spending(history.state(), List.of("project"), history.now).total("default");
+        IntStream.range(0, 30).forEach(step -> history.step(batch -> {}));
+        history.restart();
+
+        assertThat(report(history, early, "").measures().cost()).isZero();
+        assertThat(new Spending(history.state(), List.of("project"), history.now)
+                        .total("default")
+                        .usage()
+                        .busy())
+                .isEqualTo(before.usage().busy());
+        assertThat(new Spending(history.state(), List.of("project"), history.now)
+                        .total("default")
+                        .usage()
+                        .lease())
+                .isEqualTo(before.usage().lease());
+    }
+
+    @Test
+    void aBudgetStartsAfreshWithTheMonthOfTheTimeZone() {
+        History history =
+                new History(SETTINGS + "queues: {q0: {budget: 0.01, whenSpent: wait}, q1: {}, q2: {}}", 1).live(100);
+        long midnight = Micros.of(Instant.parse("2027-01-31T18:30:00Z"));
+        Budgets budgets = new Budgets(history.settings);
+
+        assertThat(budgets.of(history.state(), midnight - 1))
+                .extracting(BudgetView::month, BudgetView::holdsJobs)
+                .containsExactly(tuple("2027-01", true));
+        assertThat(budgets.of(history.state(), midnight))
+                .extracting(BudgetView::month, BudgetView::holdsJobs)
+                .containsExactly(tuple("2027-02", false));
     }
 }

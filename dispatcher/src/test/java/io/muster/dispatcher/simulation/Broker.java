@@ -71,7 +71,7 @@ final class Broker {
                 if (ownEpoch != epoch) {
                     throw new ProducerFencedException("another has opened the journal");
                 }
-                topic.commit(new Commit(commit.entries(), List.of(), List.of()));
+                topic.commit(new Commit(commit.entries(), List.of(), List.of(), List.of()));
                 run.audit.committed(commit);
                 mayFail(replica);
                 perhapsOvertake();

@@ -78,7 +78,7 @@ final class Users {
                     .filter(pod ->
                             pod.task != null && pod.task.hangs && pod.task.isRunning() && run.audit.isCurrent(pod))
                     .forEach(pod -> send(batch -> cancel(batch, pod.task.assignment.job()), false, () -> {}));
-            if (!run.audit.truth.drainedPools().isEmpty()) {
+            if (!run.audit.truth.controls().drainedPools().isEmpty()) {
                 send(batch -> batch.setDrained("default", false), false, () -> {});
             }
         }

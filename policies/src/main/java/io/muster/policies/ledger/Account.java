@@ -1,9 +1,12 @@
 package io.muster.policies.ledger;
 
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,11 +20,34 @@ public record Account(
         @Nullable String queue,
         @Nullable String user,
         Map<String, String> labels) {
+    public static final Comparator<Account> ORDER = Comparator.comparing(Account::pool)
+            .thenComparing(Account::lacksQueue)
+            .thenComparing(account -> String.valueOf(account.queue))
+            .thenComparing(account -> String.valueOf(account.user))
+            .thenComparing(
+                    Account::labels, (one, other) -> one.equals(other) ? 0 : Arrays.compare(flat(one), flat(other)))
+            .thenComparing(Account::pricePerHour);
+
     public Account {
         labels = labels.isEmpty() ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(labels));
     }
 
     public static Account ofPool(String pool, BigDecimal pricePerHour) {
         return new Account(pool, pricePerHour, null, null, Map.of());
+    }
+
+    public Account at(BigDecimal otherPrice) {
+        return new Account(pool, otherPrice, queue, user, labels);
+    }
+
+    /** Not named like a getter, which would put it in the stored form. */
+    public boolean lacksQueue() {
+        return queue == null;
+    }
+
+    private static String[] flat(Map<String, String> labels) {
+        return labels.entrySet().stream()
+                .flatMap(label -> Stream.of(label.getKey(), label.getValue()))
+                .toArray(String[]::new);
     }
 }

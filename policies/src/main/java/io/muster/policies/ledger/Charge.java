@@ -63,6 +63,16 @@ public record Charge(Account account, Kind kind, long from, long to, int workers
         return one.lostAt() == other.lostAt() && one.pricePerHour().compareTo(other.pricePerHour()) == 0;
     }
 
+    /** Of one that is going on, as far as it lies in [start, end). */
+    public Charge cut(long start, long end) {
+        return new Charge(account, kind, Math.max(from, start), Math.min(to, end), workers);
+    }
+
+    /** Takes back a charge that was {@link #cut}. */
+    public Charge reversed() {
+        return new Charge(account, kind, from, to, -workers);
+    }
+
     /** The part of this charge that falls in [start, end). */
     public Usage within(long start, long end) {
         long length = Math.max(0, Math.min(to, end) - Math.max(from, start)) * workers;

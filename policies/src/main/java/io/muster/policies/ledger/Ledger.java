@@ -1,23 +1,39 @@
 package io.muster.policies.ledger;
 
 import io.muster.api.Micros;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.pcollections.HashTreePMap;
 import org.pcollections.PMap;
 import org.pcollections.TreePMap;
 
-/** The charges of ended leases and attempts, summed by hour and account. Immutable. */
+/** Worker time, summed by hour and account. Immutable. */
 public final class Ledger {
-    public static final Ledger EMPTY = new Ledger(TreePMap.empty());
+    public static final Ledger EMPTY = new Ledger(TreePMap.empty(), HashTreePMap.empty(), HashTreePMap.empty());
+
+    /** Stands for all the hours that have been forgotten, whose sums it keeps for each pool and price. */
+    public static final long CARRIED = -Micros.HOUR;
+
+    private static final long DAY = 24 * Micros.HOUR;
 
     private final TreePMap<Long, PMap<Account, Bucket>> hours;
 
-    private Ledger(TreePMap<Long, PMap<Account, Bucket>> hours) {
+    /** The same sums by the day in UTC, so that a year is not added up hour by hour. */
+    private final PMap<Long, PMap<Account, Usage>> days;
+
+    private final PMap<Account, Usage> totals;
+
+    private Ledger(
+            TreePMap<Long, PMap<Account, Bucket>> hours,
+            PMap<Long, PMap<Account, Usage>> days,
+            PMap<Account, Usage> totals) {
         this.hours = hours;
+        this.days = days;
+        this.totals = totals;
     }
 
     public static long hourOf(long time) {
@@ -30,31 +46,97 @@ public final class Ledger {
         Map<Key, Usage> added = new LinkedHashMap<>();
         for (Charge charge : charges) {
             for (long hour = hourOf(charge.from()); hour < charge.to(); hour += Micros.HOUR) {
-                Usage usage = charge.within(hour, hour + Micros.HOUR);
-                if (!usage.equals(Usage.NONE)) {
-                    added.merge(new Key(hour, charge.account()), usage, Usage::plus);
-                }
+                added.merge(new Key(hour, charge.account()), charge.within(hour, hour + Micros.HOUR), Usage::plus);
             }
         }
-        List<Bucket> changed = new ArrayList<>();
-        added.forEach((key, usage) -> {
-            Bucket old = bucketsOf(key.hour())
-                    .getOrDefault(key.account(), new Bucket(key.hour(), key.account(), Usage.NONE, 0));
-            changed.add(new Bucket(key.hour(), key.account(), old.usage().plus(usage), old.revision() + 1));
-        });
-        return changed;
+        added.values().removeIf(Usage.NONE::equals);
+        return added.entrySet().stream()
+                .map(change -> plus(change.getKey().hour(), change.getKey().account(), change.getValue()))
+                .toList();
+    }
+
+    /** The buckets of {@link #CARRIED}, as they will be once this hour is forgotten. */
+    public List<Bucket> carry(long hour) {
+        Map<Account, Usage> sums = new LinkedHashMap<>();
+        bucketsOf(hour).values().forEach(bucket -> sums.merge(poolOf(bucket), bucket.usage(), Usage::plus));
+        return sums.entrySet().stream()
+                .map(sum -> plus(CARRIED, sum.getKey(), sum.getValue()))
+                .toList();
     }
 
     public Ledger with(Bucket bucket) {
-        return new Ledger(hours.plus(bucket.hour(), bucketsOf(bucket.hour()).plus(bucket.account(), bucket)));
+        PMap<Account, Bucket> buckets = bucketsOf(bucket.hour());
+        Bucket old = buckets.get(bucket.account());
+        return counting(
+                hours.plus(bucket.hour(), buckets.plus(bucket.account(), bucket)),
+                bucket,
+                old == null ? bucket.usage() : bucket.usage().minus(old.usage()));
+    }
+
+    public Ledger without(long hour) {
+        Ledger left = this;
+        for (Bucket bucket : bucketsOf(hour).values()) {
+            left = left.counting(left.hours.minus(hour), bucket, Usage.NONE.minus(bucket.usage()));
+        }
+        return left;
+    }
+
+    /** Gives {@code visitor} sums that together are those of the hours that start in [from, to). */
+    public void visit(long from, long to, BiConsumer<Account, Usage> visitor) {
+        for (Long hour = hours.ceilingKey(Math.max(0, from)); hour != null && hour < to; ) {
+            long dayEnd = dayOf(hour) + DAY;
+            if (dayOf(hour) >= from && dayEnd <= to) {
+                days.getOrDefault(dayOf(hour), HashTreePMap.empty()).forEach(visitor);
+            } else {
+                between(hour, Math.min(dayEnd, to)).forEach(bucket -> visitor.accept(bucket.account(), bucket.usage()));
+            }
+            hour = hours.ceilingKey(dayEnd);
+        }
     }
 
     /** The buckets of the hours that start in [from, to). */
     public Stream<Bucket> between(long from, long to) {
-        return hours.subMap(from, true, to, false).values().stream().flatMap(buckets -> buckets.values().stream());
+        return hours.subMap(Math.max(0, from), true, Math.max(0, to), false).values().stream()
+                .flatMap(buckets -> buckets.values().stream());
+    }
+
+    public Optional<Long> firstHour() {
+        return Optional.ofNullable(hours.higherKey(CARRIED));
+    }
+
+    /** Of all time, by pool and price. */
+    public Map<Account, Usage> totals() {
+        return totals;
+    }
+
+    private Bucket plus(long hour, Account account, Usage usage) {
+        Bucket old = bucketsOf(hour).getOrDefault(account, new Bucket(hour, account, Usage.NONE, 0));
+        return new Bucket(hour, account, old.usage().plus(usage), old.revision() + 1);
     }
 
     private PMap<Account, Bucket> bucketsOf(long hour) {
         return hours.getOrDefault(hour, HashTreePMap.empty());
+    }
+
+    private Ledger counting(TreePMap<Long, PMap<Account, Bucket>> newHours, Bucket bucket, Usage more) {
+        long day = dayOf(bucket.hour());
+        PMap<Account, Usage> ofDay = counted(days.getOrDefault(day, HashTreePMap.empty()), bucket.account(), more);
+        return new Ledger(
+                newHours,
+                ofDay.isEmpty() ? days.minus(day) : days.plus(day, ofDay),
+                counted(totals, poolOf(bucket), more));
+    }
+
+    private static PMap<Account, Usage> counted(PMap<Account, Usage> sums, Account account, Usage more) {
+        Usage sum = sums.getOrDefault(account, Usage.NONE).plus(more);
+        return sum.equals(Usage.NONE) ? sums.minus(account) : sums.plus(account, sum);
+    }
+
+    private static long dayOf(long time) {
+        return time - Math.floorMod(time, DAY);
+    }
+
+    private static Account poolOf(Bucket bucket) {
+        return Account.ofPool(bucket.account().pool(), bucket.account().pricePerHour());
     }
 }

@@ -15,4 +15,8 @@ public record Usage(long lease, long busy, long overhead, long topUp) {
     public Usage plus(Usage other) {
         return new Usage(lease + other.lease, busy + other.busy, overhead + other.overhead, topUp + other.topUp);
     }
+
+    public Usage minus(Usage other) {
+        return new Usage(lease - other.lease, busy - other.busy, overhead - other.overhead, topUp - other.topUp);
+    }
 }

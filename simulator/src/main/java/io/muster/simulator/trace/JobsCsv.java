@@ -2,6 +2,7 @@ package io.muster.simulator.trace;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
+import io.muster.api.Text;
 import io.muster.api.settings.PolicyName;
 import io.muster.policies.facts.JobRecord;
 import io.muster.simulator.Arrival;
@@ -14,11 +15,9 @@ import java.math.RoundingMode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 
 /** Writes when each simulated job started and ended: {@code policy,id,submit,start,end,tasks}. */
 public final class JobsCsv implements Closeable {
-    private static final Pattern FORMULA_START = Pattern.compile("[-=+@\t\r]");
 
     private final CsvWriter out;
 
@@ -51,8 +50,7 @@ public final class JobsCsv implements Closeable {
     private static List<String> row(PolicyName policy, Arrival job, long start) {
         return List.of(
                 policy.toString(),
-                // A spreadsheet would run an id that starts like a formula.
-                FORMULA_START.matcher(job.id()).lookingAt() ? "'" + job.id() : job.id(),
+                Text.cell(job.id()),
                 seconds(job.submit()),
                 seconds(start),
                 seconds(start + job.runTime()),

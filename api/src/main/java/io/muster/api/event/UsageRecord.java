@@ -1,0 +1,29 @@
+package io.muster.api.event;
+
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that one account has used in one hour. It replaces the record with the same key and a lower revision.
+ *
+ * @param kind {@code lease} records add up to the bill; {@code busy} records say which part of it jobs held
+ * @param overheadSeconds the part of a lease that went on starting and stopping
+ * @param topUpSeconds billed beyond a lease, to reach the pool's minimum
+ */
+public record UsageRecord(
+        String key,
+        long revision,
+        Instant hour,
+        String kind,
+        String pool,
+        @Nullable String queue,
+        @Nullable String user,
+        Map<String, String> labels,
+        BigDecimal seconds,
+        BigDecimal overheadSeconds,
+        BigDecimal topUpSeconds,
+        BigDecimal pricePerHour,
+        String currency,
+        BigDecimal cost) {}

@@ -1,0 +1,25 @@
+package io.muster.api.report;
+
+import java.math.BigDecimal;
+
+/**
+ * A queue's monthly budget, against the worker time that its jobs have held.
+ *
+ * @param month such as 2027-01, in the time zone of the settings
+ * @param holdsJobs whether its jobs that have not started must wait
+ */
+public record BudgetView(
+        String queue,
+        String month,
+        String currency,
+        BigDecimal budget,
+        BigDecimal spent,
+        Level level,
+        boolean holdsJobs) {
+    /** Below 80%, from there, and from 100%. */
+    public enum Level {
+        OK,
+        WARNING,
+        SPENT
+    }
+}

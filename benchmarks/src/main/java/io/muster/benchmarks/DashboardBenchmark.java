@@ -1,0 +1,60 @@
+package io.muster.benchmarks;
+
+import io.muster.api.Folders;
+import io.muster.harness.Api;
+import io.muster.harness.Program;
+import io.muster.harness.Service;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/** Prints how long each page's data takes with 200,000 finished jobs and a year of costs. */
+public final class DashboardBenchmark {
+    private static final int SAMPLES = 10;
+    private static final List<String> PAGES = List.of(
+            "/ui/data/cost?period=month",
+            "/ui/data/cost?period=hour",
+            "/ui/data/cost?period=12m",
+            "/ui/data/cost?period=12m&idle=shared",
+            "/ui/data/efficiency/cpu?period=month",
+            "/ui/data/efficiency/cpu?period=12m",
+            "/ui/data/pool/cpu",
+            "jobs?limit=50",
+            "jobs?limit=50&user=nobody",
+            "jobs/j100000");
+
+    private DashboardBenchmark() {}
+
+    /** With an argument, it leaves the service running afterwards, to be looked at. */
+    public static void main(String[] args) throws IOException {
+        Path home = Files.createTempDirectory("muster-benchmark-");
+        try (Service empty = Service.start(Program.built(home), SampleYear.SETTINGS)) {
+            System.out.println(SampleYear.writeTo(empty.bootstrap()));
+            empty.execution().signal("KILL");
+            try (Service service = empty.again(SampleYear.SETTINGS)) {
+                for (String page : PAGES) {
+                    long[] millis = LongStream.range(0, SAMPLES)
+                            .map(sample -> millisFor(service.api(), page))
+                            .toArray();
+                    System.out.printf(
+                            "%s: first %d ms, median %d ms%n",
+                            page, millis[0], LongStream.of(millis).sorted().toArray()[SAMPLES / 2]);
+                }
+                if (args.length > 0) {
+                    System.out.print(service.execution().out());
+                    service.execution().handle().onExit().join();
+                }
+            }
+        } finally {
+            Folders.delete(home);
+        }
+    }
+
+    private static long millisFor(Api api, String page) {
+        long began = System.nanoTime();
+        api.get(page).expect(200);
+        return (System.nanoTime() - began) / 1_000_000;
+    }
+}

@@ -1,0 +1,35 @@
+package io.muster.cli.pools;
+
+import io.muster.api.report.BudgetList;
+import io.muster.cli.client.Route;
+import io.muster.cli.client.ServerFlags;
+import io.muster.cli.show.Format;
+import io.muster.cli.show.Table;
+import io.muster.cli.show.Units;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(description = "List the queues' budgets, and what they have spent this month.")
+public final class BudgetsCommand implements Runnable {
+    @Mixin
+    Format format = new Format();
+
+    @Mixin
+    ServerFlags server = new ServerFlags();
+
+    @Override
+    public void run() {
+        format.print(server.client().get(Route.of("budgets"), BudgetList.class), budgets -> {
+            Table table = new Table("QUEUE", "MONTH", "SPENT", "BUDGET", "LEVEL", "NEW JOBS");
+            budgets.items()
+                    .forEach(budget -> table.add(
+                            budget.queue(),
+                            budget.month(),
+                            Units.money(budget.spent()),
+                            Units.price(budget.budget()) + " " + budget.currency(),
+                            budget.level(),
+                            budget.holdsJobs() ? "wait" : "run"));
+            table.print();
+        });
+    }
+}

@@ -1,0 +1,165 @@
+// What the service sends the dashboard, as far as the pages use it, and the shapes that they share.
+
+type Child = Node | string | number | false | null | undefined | (Node | string | number | false | null | undefined)[];
+type Props = Record<string, string | number | boolean | null | Record<string, string> | ((event: Event) => unknown)>;
+
+interface Session {
+  user: string;
+  grants: { role: string; queues: string[] }[];
+  currency: string;
+  timeZone: string;
+  pools: string[];
+  costLabels: string[];
+}
+
+interface Context {
+  session: Session;
+  /** What follows the page's name in the address. */
+  subject: string;
+  params: URLSearchParams;
+  choose(changes: Record<string, string>): void;
+  act(action: Promise<unknown>): void;
+}
+
+interface View {
+  title: string;
+  everySeconds: number;
+  content: HTMLElement[];
+  draw?(): unknown;
+}
+type Page = (context: Context) => Promise<View>;
+
+interface Layer {
+  label: string;
+  shade: string;
+  values: number[];
+  line?: "solid" | "dashed";
+}
+interface Dot {
+  kind: string;
+  shade: string;
+  label: string;
+  x: number;
+  y: number;
+}
+interface Measure {
+  label: string;
+  format(value: number): string;
+  steps?: number[];
+}
+
+interface Parts {
+  cost: number;
+  busy: number;
+  idle: number;
+  overhead: number;
+}
+interface Budget {
+  queue: string;
+  budget: number;
+  spent: number;
+  level: string;
+  holdsJobs: boolean;
+}
+interface CostData {
+  from: string;
+  to: string;
+  today: number;
+  thisMonth: number;
+  ratePerHour: number;
+  leasedWorkers: number;
+  total: Parts;
+  step: string;
+  steps: { from: string; parts: Parts }[];
+  breakdowns: Record<string, { name: string | null; note: string | null; parts: Parts }[]>;
+  dearest: {
+    id: string;
+    name: string | null;
+    queue: string;
+    user: string;
+    tasks: number;
+    state: string;
+    busySeconds: number;
+    cost: number;
+  }[];
+  budgets: Budget[];
+}
+
+type Measures = Record<
+  | "jobs"
+  | "meanWaitSeconds"
+  | "maxWaitSeconds"
+  | "meanResponseSeconds"
+  | "p99ResponseSeconds"
+  | "meanSlowdown"
+  | "leaseSeconds"
+  | "busySeconds"
+  | "cost",
+  number
+>;
+interface Result extends Measures {
+  policy: string;
+  settings: { alfThreshold: string };
+  cpe: number;
+  responseGainPercent: number;
+  leaseGainPercent: number;
+}
+interface WhatIf {
+  madeAt: string;
+  results: Result[];
+  measuredResponseSeconds: number;
+  measuredCost: number;
+  advised: number;
+  advice: string;
+  setting: string | null;
+}
+
+interface Lane {
+  worker: {
+    id: string;
+    state: "LEASING" | "READY" | "RELEASING";
+    running: string | null;
+    waiting: number;
+    message: string;
+  };
+  tasks: { job: string; name: string | null; arrival: number; rank: number | null }[];
+}
+interface PoolData {
+  pool: Record<
+    | "maxWorkers"
+    | "alfThreshold"
+    | "pricePerHour"
+    | "leasingWorkers"
+    | "readyWorkers"
+    | "queuedJobs"
+    | "runningJobs"
+    | "averageLoadFactor",
+    number
+  > & { name: string; policy: string; leaseFailure: string | null; drained: boolean };
+  lanes: Lane[];
+  workers: number;
+  history: { at: number; leased: number; busy: number; loadFactor: number }[];
+}
+
+interface Job {
+  id: string;
+  state: string;
+  reason: string;
+  message: string;
+  user: string;
+  spec: {
+    name?: string;
+    tasks: number;
+    command: string | string[];
+    pool: string;
+    queue: string;
+    timeLimit?: string;
+    labels: Record<string, string>;
+  };
+  submittedAt: string;
+  startedAt: string | null;
+  endedAt: string | null;
+  attempts: { number: number; workers: string[]; startedAt: string; endedAt: string | null; message: string | null }[];
+  busySeconds: number;
+  busyCost: number;
+}

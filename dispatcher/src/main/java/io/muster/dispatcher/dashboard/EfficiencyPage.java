@@ -1,0 +1,27 @@
+package io.muster.dispatcher.dashboard;
+
+import io.muster.api.report.Measures;
+import io.muster.api.settings.PoolSettings;
+import io.muster.dispatcher.report.Grouping;
+import io.muster.dispatcher.report.Period;
+import io.muster.dispatcher.report.Reports;
+import io.muster.dispatcher.report.Spending;
+import io.muster.dispatcher.report.Statement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one pool's jobs fared, and how they might have.
+ *
+ * @param whatIf null until the first replay is ready, or if no job ran
+ */
+public record EfficiencyPage(Measures measures, @Nullable WhatIf whatIf) {
+    public static EfficiencyPage of(
+            Reports reports, WhatIfs whatIfs, Spending spending, PoolSettings pool, String periodName, Period period) {
+        Reports.Query query =
+                new Reports.Query(period, pool.name(), new Grouping(List.of()), Statement.Idle.SEPARATE, false);
+        return new EfficiencyPage(
+                reports.report(spending.state(), spending.now(), query).measures(),
+                whatIfs.latest(spending, pool, periodName, period).orElse(null));
+    }
+}

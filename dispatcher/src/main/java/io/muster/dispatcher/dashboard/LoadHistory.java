@@ -1,0 +1,71 @@
+package io.muster.dispatcher.dashboard;
+
+import io.muster.api.Micros;
+import io.muster.dispatcher.loop.CommitListener;
+import io.muster.dispatcher.state.State;
+import io.muster.policies.facts.WorkerRecord;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Each pool's load, second by second, since this dispatcher took the lead. Older points are thinned out. */
+public final class LoadHistory implements CommitListener {
+    private static final int MOST_POINTS = 720;
+    private static final long LONGEST = 24 * Micros.HOUR;
+
+    /** The most that there was between this point and the one before. */
+    public record Point(long at, int leased, int busy, double loadFactor) {
+        Point highest(Point earlier) {
+            return new Point(
+                    at,
+                    Math.max(leased, earlier.leased),
+                    Math.max(busy, earlier.busy),
+                    Math.max(loadFactor, earlier.loadFactor));
+        }
+    }
+
+    private final Map<String, List<Point>> byPool = new HashMap<>();
+    private long step = Micros.SECOND;
+
+    @Override
+    public synchronized void stoodBy() {
+        byPool.clear();
+        step = Micros.SECOND;
+    }
+
+    public synchronized void sample(State state, long now) {
+        state.waiting().outlooks().forEach((pool, outlook) -> {
+            List<WorkerRecord> leased = state.workers().leased().stream()
+                    .filter(worker -> worker.pool().equals(pool))
+                    .toList();
+            int busy = (int) leased.stream()
+                    .filter(worker -> state.jobs().dutyOf(worker.id()).isPresent())
+                    .count();
+            List<Point> points = byPool.computeIfAbsent(pool, none -> new ArrayList<>());
+            add(points, new Point(now, leased.size(), busy, outlook.load().factor()));
+            points.removeIf(point -> point.at() < now - LONGEST);
+        });
+        if (byPool.values().stream().anyMatch(points -> points.size() > MOST_POINTS)) {
+            step *= 2;
+            byPool.replaceAll((pool, points) -> {
+                List<Point> fewer = new ArrayList<>();
+                points.forEach(point -> add(fewer, point));
+                return fewer;
+            });
+        }
+    }
+
+    synchronized List<Point> of(String pool) {
+        return List.copyOf(byPool.getOrDefault(pool, List.of()));
+    }
+
+    private void add(List<Point> points, Point next) {
+        int last = points.size() - 1;
+        if (last >= 0 && points.get(last).at() / step == next.at() / step) {
+            points.set(last, next.highest(points.get(last)));
+        } else {
+            points.add(next);
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package io.muster.dispatcher.dashboard;
+
+import io.muster.api.Text;
+import io.muster.api.pool.PoolView;
+import io.muster.api.pool.WorkerView;
+import io.muster.api.settings.PoolSettings;
+import io.muster.dispatcher.state.State;
+import io.muster.dispatcher.state.Views;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.WorkerRecord;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One pool's workers with their tasks, and its load over time. */
+public record PoolPage(PoolView pool, List<Lane> lanes, int workers, List<LoadHistory.Point> history) {
+    private static final int MOST_LANES = 500;
+    private static final int MOST_TASKS = 12;
+
+    /**
+     * A worker and its queue.
+     *
+     * @param tasks the running one, and the earliest of those that wait
+     */
+    public record Lane(WorkerView worker, List<Task> tasks) {}
+
+    /** Its job's place among all jobs picks its colour. A task has a rank once it runs. */
+    public record Task(
+            String job,
+            @Nullable String name,
+            long arrival,
+            @Nullable Integer rank) {
+        static Task of(JobRecord job, @Nullable Integer rank) {
+            String name = job.spec().name();
+            return new Task(
+                    job.id(),
+                    name == null ? null : Text.shorten(name, 60),
+                    job.submission().arrival(),
+                    rank);
+        }
+    }
+
+    public static PoolPage of(Views views, PoolSettings pool, LoadHistory history) {
+        State state = views.state();
+        List<WorkerRecord> leased = state.workers().leased().stream()
+                .filter(worker -> worker.pool().equals(pool.name()))
+                .toList();
+        Map<String, Lane> lanes = new LinkedHashMap<>();
+        for (WorkerRecord worker : leased.subList(0, Math.min(MOST_LANES, leased.size()))) {
+            List<Task> running = state.jobs().dutyOf(worker.id()).map(duty -> Task.of(duty.job(), duty.rank())).stream()
+                    .toList();
+            lanes.put(worker.id(), new Lane(views.worker(worker), new ArrayList<>(running)));
+        }
+        state.waiting().places().entrySet().stream()
+                .filter(place -> !place.getValue().workers().isEmpty())
+                .map(place -> Map.entry(
+                        Task.of(state.jobs().get(place.getKey()).record(), null),
+                        place.getValue().workers()))
+                .sorted(Comparator.comparingLong(placed -> placed.getKey().arrival()))
+                .forEach(placed -> placed.getValue().stream()
+                        .map(lanes::get)
+                        .filter(lane -> lane != null && lane.tasks().size() < MOST_TASKS)
+                        .forEach(lane -> lane.tasks().add(placed.getKey())));
+        return new PoolPage(views.pool(pool), List.copyOf(lanes.values()), leased.size(), history.of(pool.name()));
+    }
+}

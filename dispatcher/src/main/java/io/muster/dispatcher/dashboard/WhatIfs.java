@@ -1,0 +1,73 @@
+package io.muster.dispatcher.dashboard;
+
+import io.muster.api.Micros;
+import io.muster.api.settings.PoolSettings;
+import io.muster.dispatcher.report.Period;
+import io.muster.dispatcher.report.Sample;
+import io.muster.dispatcher.report.Spending;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** Replays can take seconds, so a page gets the latest that is ready while the next is made, one at a time. */
+public final class WhatIfs implements AutoCloseable {
+    private static final Logger LOG = Logger.getLogger(WhatIfs.class);
+    private static final int REMEMBERED = 32;
+
+    /** So that a page that is left open keeps a core busy for a tenth of the time at most. */
+    private static final int REST_FOR_EACH_SECOND = 10;
+
+    /** Nothing to show, if no job ran. */
+    private record Made(Object fingerprint, Optional<WhatIf> whatIf, long restUntil) {}
+
+    private final Map<List<String>, Made> made = new ConcurrentHashMap<>();
+    private final AtomicBoolean working = new AtomicBoolean();
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(work -> new Thread(work, "what-if"));
+
+    Optional<WhatIf> latest(Spending spending, PoolSettings pool, String periodName, Period period) {
+        List<String> key = List.of(pool.name(), periodName);
+        Made last = made.get(key);
+        if ((last == null || System.nanoTime() - last.restUntil() > 0) && working.compareAndSet(false, true)) {
+            thread.execute(() -> {
+                try {
+                    make(key, last, spending, pool, period);
+                } catch (RuntimeException e) {
+                    LOG.error("A replay failed", e);
+                } finally {
+                    working.set(false);
+                }
+            });
+        }
+        return Optional.ofNullable(last).flatMap(Made::whatIf);
+    }
+
+    @Override
+    public void close() {
+        thread.shutdownNow();
+    }
+
+    private void make(List<String> key, @Nullable Made last, Spending spending, PoolSettings pool, Period period) {
+        long began = System.nanoTime();
+        Sample sample = Sample.of(spending.state(), pool, period);
+        // The measured cost goes on rising for as long as the last workers are kept.
+        Object fingerprint = List.of(
+                sample.fingerprint(),
+                spending.state().workers().leased().isEmpty() ? 0 : spending.now() / (60 * Micros.SECOND));
+        Optional<WhatIf> whatIf = last != null && last.fingerprint().equals(fingerprint)
+                ? last.whatIf()
+                : Optional.of(sample)
+                        .filter(some -> !some.jobs().isEmpty())
+                        .map(some -> WhatIf.of(some, spending, period));
+        if (made.size() >= REMEMBERED) {
+            made.clear();
+        }
+        long now = System.nanoTime();
+        made.put(key, new Made(fingerprint, whatIf, now + REST_FOR_EACH_SECOND * (now - began)));
+    }
+}

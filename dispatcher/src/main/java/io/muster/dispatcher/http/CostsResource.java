@@ -1,0 +1,113 @@
+package io.muster.dispatcher.http;
+
+import io.muster.api.document.Scalars;
+import io.muster.api.report.BudgetList;
+import io.muster.api.report.Report;
+import io.muster.api.settings.Settings;
+import io.muster.dispatcher.report.Budgets;
+import io.muster.dispatcher.report.FocusCsv;
+import io.muster.dispatcher.report.Grouping;
+import io.muster.dispatcher.report.Period;
+import io.muster.dispatcher.report.ReportCsv;
+import io.muster.dispatcher.report.Reports;
+import io.muster.dispatcher.state.CommittedState;
+import io.muster.dispatcher.state.State;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.time.Clock;
+import java.util.List;
+import java.util.Locale;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what the workers cost, and who is to pay. */
+@Path(MusterApi.ROOT)
+@Tag(name = "Pools")
+public class CostsResource {
+    private static final String CSV = "text/csv; charset=UTF-8";
+
+    private final Settings settings;
+    private final CommittedState committed;
+    private final Reports reports;
+    private final Clock clock;
+
+    private enum Format {
+        JSON,
+        CSV,
+        FOCUS;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    CostsResource(Settings settings, CommittedState committed, Reports reports, Clock clock) {
+        this.settings = settings;
+        this.committed = committed;
+        this.reports = reports;
+        this.clock = clock;
+    }
+
+    @GET
+    @Path("report")
+    @Operation(operationId = "getReport", summary = "Measures and costs for [from, to); by default the last 24 hours")
+    @APIResponse(
+            responseCode = "200",
+            description = "The report",
+            content = {
+                @Content(mediaType = MediaType.APPLICATION_JSON, schema = @Schema(implementation = Report.class)),
+                @Content(mediaType = "text/csv")
+            })
+    public Response report(
+            @Parameter(description = "A date or time in ISO 8601") @RestQuery @Nullable String from,
+            @Parameter(description = "A date or time in ISO 8601") @RestQuery @Nullable String to,
+            @Parameter(description = "Such as 2027-01, instead of from and to") @RestQuery @Nullable String month,
+            @RestQuery @Nullable String pool,
+            @Parameter(description = "Any of queue, user, pool, day and label:KEY") @RestQuery List<String> by,
+            @Parameter(description = "false leaves out the replay under each policy") @RestQuery @Nullable
+                    String compare,
+            @Parameter(description = "separate, or shared out in proportion to use") @RestQuery @Nullable String idle,
+            @Parameter(description = "json, csv, or focus for FOCUS 1.2") @RestQuery @Nullable String format) {
+        State state = committed.get();
+        long now = state.now(clock);
+        Format wanted = Parameters.read("format", format, text -> Scalars.choice(text, Format.class))
+                .orElse(Format.JSON);
+        Reports.Query query = new Reports.Query(
+                Period.parse(
+                        Parameters.text(from), Parameters.text(to), Parameters.text(month), settings.timeZone(), now),
+                Parameters.text(pool),
+                Grouping.parse(by, settings.costLabels()),
+                Parameters.idle(idle),
+                Parameters.read("compare", compare, Scalars::flag).orElse(true) && wanted == Format.JSON);
+        return switch (wanted) {
+            case JSON ->
+                Response.ok(reports.report(state, now, query), MediaType.APPLICATION_JSON)
+                        .build();
+            case CSV ->
+                Response.ok(ReportCsv.of(reports.report(state, now, query), query.grouping()), CSV)
+                        .build();
+            case FOCUS ->
+                Response.ok(FocusCsv.of(reports.statement(state, now, query, true), settings), CSV)
+                        .build();
+        };
+    }
+
+    @GET
+    @Path("budgets")
+    @Produces(MediaType.APPLICATION_JSON)
+    @Operation(operationId = "listBudgets", summary = "List the queues' budgets for this month")
+    public BudgetList budgets() {
+        State state = committed.get();
+        return new BudgetList(new Budgets(settings).of(state, state.now(clock)));
+    }
+}

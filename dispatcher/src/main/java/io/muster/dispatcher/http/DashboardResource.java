@@ -1,0 +1,133 @@
+package io.muster.dispatcher.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.muster.api.settings.Grant;
+import io.muster.api.settings.Settings;
+import io.muster.dispatcher.access.Caller;
+import io.muster.dispatcher.access.SignInCode;
+import io.muster.dispatcher.dashboard.CostPage;
+import io.muster.dispatcher.dashboard.EfficiencyPage;
+import io.muster.dispatcher.dashboard.LoadHistory;
+import io.muster.dispatcher.dashboard.PoolPage;
+import io.muster.dispatcher.dashboard.Span;
+import io.muster.dispatcher.dashboard.WhatIfs;
+import io.muster.dispatcher.loop.Admission;
+import io.muster.dispatcher.report.Reports;
+import io.muster.dispatcher.report.Spending;
+import io.muster.dispatcher.state.CommittedState;
+import io.muster.dispatcher.state.State;
+import io.muster.dispatcher.state.Views;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.MediaType;
+import java.time.Clock;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import org.jboss.resteasy.reactive.RestHeader;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
+
+/** What the dashboard's own pages ask for. It changes along with them, so the OpenAPI document leaves it out. */
+@Path("/ui")
+@Produces(MediaType.APPLICATION_JSON)
+public class DashboardResource {
+    private final Admission admission;
+    private final Settings settings;
+    private final CommittedState committed;
+    private final Reports reports;
+    private final WhatIfs whatIfs;
+    private final LoadHistory history;
+    private final SignInCode code;
+    private final Clock clock;
+
+    /** Who is signed in, and what the pages need of the settings. */
+    public record Session(
+            String user,
+            List<Grant> grants,
+            String currency,
+            String timeZone,
+            List<String> pools,
+            List<String> costLabels) {}
+
+    DashboardResource(
+            Admission admission,
+            CommittedState committed,
+            Reports reports,
+            WhatIfs whatIfs,
+            LoadHistory history,
+            SignInCode code,
+            Clock clock) {
+        this.admission = admission;
+        this.settings = admission.settings();
+        this.committed = committed;
+        this.reports = reports;
+        this.whatIfs = whatIfs;
+        this.history = history;
+        this.code = code;
+        this.clock = clock;
+    }
+
+    @POST
+    @Path("sign-in")
+    public Map<String, String> signIn(@RestHeader @Nullable String authorization) {
+        return Map.of("token", code.exchange(authorization));
+    }
+
+    @GET
+    @Path("data/session")
+    public Session session(@Context RoutingContext context) {
+        Caller caller = Gate.callerOf(context);
+        // Browsers know an offset by its bare form, and UTC by that name alone.
+        ZoneId zone = settings.timeZone().normalized();
+        return new Session(
+                caller.name(),
+                caller.grants(),
+                settings.currency(),
+                zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId(),
+                List.copyOf(settings.pools().keySet()),
+                settings.costLabels());
+    }
+
+    @GET
+    @Path("data/cost")
+    public CostPage cost(@RestQuery @Nullable String period, @RestQuery @Nullable String idle) {
+        State state = committed.get();
+        long now = state.now(clock);
+        return CostPage.of(
+                settings,
+                state,
+                now,
+                Span.parse(requireNonNullElse(period, "month"), settings.timeZone(), now),
+                Parameters.idle(idle));
+    }
+
+    @GET
+    @Path("data/efficiency/{pool}")
+    public EfficiencyPage efficiency(@RestPath String pool, @RestQuery @Nullable String period) {
+        State state = committed.get();
+        long now = state.now(clock);
+        String name = requireNonNullElse(period, "month");
+        return EfficiencyPage.of(
+                reports,
+                whatIfs,
+                new Spending(state, settings.costLabels(), now),
+                admission.pool(pool),
+                name,
+                Span.parse(name, settings.timeZone(), now).period());
+    }
+
+    @GET
+    @Path("data/pool/{pool}")
+    public PoolPage pool(@RestPath String pool) {
+        State state = committed.get();
+        return PoolPage.of(new Views(state, state.now(clock)), admission.pool(pool), history);
+    }
+}

@@ -1,0 +1,45 @@
+package io.muster.dispatcher.journal;
+
+import io.muster.api.Json;
+import io.muster.api.Micros;
+import io.muster.api.event.UsageRecord;
+import io.muster.policies.ledger.Account;
+import io.muster.policies.ledger.Bill;
+import io.muster.policies.ledger.Bucket;
+import io.muster.policies.ledger.Tally;
+import io.muster.policies.ledger.Usage;
+import java.math.BigDecimal;
+import java.util.UUID;
+
+/** How the ledger's buckets are named, and shown to other programs. */
+public final class UsageFormat {
+    private UsageFormat() {}
+
+    public static UsageRecord of(Bucket bucket, String currency) {
+        Account account = bucket.account();
+        Usage usage = bucket.usage();
+        long time = account.lacksQueue() ? usage.lease() : usage.busy();
+        Tally tally = new Tally();
+        tally.add(account.pricePerHour(), new Usage(time, 0, 0, usage.topUp()));
+        return new UsageRecord(
+                keyOf(bucket.hour(), account),
+                bucket.revision(),
+                Micros.toInstant(bucket.hour()),
+                account.lacksQueue() ? "lease" : "busy",
+                account.pool(),
+                account.queue(),
+                account.user(),
+                account.labels(),
+                BigDecimal.valueOf(time, 6),
+                BigDecimal.valueOf(usage.overhead(), 6),
+                BigDecimal.valueOf(usage.topUp(), 6),
+                account.pricePerHour(),
+                currency,
+                Bill.of(tally).total());
+    }
+
+    /** Labels may be long, so it holds a digest of the account. */
+    static String keyOf(long hour, Account account) {
+        return Micros.toInstant(hour) + "/" + UUID.nameUUIDFromBytes(Json.write(account));
+    }
+}

@@ -1,0 +1,74 @@
+package io.muster.dispatcher.loop;
+
+import io.muster.dispatcher.state.State;
+import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.Submission;
+import io.muster.policies.facts.WorkerRecord;
+import io.muster.policies.ledger.Charge;
+import io.muster.policies.ledger.Ledger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one commit adds to the ledger. The ledger has all of what has ended, and of what goes on it has the hours that
+ * are over. A late result can take some of those back.
+ */
+final class Postings {
+    private final List<String> costLabels;
+    private final long settledUntil;
+    private final List<Charge> charges = new ArrayList<>();
+
+    Postings(State state, List<String> costLabels, long now) {
+        long settledBefore = state.progress().settledUntil();
+        this.costLabels = costLabels;
+        this.settledUntil = Math.max(settledBefore, Ledger.hourOf(now));
+        if (!costLabels.equals(state.progress().costLabels())) {
+            replace(
+                    cut(state.openCharges(state.progress().costLabels()), 0, settledBefore),
+                    cut(state.openCharges(costLabels), 0, settledBefore));
+        }
+        if (settledUntil > settledBefore) {
+            charges.addAll(cut(state.openCharges(costLabels), settledBefore, settledUntil));
+        }
+    }
+
+    long settledUntil() {
+        return settledUntil;
+    }
+
+    List<Charge> charges() {
+        return charges;
+    }
+
+    void changed(@Nullable WorkerRecord before, WorkerRecord after) {
+        replace(
+                before == null ? List.of() : settled(Charge.of(before)),
+                after.hasGone() ? Charge.of(after) : settled(Charge.of(after)));
+    }
+
+    void changed(Submission job, @Nullable AttemptRecord before, AttemptRecord after) {
+        List<Charge> now = Charge.of(job, after, costLabels);
+        replace(
+                before == null ? List.of() : settled(Charge.of(job, before, costLabels)),
+                after.hasEnded() ? now : settled(now));
+    }
+
+    private void replace(List<Charge> posted, List<Charge> due) {
+        if (!posted.equals(due)) {
+            posted.forEach(charge -> charges.add(charge.reversed()));
+            charges.addAll(due);
+        }
+    }
+
+    private List<Charge> settled(List<Charge> open) {
+        return cut(open.stream(), 0, settledUntil);
+    }
+
+    private static List<Charge> cut(Stream<Charge> open, long from, long to) {
+        return open.map(charge -> charge.cut(from, to))
+                .filter(charge -> charge.from() < charge.to())
+                .toList();
+    }
+}

@@ -1,0 +1,105 @@
+package io.muster.dispatcher.report;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.Micros;
+import io.muster.api.report.BudgetView;
+import io.muster.api.settings.Settings;
+import io.muster.dispatcher.loop.Inbox;
+import io.muster.dispatcher.state.Entry;
+import io.muster.dispatcher.state.State;
+import io.muster.policies.ledger.Account;
+import io.muster.policies.ledger.Bill;
+import io.muster.policies.ledger.Tally;
+import io.muster.policies.ledger.Usage;
+import java.math.BigDecimal;
+import java.time.YearMonth;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jboss.logging.Logger;
+
+/** Sets each queue's busy time this month against its budget. It is worked out off the scheduler's thread. */
+public final class Budgets {
+    private static final Logger LOG = Logger.getLogger(Budgets.class);
+    private static final BigDecimal WARNING_SHARE = new BigDecimal("0.8");
+
+    private final Settings settings;
+    private volatile List<BudgetView> reviewed = List.of();
+
+    public Budgets(Settings settings) {
+        this.settings = settings;
+    }
+
+    /** As of the latest review. */
+    public double spentBy(String queue) {
+        return reviewed.stream()
+                .filter(view -> view.queue().equals(queue))
+                .mapToDouble(view -> view.spent().doubleValue())
+                .sum();
+    }
+
+    public List<BudgetView> of(State state, long now) {
+        if (settings.queues().values().stream().allMatch(queue -> queue.budget() == null)) {
+            return List.of();
+        }
+        YearMonth month = YearMonth.from(Micros.toInstant(now).atZone(settings.timeZone()));
+        Map<Account, Usage> used =
+                new Spending(state, settings.costLabels(), now).byAccount(Period.of(month, settings.timeZone()));
+        return settings.queues().keySet().stream()
+                .filter(queue -> settings.queue(queue).budget() != null)
+                .map(queue -> viewOf(queue, month, used))
+                .toList();
+    }
+
+    /** Puts on record each budget that has passed a mark, or has been renewed, raised or removed. */
+    public CompletableFuture<?> review(State state, long now, Inbox inbox) {
+        reviewed = of(state, now);
+        List<BudgetView> changed = reviewed.stream()
+                .filter(view -> !Entry.Budget.of(view).equals(state.controls().budgetOf(view.queue())))
+                .toList();
+        List<String> removed = state.controls().heldQueues().stream()
+                .filter(queue -> settings.queue(queue).budget() == null)
+                .toList();
+        if (changed.isEmpty() && removed.isEmpty()) {
+            return CompletableFuture.completedFuture(false);
+        }
+        changed.stream()
+                .filter(view -> view.level() != BudgetView.Level.OK)
+                .forEach(view -> LOG.warnf(
+                        "Queue %s has spent %s of its budget of %s %s for %s%s",
+                        view.queue(),
+                        view.spent().toPlainString(),
+                        view.budget().toPlainString(),
+                        view.currency(),
+                        view.month(),
+                        view.holdsJobs() ? "; its new jobs wait" : ""));
+        return inbox.ask(batch -> {
+            changed.forEach(batch::announce);
+            removed.forEach(queue -> batch.setBudget(Entry.Budget.unspent(queue)));
+            return true;
+        });
+    }
+
+    private BudgetView viewOf(String queue, YearMonth month, Map<Account, Usage> used) {
+        Tally tally = new Tally();
+        used.forEach((account, usage) -> {
+            if (queue.equals(account.queue())) {
+                tally.add(account.pricePerHour(), usage);
+            }
+        });
+        BigDecimal spent = Bill.of(tally).busy();
+        BigDecimal budget = requireNonNull(settings.queue(queue).budget());
+        BudgetView.Level level = spent.compareTo(budget) >= 0
+                ? BudgetView.Level.SPENT
+                : spent.compareTo(budget.multiply(WARNING_SHARE)) >= 0 ? BudgetView.Level.WARNING : BudgetView.Level.OK;
+        return new BudgetView(
+                queue,
+                month.toString(),
+                settings.currency(),
+                budget,
+                spent,
+                level,
+                level == BudgetView.Level.SPENT && settings.queue(queue).waitsWhenSpent());
+    }
+}

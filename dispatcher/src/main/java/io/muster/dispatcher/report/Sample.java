@@ -1,0 +1,94 @@
+package io.muster.dispatcher.report;
+
+import io.muster.api.Micros;
+import io.muster.api.Text;
+import io.muster.api.report.PolicyResult;
+import io.muster.api.settings.PolicyName;
+import io.muster.api.settings.PoolSettings;
+import io.muster.dispatcher.state.State;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.WorkerRecord;
+import io.muster.simulator.Arrival;
+import io.muster.simulator.Candidate;
+import io.muster.simulator.Comparison;
+import io.muster.simulator.Workload;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** The latest jobs of a pool in a period, few enough to replay, and the delays that its provider had meanwhile. */
+public record Sample(PoolSettings pool, List<JobRecord> jobs, long leaseDelay, long releaseDelay) {
+    private static final int MOST_JOBS = 20_000;
+    private static final long MOST_TASKS = 500_000;
+
+    public static Sample of(State state, PoolSettings pool, Period period) {
+        List<WorkerRecord> workers = Stream.concat(
+                        state.workers().leased().stream(), state.workers().goneSince(period.from()).stream())
+                .filter(worker -> worker.pool().equals(pool.name()) && worker.readyAt() < period.to())
+                .toList();
+        long leaseDelay =
+                meanToTheMillisecond(workers.stream().mapToLong(worker -> worker.readyAt() - worker.askedAt()));
+        return new Sample(
+                pool,
+                latestJobs(state, pool, period),
+                Math.min(leaseDelay, Micros.of(pool.leaseTimeout())),
+                meanToTheMillisecond(workers.stream()
+                        .filter(WorkerRecord::hasGone)
+                        .mapToLong(worker -> worker.goneAt() - worker.releasedAt())));
+    }
+
+    /** Under every policy at each of these thresholds, with the pool's own settings first, as the baseline. */
+    public List<PolicyResult> replay(List<Double> otherThresholds) {
+        List<Arrival> arrivals = jobs.stream()
+                .map(job -> new Arrival(
+                        job.id(),
+                        job.submission().at(),
+                        job.runTime(),
+                        job.spec().tasks()))
+                .toList();
+        List<Candidate> candidates = Stream.concat(Stream.of(pool.alfThreshold()), otherThresholds.stream())
+                .distinct()
+                .flatMap(threshold -> Stream.concat(Stream.of(pool.policy()), Stream.of(PolicyName.values()))
+                        .distinct()
+                        .map(policy -> new Candidate(
+                                pool.with(policy, threshold),
+                                Micros.toDuration(leaseDelay),
+                                Micros.toDuration(releaseDelay),
+                                otherThresholds.isEmpty() ? Map.of() : Map.of("alfThreshold", Text.number(threshold)))))
+                .toList();
+        return new Comparison(pool.name(), Workload.of(arrivals), candidates).runInOrder(Comparison.Observers.NONE);
+    }
+
+    /** Finished jobs never change, so two samples with the same fingerprint give the same replays. */
+    public Object fingerprint() {
+        long digest = jobs.stream()
+                .mapToLong(job -> job.submission().arrival())
+                .reduce(0, (sum, arrival) -> 1_000_003 * sum + arrival);
+        return List.of(pool.name(), jobs.size(), digest, leaseDelay, releaseDelay);
+    }
+
+    private static List<JobRecord> latestJobs(State state, PoolSettings pool, Period period) {
+        Deque<JobRecord> latest = new ArrayDeque<>();
+        long tasks = 0;
+        for (JobRecord job : Reports.ran(state, period).toList()) {
+            if (job.submission().pool().equals(pool.name()) && job.spec().tasks() <= pool.maxWorkers()) {
+                latest.add(job);
+                tasks += job.spec().tasks();
+            }
+            while (latest.size() > MOST_JOBS || tasks > MOST_TASKS) {
+                tasks -= latest.remove().spec().tasks();
+            }
+        }
+        return latest.stream()
+                .sorted(Comparator.comparingLong(job -> job.submission().arrival()))
+                .toList();
+    }
+
+    private static long meanToTheMillisecond(LongStream micros) {
+        return Math.round(micros.average().orElse(0) / 1000) * 1000;
+    }
+}

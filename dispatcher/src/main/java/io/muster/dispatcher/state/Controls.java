@@ -1,0 +1,35 @@
+package io.muster.dispatcher.state;
+
+import java.util.List;
+import org.pcollections.HashTreePMap;
+import org.pcollections.HashTreePSet;
+import org.pcollections.PMap;
+import org.pcollections.PSet;
+
+/**
+ * What keeps jobs from starting although they could.
+ *
+ * @param budgets by queue
+ */
+public record Controls(PSet<String> drainedPools, PMap<String, Entry.Budget> budgets) {
+    static final Controls NONE = new Controls(HashTreePSet.empty(), HashTreePMap.empty());
+
+    public Entry.Budget budgetOf(String queue) {
+        return budgets.getOrDefault(queue, Entry.Budget.unspent(queue));
+    }
+
+    public List<String> heldQueues() {
+        return budgets.values().stream()
+                .filter(Entry.Budget::holdsJobs)
+                .map(Entry.Budget::queue)
+                .toList();
+    }
+
+    Controls with(Entry.Pool pool) {
+        return new Controls(pool.drained() ? drainedPools.plus(pool.name()) : drainedPools.minus(pool.name()), budgets);
+    }
+
+    Controls with(Entry.Budget budget) {
+        return new Controls(drainedPools, budgets.plus(budget.queue(), budget));
+    }
+}

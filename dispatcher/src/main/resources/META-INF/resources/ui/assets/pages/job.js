@@ -1,0 +1,107 @@
+import { call, get } from "../api.js";
+import { h } from "../dom.js";
+import { duration, money, span, time } from "../format.js";
+import { showOutput } from "../output.js";
+import { badge, card, choice, empty, figure, heading, table } from "../parts.js";
+
+/** @type {Page} */
+export async function jobPage(context) {
+  const { session, params } = context;
+  const path = `/api/v1/jobs/${encodeURIComponent(context.subject)}`;
+  /** @type {Job} */
+  const job = await get(path);
+  const { spec, attempts } = job;
+  const mine = session.grants.some(
+    ({ role, queues }) => role === "ADMIN" || queues.includes("*") || queues.includes(spec.queue),
+  );
+  const rank = params.get("rank") ?? "";
+  const attempt = params.get("attempt") ?? String(attempts.length);
+  const cancel = () => confirm(`Cancel job ${job.id}?`) && context.act(call(`${path}/cancel`, { method: "POST" }));
+  /** @type {(size: number, first: number) => [string, string][]} */
+  const numbers = (size, first) =>
+    Array.from({ length: size }, (_, index) => [String(first + index), String(first + index)]);
+  const output = [
+    h(
+      "div.controls",
+      {},
+      choice(context, "rank", "Rank", [["", "All"], ...numbers(spec.tasks, 0)], rank),
+      choice(context, "attempt", "Attempt", numbers(attempts.length, 1), attempt),
+    ),
+    h("pre.output", { id: "output", tabindex: 0, "aria-label": "Output", "data-filled": true }),
+  ];
+  const attemptRows = attempts.map((each) => [
+    each.number,
+    time(each.startedAt, session),
+    span(each.startedAt, each.endedAt),
+    each.workers.join(", "),
+    each.message ?? "running",
+  ]);
+  return {
+    title: `Job ${job.id}`,
+    everySeconds: job.endedAt ? 10 : 1,
+    content: [
+      heading(job.id, mine && !job.endedAt && h("button.danger", { onclick: cancel }, "Cancel job")),
+      h(
+        "section.card",
+        { id: "status" },
+        h("p.advice", {}, badge(job.state), " ", job.message),
+        h("p.soft", {}, `Reason: ${job.reason}`),
+      ),
+      h(
+        "div.figures",
+        {},
+        figure(
+          "Waited",
+          span(job.submittedAt, job.startedAt ?? job.endedAt),
+          `Submitted ${time(job.submittedAt, session)}`,
+        ),
+        figure(
+          "Ran",
+          span(job.startedAt, job.endedAt),
+          job.endedAt ? `Ended ${time(job.endedAt, session)}` : "Not ended",
+        ),
+        figure("Tasks", String(spec.tasks), `In pool ${spec.pool}`),
+        figure("Cost", money(job.busyCost, session), `For ${duration(job.busySeconds)} of workers' time`),
+      ),
+      h(
+        "div.columns",
+        {},
+        card("Job", details(job)),
+        card(
+          "Attempts",
+          attempts.length === 0
+            ? empty("It has not started.")
+            : table(["Attempt", "Started", "#Ran", "Workers", "Outcome"], attemptRows),
+        ),
+      ),
+      card(
+        "Output",
+        !mine
+          ? empty(`Only submitters of queue ${spec.queue} may read it.`)
+          : attempts.length === 0
+            ? empty("There is none yet.")
+            : output,
+      ),
+    ],
+    draw: () => showOutput("output", `${path}/logs?${new URLSearchParams({ rank, attempt, follow: "true" })}`),
+  };
+}
+
+/** @type {(job: Job) => HTMLElement} */
+function details({ spec, user }) {
+  const facts = {
+    Name: spec.name,
+    Command: h("code", {}, [spec.command].flat().join(" ")),
+    Queue: spec.queue,
+    User: user,
+    Labels: Object.entries(spec.labels)
+      .map(([key, value]) => `${key}=${value}`)
+      .join(", "),
+    "Time limit": spec.timeLimit,
+  };
+  return h(
+    "dl",
+    {},
+    Object.entries(facts).flatMap(([term, value]) => (value ? [h("dt", {}, term), h("dd", {}, value)] : [])),
+  );
+}

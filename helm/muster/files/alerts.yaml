@@ -1,0 +1,50 @@
+# The chart narrows each selector to its own release.
+groups:
+  - name: muster
+    rules:
+      - alert: MusterNoLeader
+        expr: absent(muster_leader{job="muster"} == 1)
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: No Muster dispatcher leads
+          description: Running gangs go on, but no job is accepted or started. Check Kafka and the dispatchers' logs.
+      - alert: MusterLeasesFailing
+        # A pool backs off for up to 30 minutes, so a shorter window would see no failure.
+        expr: |
+          sum by (pool) (increase(muster_lease_failures_total{job="muster"}[35m])) > 0
+          and sum by (pool) (muster_jobs{job="muster",state="QUEUED"}) > 0
+          unless sum by (pool) (increase(muster_lease_delay_seconds_count{job="muster"}[10m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Pool {{ $labels.pool }} cannot lease workers
+          description: The message of any of its queued jobs has the provider's cause.
+      - alert: MusterJobsStarving
+        expr: max by (pool) (muster_longest_wait_seconds{job="muster"}) > 3600
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A job of pool {{ $labels.pool }} has waited for over an hour
+          description: Consider a larger maxWorkers, a lower alfThreshold, or a starvationLimit.
+      - alert: MusterHighIdleShare
+        expr: |
+          sum by (pool) (rate(muster_busy_seconds_total{job="muster"}[6h]))
+            / sum by (pool) (rate(muster_lease_seconds_total{job="muster"}[6h])) < 0.5
+          and sum by (pool) (rate(muster_lease_seconds_total{job="muster"}[6h])) > 1
+        for: 1h
+        labels: {severity: info}
+        annotations:
+          summary: Over half of what pool {{ $labels.pool }} leases is not used
+          description: Consider a lower minWorkers or idleTimeout. The dashboard's Efficiency page tries other settings.
+      - alert: MusterBudgetNearlySpent
+        expr: |
+          max by (queue) (muster_budget_spent{job="muster"} / muster_budget{job="muster"}) >= 0.8 < 1
+        labels: {severity: info}
+        annotations:
+          summary: Queue {{ $labels.queue }} has spent 80% of this month's budget
+      - alert: MusterBudgetSpent
+        expr: max by (queue) (muster_budget_spent{job="muster"} >= muster_budget{job="muster"})
+        labels: {severity: warning}
+        annotations:
+          summary: Queue {{ $labels.queue }} has spent this month's budget

@@ -1,0 +1,155 @@
+package io.muster.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.api.settings.AccessSettings;
+import io.muster.harness.Waiting;
+import java.io.IOException;
+import java.math.RoundingMode;
+import java.net.URI;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.openqa.selenium.Keys;
+
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class DashboardIT extends SharedService {
+    private static final String MARKUP = "<img src=x onerror=alert(1)>";
+
+    @Override
+    String settings() {
+        return """
+                currency: EUR
+                timeZone: Asia/Kolkata
+                costLabels: [project]
+                pools: {default: {maxWorkers: 2, pricePerHour: 3600, idleTimeout: 1s}}
+                access: {tokens: {watcher: {sha256: %s, role: viewer}}}
+                """.formatted(AccessSettings.hashOf("watching"));
+    }
+
+    private Browser signedIn() {
+        return new Browser(URI.create(
+                service.execution().out().lines().findFirst().orElseThrow().replaceFirst(".* ", "")));
+    }
+
+    @Test
+    @Order(1)
+    void theLinkSignsInAndEachPageSaysThatItIsEmpty() {
+        try (Browser browser = signedIn()) {
+            browser.awaitText("Nothing was spent in this period", "\u20ac0.00");
+            assertThat(browser.address()).doesNotContain("code");
+            assertThat(service.execution().out()).doesNotContain(api.token());
+            Map.of(
+                            "efficiency",
+                            "No job that is still kept",
+                            "pool",
+                            "No worker is leased",
+                            "jobs",
+                            "There is no job yet")
+                    .forEach((page, words) -> {
+                        browser.typeAt(page, Keys.ENTER);
+                        browser.awaitText(words);
+                    });
+            browser.open(api.url() + "/#/jobs/absent");
+            browser.awaitText("This page cannot be shown", "there is no job with the id 'absent'");
+            browser.prefer("light");
+            String light = browser.all("body").get(0).getCssValue("background-color");
+            browser.prefer("dark");
+            assertThat(browser.all("body").get(0).getCssValue("background-color"))
+                    .isNotEqualTo(light);
+            assertThat(browser.errors()).isEmpty();
+        }
+    }
+
+    @Test
+    @Order(2)
+    void aGangIsFollowedLiveAndCancelledFromTheKeyboard() throws IOException {
+        try (Browser browser = signedIn()) {
+            browser.awaitText("Spend over time");
+            browser.typeAt("pool", Keys.ENTER);
+            api.submit(
+                    "{id: first, name: '%s', tasks: 2, labels: {project: '%<s'}, command: 'echo \"%<s $RANK\"; until [ -e ~/more ]; do sleep 0.05; done; echo more; sleep 600'}"
+                            .formatted(MARKUP));
+            api.submit("{id: second, tasks: 2, command: 'true'}");
+            browser.awaitText("1 running", "1 queued");
+            assertThat(browser.texts(".task.runs")).containsExactly("first", "first");
+            assertThat(browser.all(".task.waits").stream()
+                            .map(task -> task.getCssValue("border-top-color"))
+                            .distinct())
+                    .singleElement()
+                    .isNotEqualTo(browser.all(".task.runs").get(0).getCssValue("border-top-color"));
+            assertThat(browser.all("#workers canvas, #load canvas")).hasSize(2);
+
+            browser.typeAt("second", Keys.ENTER);
+            browser.awaitText("placed on 2 workers; 2 are busy");
+            browser.typeAt("jobs", Keys.ENTER);
+            browser.awaitText("second", MARKUP);
+            browser.typeAt("state", "Running");
+            Waiting.until(browser::awaitText, text -> !text.contains("second"));
+            browser.typeAt("first", Keys.ENTER);
+            browser.awaitText("[0] " + MARKUP + " 0", "[1] " + MARKUP + " 1");
+            browser.typeAt("rank", "1");
+            Files.createFile(muster.home().resolve("more"));
+            Waiting.until(() -> browser.texts("#output"), List.of(MARKUP + " 1\nmore")::equals);
+            assertThat(browser.all("main img")).isEmpty();
+            browser.typeAt("Cancel job", Keys.ENTER);
+            browser.confirm();
+
+            browser.awaitText("cancelled by admin");
+            assertThat(browser.errors()).isEmpty();
+        }
+    }
+
+    @Test
+    @Order(3)
+    void costsAreThoseOfTheReportAndOtherSettingsAreReplayed() {
+        api.awaitEnd("second");
+        Waiting.until(() -> api.workers("default"), List::isEmpty);
+        String bill = "\u20ac" + api.report("").measures().cost().setScale(2, RoundingMode.HALF_UP);
+        try (Browser browser = signedIn()) {
+            browser.open(api.url() + "/#/cost?period=7d");
+            browser.awaitText("of the period's " + bill, "By project", MARKUP, "Not labelled", "Idle and overhead");
+            assertThat(browser.all("#spend canvas")).hasSize(1);
+            browser.typeAt("idle", "Shared");
+            Waiting.until(() -> browser.awaitText(bill), text -> !text.contains("Idle and overhead"));
+            browser.saveDownloadsIn(muster.home());
+            browser.typeAt("Export FOCUS", Keys.ENTER);
+            Waiting.until(
+                    () -> List.of(muster.home().toFile().list()),
+                    files -> files.stream().anyMatch(file -> file.matches("muster-focus-.*\\.csv")));
+
+            browser.open(api.url() + "/#/efficiency?period=7d");
+            browser.awaitText(
+                    "These are estimates, from replaying 2 jobs", "that were measured", "with a threshold of");
+            assertThat(browser.all("tbody tr")).hasSize(10);
+            assertThat(browser.all("#trade-off canvas")).hasSize(1);
+            assertThat(browser.errors()).isEmpty();
+        }
+    }
+
+    @Test
+    @Order(4)
+    void aStrangerIsAskedForATokenAndAViewerIsToldWhatItCannotSeeOrIsOutOfDate() {
+        try (Browser browser = new Browser(URI.create(api.url() + "/#code=guess"))) {
+            browser.awaitText("You are not signed in", "Sign in");
+            browser.typeAt("token", "wrong", Keys.ENTER);
+            browser.awaitText("That token is not accepted");
+            browser.all("input").get(0).clear();
+            browser.typeAt("token", "watching", Keys.ENTER);
+            browser.awaitText("watcher", "Spend over time");
+            browser.open(api.url() + "/#/jobs/first");
+            browser.awaitText("Only submitters of queue default may read it");
+            browser.open(api.url() + "/#/pool");
+            browser.awaitText("Workers and their queues");
+
+            service.execution().signal("TERM").finish();
+
+            browser.awaitText("Not up to date", "Workers and their queues");
+            assertThat(browser.errors()).isEmpty();
+        }
+    }
+}

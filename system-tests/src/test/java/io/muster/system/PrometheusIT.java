@@ -1,0 +1,105 @@
+package io.muster.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.muster.api.Json;
+import io.muster.harness.Api;
+import io.muster.harness.Execution;
+import io.muster.harness.Program;
+import io.muster.harness.Waiting;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class PrometheusIT extends SharedService {
+    private static final Path FILES = Program.checkout().resolve("helm/muster/files");
+
+    @Override
+    String settings() {
+        return "{pools: {default: {idleTimeout: 0}}, queues: {default: {budget: 10}}}";
+    }
+
+    private void promtool(String input, String... arguments) {
+        Execution check = muster.startOther(Stream.concat(Stream.of(Needs.program("promtool")), Stream.of(arguments))
+                        .toList())
+                .input(input)
+                .finish();
+
+        assertThat(check.code()).as(check.toString()).isZero();
+    }
+
+    @Test
+    void theMetricsFollowTheRulesAndHaveAllThatTheAlertsAskFor() throws IOException {
+        String metrics = api.get("/q/metrics").body();
+
+        promtool(metrics, "check", "metrics");
+        assertThat(Pattern.compile("muster_\\w+")
+                        .matcher(Files.readString(FILES.resolve("alerts.yaml")))
+                        .results()
+                        .map(MatchResult::group))
+                .isNotEmpty()
+                .allSatisfy(name -> assertThat(metrics).containsPattern("(?m)^" + name + "[ {]"));
+    }
+
+    @Test
+    void eachAlertFiresWhenItShouldAndNotBefore() {
+        promtool(
+                "",
+                "test",
+                "rules",
+                Path.of("src/test/resources/alerts-test.yaml").toAbsolutePath().toString());
+    }
+
+    @Test
+    void everyQueryOfTheGrafanaDashboardReturnsData() throws IOException {
+        Files.writeString(
+                muster.home().resolve("prometheus.yaml"),
+                "scrape_configs: [{job_name: muster, scrape_interval: 500ms, metrics_path: /q/metrics, static_configs: [{targets: ['"
+                        + URI.create(api.url()).getAuthority() + "']}]}]");
+        List<String> queries = Json.read(Files.readAllBytes(FILES.resolve("grafana.json")), JsonNode.class)
+                .findValuesAsText("expr");
+        try (Execution server = muster.startOther(List.of(
+                Needs.program("prometheus"),
+                "--config.file=prometheus.yaml",
+                "--storage.tsdb.path=samples",
+                "--web.listen-address=127.0.0.1:0"))) {
+            Matcher address = Pattern.compile("Listening on\" address=(\\S+)")
+                    .matcher(server.awaitText("ready to receive web requests").err());
+            assertThat(address.find()).as(server.err()).isTrue();
+            Api prometheus = new Api("http://" + address.group(1), "");
+            Function<String, List<String>> valuesOf = query -> prometheus
+                    .get("query?query=" + URLEncoder.encode(query, UTF_8))
+                    .expect(200)
+                    .as(JsonNode.class)
+                    .findValues("value")
+                    .stream()
+                    .map(sample -> sample.path(1).asText())
+                    .toList();
+            Waiting.until(() -> valuesOf.apply("muster_leader"), values -> !values.isEmpty());
+            api.run("{tasks: 2, command: 'true'}");
+
+            assertThat(queries)
+                    .hasSizeGreaterThan(15)
+                    .allSatisfy(query -> Waiting.until(
+                            () -> Map.entry(
+                                    query,
+                                    valuesOf.apply(query.replace("$job", "muster")
+                                            .replace("$pool", ".+")
+                                            .replaceAll("\\$__\\w+", "5m"))),
+                            answer -> !answer.getValue().isEmpty()
+                                    && !answer.getValue().contains("NaN")));
+        }
+    }
+}

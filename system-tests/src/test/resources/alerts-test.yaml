@@ -1,0 +1,55 @@
+rule_files: [../../../../helm/muster/files/alerts.yaml]
+tests:
+  - name: no leader
+    interval: 1m
+    input_series:
+      - {series: 'muster_leader{job="muster",pod="a"}', values: 1+0x5 0+0x10}
+      - {series: 'muster_leader{job="muster",pod="b"}', values: 0+0x5 1+0x4 0+0x5}
+    promql_expr_test:
+      - {expr: &firing 'count by (alertname, pool, queue) (ALERTS{alertstate="firing"})', eval_time: 9m, exp_samples: []}
+      - {expr: *firing, eval_time: 14m, exp_samples: [{labels: '{alertname="MusterNoLeader"}', value: 1}]}
+  - name: leases fail in one pool, and in another some succeed
+    interval: 1m
+    input_series:
+      - &leading {series: 'muster_leader{job="muster"}', values: 1+0x600}
+      - {series: 'muster_lease_failures_total{job="muster",pool="stuck"}', values: 0+1x5 5+0x30}
+      - {series: 'muster_lease_delay_seconds_count{job="muster",pool="stuck"}', values: 3+0x35}
+      - {series: 'muster_jobs{job="muster",pool="stuck",state="QUEUED"}', values: 1+0x35}
+      - {series: 'muster_lease_failures_total{job="muster",pool="flaky"}', values: 0+1x35}
+      - {series: 'muster_lease_delay_seconds_count{job="muster",pool="flaky"}', values: 0+5x35}
+      - {series: 'muster_jobs{job="muster",pool="flaky",state="QUEUED"}', values: 1+0x35}
+      - {series: 'muster_lease_failures_total{job="muster",pool="unwanted"}', values: 0+1x5 5+0x30}
+      - {series: 'muster_jobs{job="muster",pool="unwanted",state="QUEUED"}', values: 0+0x35}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 5m, exp_samples: []}
+      - {expr: *firing, eval_time: 30m, exp_samples: [{labels: '{alertname="MusterLeasesFailing",pool="stuck"}', value: 1}]}
+  - name: a job starves
+    interval: 1m
+    input_series:
+      - *leading
+      - {series: 'muster_longest_wait_seconds{job="muster",pool="a"}', values: 0+60x90}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 59m, exp_samples: []}
+      - {expr: *firing, eval_time: 70m, exp_samples: [{labels: '{alertname="MusterJobsStarving",pool="a"}', value: 1}]}
+  - name: a large pool is idle, a busy one and a tiny one are left alone
+    interval: 1m
+    input_series:
+      - *leading
+      - {series: 'muster_lease_seconds_total{job="muster",pool="idle"}', values: 0+600x600}
+      - {series: 'muster_busy_seconds_total{job="muster",pool="idle"}', values: 0+200x600}
+      - {series: 'muster_lease_seconds_total{job="muster",pool="busy"}', values: 0+600x600}
+      - {series: 'muster_busy_seconds_total{job="muster",pool="busy"}', values: 0+400x600}
+      - {series: 'muster_lease_seconds_total{job="muster",pool="tiny"}', values: 0+10x600}
+      - {series: 'muster_busy_seconds_total{job="muster",pool="tiny"}', values: 0+1x600}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 8h, exp_samples: [{labels: '{alertname="MusterHighIdleShare",pool="idle"}', value: 1}]}
+  - name: a budget passes both marks
+    interval: 1m
+    input_series:
+      - *leading
+      - {series: 'muster_budget{job="muster",queue="q"}', values: 100+0x20}
+      - {series: 'muster_budget_spent{job="muster",queue="q"}', values: 0+10x20}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 7m, exp_samples: []}
+      - {expr: *firing, eval_time: 8m, exp_samples: [{labels: '{alertname="MusterBudgetNearlySpent",queue="q"}', value: 1}]}
+      - {expr: *firing, eval_time: 10m, exp_samples: [{labels: '{alertname="MusterBudgetSpent",queue="q"}', value: 1}]}
