@@ -26,6 +26,7 @@ public class Lifecycle implements QuarkusApplication {
     private final Provider<Dispatcher> dispatcher;
     private final Deque<AutoCloseable> started = new ArrayDeque<>();
     private volatile boolean stopped;
+    private final Object interrupting = new Object();
     private volatile @Nullable Thread waitingForKafka;
 
     Lifecycle(Provider<Dispatcher> dispatcher) {
@@ -55,7 +56,9 @@ public class Lifecycle implements QuarkusApplication {
     /** This event comes while HTTP is still served, so agents can send their last output and results. */
     void stop(@Observes ShutdownDelayInitiatedEvent unused) {
         stopped = true;
-        Optional.ofNullable(waitingForKafka).ifPresent(Thread::interrupt);
+        synchronized (interrupting) {
+            Optional.ofNullable(waitingForKafka).ifPresent(Thread::interrupt);
+        }
         closeAll();
     }
 
@@ -98,7 +101,11 @@ public class Lifecycle implements QuarkusApplication {
                 Quarkus.asyncExit(1);
             });
         } finally {
-            waitingForKafka = null;
+            synchronized (interrupting) {
+                waitingForKafka = null;
+                // Kafka's clients put the interrupt back, and it would then break Quarkus's own stop.
+                Thread.interrupted();
+            }
         }
 
         System.out.println("The dashboard is at " + service.dashboardLink());

@@ -64,6 +64,10 @@ public record Api(String url, String token, HttpClient http) {
         return send(path, HttpRequest.newBuilder().GET());
     }
 
+    public Answer get(String path, String mediaType) {
+        return send(path, HttpRequest.newBuilder().header("Accept", mediaType).GET());
+    }
+
     public Answer post(String path, String body) {
         return send(
                 path,

@@ -74,7 +74,7 @@ final class Browser implements AutoCloseable {
                 () -> {
                     new Actions(driver).sendKeys(Keys.TAB).perform();
                     return String.valueOf(driver.executeScript(
-                            "return document.activeElement.name || document.activeElement.textContent"));
+                            "return document.activeElement.name || document.activeElement.innerText"));
                 },
                 target::equals);
         new Actions(driver).sendKeys(keys).perform();

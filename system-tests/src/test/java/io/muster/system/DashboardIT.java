@@ -9,7 +9,6 @@ import java.math.RoundingMode;
 import java.net.URI;
 import java.nio.file.Files;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -43,17 +42,12 @@ class DashboardIT extends SharedService {
             browser.awaitText("Nothing was spent in this period", "\u20ac0.00");
             assertThat(browser.address()).doesNotContain("code");
             assertThat(service.execution().out()).doesNotContain(api.token());
-            Map.of(
-                            "efficiency",
-                            "No job that is still kept",
-                            "pool",
-                            "No worker is leased",
-                            "jobs",
-                            "There is no job yet")
-                    .forEach((page, words) -> {
-                        browser.typeAt(page, Keys.ENTER);
-                        browser.awaitText(words);
-                    });
+            browser.typeAt("Efficiency", Keys.ENTER);
+            browser.awaitText("No job that is still kept");
+            browser.typeAt("Pool", Keys.ENTER);
+            browser.awaitText("No worker is leased");
+            browser.typeAt("Jobs", Keys.ENTER);
+            browser.awaitText("There is no job yet");
             browser.open(api.url() + "/#/jobs/absent");
             browser.awaitText("This page cannot be shown", "there is no job with the id 'absent'");
             browser.prefer("light");
@@ -70,7 +64,7 @@ class DashboardIT extends SharedService {
     void aGangIsFollowedLiveAndCancelledFromTheKeyboard() throws IOException {
         try (Browser browser = signedIn()) {
             browser.awaitText("Spend over time");
-            browser.typeAt("pool", Keys.ENTER);
+            browser.typeAt("Pool", Keys.ENTER);
             api.submit(
                     "{id: first, name: '%s', tasks: 2, labels: {project: '%<s'}, command: 'echo \"%<s $RANK\"; until [ -e ~/more ]; do sleep 0.05; done; echo more; sleep 600'}"
                             .formatted(MARKUP));
@@ -86,7 +80,7 @@ class DashboardIT extends SharedService {
 
             browser.typeAt("second", Keys.ENTER);
             browser.awaitText("placed on 2 workers; 2 are busy");
-            browser.typeAt("jobs", Keys.ENTER);
+            browser.typeAt("Jobs", Keys.ENTER);
             browser.awaitText("second", MARKUP);
             browser.typeAt("state", "Running");
             Waiting.until(browser::awaitText, text -> !text.contains("second"));
@@ -125,7 +119,7 @@ class DashboardIT extends SharedService {
             browser.open(api.url() + "/#/efficiency?period=7d");
             browser.awaitText(
                     "These are estimates, from replaying 2 jobs", "that were measured", "with a threshold of");
-            assertThat(browser.all("tbody tr")).hasSize(10);
+            assertThat(browser.all(".scroll tbody tr")).hasSize(10);
             assertThat(browser.all("#trade-off canvas")).hasSize(1);
             assertThat(browser.errors()).isEmpty();
         }

@@ -42,7 +42,8 @@ class PrometheusIT extends SharedService {
 
     @Test
     void theMetricsFollowTheRulesAndHaveAllThatTheAlertsAskFor() throws IOException {
-        String metrics = api.get("/q/metrics").body();
+        // promtool reads the classic format, and not OpenMetrics.
+        String metrics = api.get("/q/metrics", "text/plain").body();
 
         promtool(metrics, "check", "metrics");
         assertThat(Pattern.compile("muster_\\w+")
