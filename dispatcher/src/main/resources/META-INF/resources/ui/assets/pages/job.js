@@ -4,6 +4,12 @@ import { duration, money, span, time } from "../format.js";
 import { showOutput } from "../output.js";
 import { badge, card, choice, empty, figure, heading, table } from "../parts.js";
 
+/**
+ * An argument as a shell would need it.
+ * @type {(word: string) => string}
+ */
+const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
 /** @type {Page} */
 export async function jobPage(context) {
   const { session, params } = context;
@@ -91,7 +97,7 @@ export async function jobPage(context) {
 function details({ spec, user }) {
   const facts = {
     Name: spec.name,
-    Command: h("code", {}, [spec.command].flat().join(" ")),
+    Command: h("code", {}, Array.isArray(spec.command) ? spec.command.map(quoted).join(" ") : spec.command),
     Queue: spec.queue,
     User: user,
     Labels: Object.entries(spec.labels)
