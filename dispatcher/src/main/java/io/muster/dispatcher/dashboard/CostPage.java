@@ -84,13 +84,8 @@ public record CostPage(
 
     public static CostPage of(Settings settings, State state, long now, Span span, Statement.Idle idle) {
         Spending spending = new Spending(state, settings.costLabels(), now);
-        Function<String, BigDecimal> spentIn = name -> Statement.of(
-                        spending,
-                        List.of(Span.parse(name, settings.timeZone(), now).period()),
-                        pool -> true,
-                        Statement.Idle.SEPARATE)
-                .total()
-                .total();
+        Function<String, BigDecimal> spentIn = name -> Statement.costOf(
+                spending, Span.parse(name, settings.timeZone(), now).period(), pool -> true);
         List<Period> steps = span.period().cut(span.step(), settings.timeZone(), now);
         Statement statement = Statement.of(spending, steps, pool -> true, idle);
         Map<Period, Bill> byStep = statement.by(Statement.Line::period);

@@ -36,9 +36,7 @@ public final class LoadHistory implements CommitListener {
 
     public synchronized void sample(State state, long now) {
         state.waiting().outlooks().forEach((pool, outlook) -> {
-            List<WorkerRecord> leased = state.workers().leased().stream()
-                    .filter(worker -> worker.pool().equals(pool))
-                    .toList();
+            List<WorkerRecord> leased = state.workers().leasedIn(pool).toList();
             int busy = (int) leased.stream()
                     .filter(worker -> state.jobs().dutyOf(worker.id()).isPresent())
                     .count();

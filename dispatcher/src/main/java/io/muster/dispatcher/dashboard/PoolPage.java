@@ -45,9 +45,7 @@ public record PoolPage(PoolView pool, List<Lane> lanes, int workers, List<LoadHi
 
     public static PoolPage of(Views views, PoolSettings pool, LoadHistory history) {
         State state = views.state();
-        List<WorkerRecord> leased = state.workers().leased().stream()
-                .filter(worker -> worker.pool().equals(pool.name()))
-                .toList();
+        List<WorkerRecord> leased = state.workers().leasedIn(pool.name()).toList();
         Map<String, Lane> lanes = new LinkedHashMap<>();
         for (WorkerRecord worker : leased.subList(0, Math.min(MOST_LANES, leased.size()))) {
             List<Task> running = state.jobs().dutyOf(worker.id()).map(duty -> Task.of(duty.job(), duty.rank())).stream()

@@ -59,9 +59,7 @@ public record WhatIf(
                                 job.endedAt() - job.submission().at()))
                         .average()
                         .orElseThrow(),
-                Statement.of(spending, List.of(replayed), pool.name()::equals, Statement.Idle.SEPARATE)
-                        .total()
-                        .total(),
+                Statement.costOf(spending, replayed, pool.name()::equals),
                 best,
                 best == 0
                         ? "Keep " + nameOf(advised)

@@ -19,8 +19,7 @@ public final class UsageFormat {
         Account account = bucket.account();
         Usage usage = bucket.usage();
         long time = account.lacksQueue() ? usage.lease() : usage.busy();
-        Tally tally = new Tally();
-        tally.add(account.pricePerHour(), new Usage(time, 0, 0, usage.topUp()));
+        Tally tally = Tally.of(account.pricePerHour(), new Usage(time, 0, 0, usage.topUp()));
         return new UsageRecord(
                 keyOf(bucket.hour(), account),
                 bucket.revision(),

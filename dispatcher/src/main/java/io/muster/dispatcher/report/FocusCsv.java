@@ -94,9 +94,7 @@ public final class FocusCsv {
     }
 
     private static Tally tallyOf(Map.Entry<Item, Long> time) {
-        Tally tally = new Tally();
-        tally.add(time.getKey().account().pricePerHour(), Usage.leased(time.getValue()));
-        return tally;
+        return Tally.of(time.getKey().account().pricePerHour(), Usage.leased(time.getValue()));
     }
 
     /** An empty cell is a null. Columns of our own come last, and start with {@code x_}. */

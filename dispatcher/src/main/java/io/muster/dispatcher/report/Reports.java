@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +50,7 @@ public final class Reports {
         Period period = new Spending(state, settings.costLabels(), now).covering(query.period());
         Statement statement = statement(state, now, query, query.grouping().byDay());
         JobTimes times = timesFor(state);
-        ran(state, period).filter(job -> query.covers(job.submission().pool())).forEach(times::add);
+        ran(state, period, query::covers).forEach(times::add);
         List<PoolSettings> pools = settings.pools().values().stream()
                 .filter(pool -> query.covers(pool.name()))
                 .toList();
@@ -83,11 +84,12 @@ public final class Reports {
         return Statement.of(new Spending(state, settings.costLabels(), now), periods, query::covers, query.idle());
     }
 
-    /** The jobs that ended in the period, but for those that were cancelled before they ever ran. */
-    public static Stream<JobRecord> ran(State state, Period period) {
+    /** These pools' jobs that ended in the period, but for those that were cancelled before they ever ran. */
+    static Stream<JobRecord> ran(State state, Period period, Predicate<String> pools) {
         return state.jobs()
                 .ended(period.from(), period.to())
-                .filter(job -> !job.attempts().isEmpty());
+                .filter(job ->
+                        !job.attempts().isEmpty() && pools.test(job.submission().pool()));
     }
 
     private List<Report.Group> groups(State state, Period period, Query query, Statement statement) {
@@ -95,8 +97,7 @@ public final class Reports {
         Map<Map<String, @Nullable String>, Bill> bills = statement.by(
                 line -> grouping.keyOf(line.account(), () -> dayOf(line.period().from())));
         Map<Map<String, @Nullable String>, JobTimes> times = new HashMap<>();
-        ran(state, period)
-                .filter(job -> query.covers(job.submission().pool()))
+        ran(state, period, query::covers)
                 .forEach(job -> times.computeIfAbsent(
                                 grouping.keyOf(accountOf(job), () -> dayOf(job.endedAt())), key -> timesFor(state))
                         .add(job));

@@ -74,8 +74,8 @@ public record Sample(PoolSettings pool, List<JobRecord> jobs, long leaseDelay, l
     private static List<JobRecord> latestJobs(State state, PoolSettings pool, Period period) {
         Deque<JobRecord> latest = new ArrayDeque<>();
         long tasks = 0;
-        for (JobRecord job : Reports.ran(state, period).toList()) {
-            if (job.submission().pool().equals(pool.name()) && job.spec().tasks() <= pool.maxWorkers()) {
+        for (JobRecord job : Reports.ran(state, period, pool.name()::equals).toList()) {
+            if (job.spec().tasks() <= pool.maxWorkers()) {
                 latest.add(job);
                 tasks += job.spec().tasks();
             }

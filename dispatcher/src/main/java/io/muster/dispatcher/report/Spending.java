@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  */
 public record Spending(State state, List<String> costLabels, long now) {
     /** Where jobs have been forgotten, each end falls back to its hour, so that periods that met still do. */
-    public Period covering(Period period) {
+    Period covering(Period period) {
         return new Period(answerable(period.from()), answerable(period.to()));
     }
 

@@ -51,6 +51,10 @@ public record Statement(List<Line> lines) {
         return new Statement(idle == Idle.SHARED ? shared(lines) : lines);
     }
 
+    public static BigDecimal costOf(Spending spending, Period period, Predicate<String> pools) {
+        return of(spending, List.of(period), pools, Idle.SEPARATE).total().total();
+    }
+
     public Bill total() {
         return Bill.of(tallyOf(lines));
     }

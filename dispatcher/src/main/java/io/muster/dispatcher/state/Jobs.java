@@ -71,13 +71,12 @@ public final class Jobs {
 
     /** Those that ended in [from, to), earliest first. */
     public Stream<JobRecord> ended(long from, long to) {
-        return byEnd.subMap(new Moment(from, 0), true, new Moment(to, 0), false).values().stream();
+        return endedIn(from, to).stream();
     }
 
     /** Of those that ended in [from, to), the dearest first. It walks the period's jobs only if they are few. */
     public Stream<JobRecord> dearest(long from, long to) {
-        Collection<JobRecord> inPeriod = byEnd.subMap(new Moment(from, 0), true, new Moment(to, 0), false)
-                .values();
+        Collection<JobRecord> inPeriod = endedIn(from, to);
         return inPeriod.size() < FEW
                 ? inPeriod.stream().sorted(Comparator.comparing(Jobs::costOf).reversed())
                 : byCost.descendingMap().values().stream().filter(job -> job.endedAt() >= from && job.endedAt() < to);
@@ -127,6 +126,10 @@ public final class Jobs {
 
     Jobs without(long arrival) {
         return replacing(byArrival.get(arrival), null);
+    }
+
+    private Collection<JobRecord> endedIn(long from, long to) {
+        return byEnd.subMap(new Moment(from, 0), true, new Moment(to, 0), false).values();
     }
 
     private Jobs replacing(@Nullable StoredJob before, @Nullable StoredJob after) {

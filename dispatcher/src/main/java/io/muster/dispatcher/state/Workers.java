@@ -4,6 +4,7 @@ import io.muster.api.pool.WorkerState;
 import io.muster.policies.facts.WorkerRecord;
 import java.util.Collection;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.pcollections.HashTreePMap;
 import org.pcollections.PMap;
 import org.pcollections.TreePMap;
@@ -41,10 +42,12 @@ public final class Workers {
         return leased.values();
     }
 
+    public Stream<WorkerRecord> leasedIn(String pool) {
+        return leased().stream().filter(worker -> worker.pool().equals(pool));
+    }
+
     public long count(String pool, WorkerState state) {
-        return leased().stream()
-                .filter(worker -> worker.state() == state && worker.pool().equals(pool))
-                .count();
+        return leasedIn(pool).filter(worker -> worker.state() == state).count();
     }
 
     /** Earliest first. */

@@ -10,6 +10,12 @@ import java.util.function.ToLongFunction;
 public final class Tally {
     private final Map<BigDecimal, Usage> byPrice = new TreeMap<>();
 
+    public static Tally of(BigDecimal pricePerHour, Usage usage) {
+        Tally tally = new Tally();
+        tally.add(pricePerHour, usage);
+        return tally;
+    }
+
     public void add(BigDecimal pricePerHour, Usage usage) {
         byPrice.merge(pricePerHour, usage, Usage::plus);
     }
