@@ -94,12 +94,16 @@ type Measures = Record<
   | "meanSlowdown"
   | "leaseSeconds"
   | "busySeconds"
+  | "missedDeadlines"
+  | "idleness"
+  | "waste"
+  | "shareViolation"
   | "cost",
   number
 >;
 interface Result extends Measures {
   policy: string;
-  settings: { alfThreshold: string };
+  settings: { alfThreshold?: string; waitCost?: string };
   cpe: number;
   responseGainPercent: number;
   leaseGainPercent: number;
@@ -154,9 +158,16 @@ interface Job {
     pool: string;
     queue: string;
     timeLimit?: string;
+    estimate?: string;
+    priority?: number;
+    preemptible?: boolean;
+    after?: string[];
+    afterAny?: string[];
     labels: Record<string, string>;
   };
   submittedAt: string;
+  expectedStartAt?: string;
+  dueAt?: string;
   startedAt: string | null;
   endedAt: string | null;
   attempts: { number: number; workers: string[]; startedAt: string; endedAt: string | null; message: string | null }[];

@@ -15,5 +15,9 @@ public enum Refusal {
     ID_CONFLICT,
     UNKNOWN_JOB,
     OUTPUT_EXPIRED,
-    FULL
+    FULL,
+    UNSUPPORTED,
+    UNKNOWN_DEPENDENCY,
+    DEPENDENCY_CYCLE,
+    DEADLINE
 }

@@ -68,7 +68,7 @@ final class Dispatcher {
     private final KafkaClients kafka = new KafkaClients(plan.settings().kafka(), plan.bootstrap());
     private final KafkaElection election = new KafkaElection(kafka, plan.identity(), plan.url());
     private final OutputTopic output = new OutputTopic(kafka);
-    private final Replays replays = new Replays();
+    private final Replays replays = new Replays(plan.settings().sharing());
     private final String adminToken =
             plan.secret("MUSTER_TOKEN", plan.premises().data().token());
     private final Budgets budgets = new Budgets(plan.settings());
@@ -108,7 +108,7 @@ final class Dispatcher {
 
     @Produces
     @Singleton
-    final WhatIfs whatIfs = new WhatIfs();
+    final WhatIfs whatIfs = new WhatIfs(settings.sharing());
 
     @Produces
     @Singleton

@@ -102,6 +102,12 @@ final class Attempt {
         }
     }
 
+    void preempt(String message) {
+        if (record.outcome() == null) {
+            record = record.stopping(new Outcome(Outcome.Reason.PREEMPTED, message, null, null));
+        }
+    }
+
     void cancel(Outcome cancelled) {
         if (!isCancelled()) {
             record = record.stopping(cancelled);

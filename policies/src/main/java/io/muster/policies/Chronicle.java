@@ -1,5 +1,9 @@
 package io.muster.policies;
 
+import io.muster.api.Micros;
+import io.muster.api.settings.Sharing;
+import io.muster.policies.experience.Experience;
+import io.muster.policies.experience.Guess;
 import io.muster.policies.facts.Counters;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,17 +14,21 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What the pools share: the time, the numbering, the unfinished jobs and leased workers, and the list of changes. */
+/** What the pools share: the time, the numbering, the unfinished jobs and leased workers, experience, and the changes. */
 final class Chronicle {
     private final Map<String, Job> jobs = new HashMap<>();
     private final Map<String, Worker> workers = new HashMap<>();
     private final Set<String> heldQueues = new HashSet<>();
+    private final Sharing sharing;
+    private final Experience experience;
     private List<Change> changes = new ArrayList<>();
     private long jobCount;
     private long workerCount;
     private long now;
 
-    Chronicle(Counters counters) {
+    Chronicle(Counters counters, Sharing sharing, Experience experience) {
+        this.sharing = sharing;
+        this.experience = experience;
         jobCount = counters.jobs();
         workerCount = counters.workers();
         now = counters.time();
@@ -28,6 +36,28 @@ final class Chronicle {
 
     long now() {
         return now;
+    }
+
+    Sharing sharing() {
+        return sharing;
+    }
+
+    /** The wait that is worth one point of priority. */
+    long ageing() {
+        return Micros.of(sharing.ageing());
+    }
+
+    Experience experience() {
+        return experience;
+    }
+
+    Guess guess(Job job) {
+        return experience.guess(job.submission());
+    }
+
+    /** Of a running job. */
+    long expectedEnd(Job job) {
+        return now + (job.isStopping() ? 1 : guess(job).remainingAfter(now - job.startedAt()));
     }
 
     void advanceTo(long time) {

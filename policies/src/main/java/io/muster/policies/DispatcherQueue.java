@@ -58,13 +58,33 @@ final class DispatcherQueue {
         }
     }
 
+    /** The job is about to lease, and its demand follows what comes of that. */
+    Lease.Owner leasing(Ticket ticket, boolean forOverload) {
+        if (forOverload) {
+            update(ticket, ticket.demand.with(Demand.Overload.LEASING));
+        }
+        return new Lease.Owner() {
+            @Override
+            public void failed() {
+                update(ticket, ticket.demand.withLeaseFailed(true));
+            }
+
+            @Override
+            public void closed(boolean failed, boolean broughtWorker) {
+                Demand demand = ticket.demand.withLeaseFailed(failed);
+                Demand.Overload leased = broughtWorker ? Demand.Overload.LEASED : Demand.Overload.NOT_LEASED;
+                update(ticket, forOverload ? demand.with(leased) : demand);
+            }
+        };
+    }
+
     /** Does nothing if that stay is over. */
-    void update(Ticket ticket, Demand demand) {
+    private void update(Ticket ticket, Demand demand) {
         if (ticket.equals(tickets.get(ticket.job)) && !demand.equals(ticket.demand)) {
             unfile(ticket);
             ticket.demand = demand;
             file(ticket);
-            chronicle.note(ticket.job, new Place(demand, List.of()));
+            chronicle.note(ticket.job, new Place(demand, List.of(), null));
         }
     }
 

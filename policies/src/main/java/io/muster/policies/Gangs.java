@@ -2,86 +2,64 @@ package io.muster.policies;
 
 import static java.util.Objects.requireNonNull;
 
-import io.muster.api.job.JobState;
 import io.muster.policies.facts.AttemptRecord;
-import io.muster.policies.facts.JobRecord;
-import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.Seat;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
-/** Takes a pool's jobs through their attempts: from the dispatcher queue to workers, and back or to their end. */
+/** Takes a pool's jobs through their attempts: onto workers, and back to waiting or to their end. */
 final class Gangs {
     private final Chronicle chronicle;
-    private final DispatcherQueue queue;
     private final Fleet fleet;
-    private final Binding binding;
+    private final Entrance entrance;
+    private final Consumer<Worker> onWorkerChanged;
+    private final Set<Job> running = new LinkedHashSet<>();
+    private final Set<Job> preemptible = new LinkedHashSet<>();
 
-    Gangs(Chronicle chronicle, DispatcherQueue queue, Fleet fleet, Binding binding) {
+    Gangs(Chronicle chronicle, Fleet fleet, Entrance entrance, Consumer<Worker> onWorkerChanged) {
         this.chronicle = chronicle;
-        this.queue = queue;
         this.fleet = fleet;
-        this.binding = binding;
+        this.entrance = entrance;
+        this.onWorkerChanged = onWorkerChanged;
     }
 
-    void submit(Job job) {
-        chronicle.add(job);
-        enqueue(job);
-        chronicle.note(Change.JobStep.QUEUED, job);
+    Set<Job> running() {
+        return running;
+    }
+
+    /** The running jobs that allow it. */
+    Set<Job> preemptible() {
+        return preemptible;
     }
 
     void adopt(Job job) {
-        chronicle.add(job);
-        JobRecord record = job.record();
-        if (record.state() == JobState.RUNNING) {
-            job.adopt(record.lastAttempt());
-            for (Worker worker : workersOf(record.lastAttempt())) {
-                fleet.occupy(worker, job);
-                binding.workerChanged(worker);
-            }
-        } else {
-            enqueue(job);
+        AttemptRecord attempt = job.record().lastAttempt();
+        job.adopt(attempt);
+        for (Worker worker : workersOf(attempt)) {
+            fleet.occupy(worker, job);
+            onWorkerChanged.accept(worker);
         }
-    }
-
-    /** Follows a change of whether the job's queue is held. */
-    void reconsider(Job job) {
-        queue.remove(job);
-        binding.withdraw(job);
-        enqueue(job);
-        chronicle.note(job, Place.onArrival(job.width()));
-    }
-
-    /** A job that is held stays outside the dispatcher queue, so that it neither leases nor keeps any worker. */
-    private void enqueue(Job job) {
-        if (!chronicle.isHeld(job)) {
-            queue.add(job);
-        }
+        nowRunning(job);
     }
 
     void start(Job job, List<Worker> workers) {
         workers.forEach(worker -> fleet.occupy(worker, job));
         job.start(workers, chronicle.now());
+        nowRunning(job);
+        chronicle
+                .experience()
+                .attemptStarted(job.submission(), requireNonNull(job.attempt()).record());
         chronicle.note(Change.JobStep.STARTED, job);
     }
 
-    /** Puts a placed job back in the dispatcher queue. */
-    void requeue(Job job) {
-        queue.add(job);
-        chronicle.note(job, Place.onArrival(job.width()));
-    }
-
-    void cancel(Job job, String user) {
-        Outcome cancelled = new Outcome(Outcome.Reason.CANCELLED, "cancelled by " + user, null, null);
-        if (job.attempt() != null) {
-            update(job, attempt -> attempt.cancel(cancelled));
-            return;
-        }
-        queue.remove(job);
-        binding.withdraw(job);
-        job.end(cancelled, chronicle.now());
-        chronicle.note(Change.JobStep.ENDED, job);
+    void preempt(Job victim, Job urgent) {
+        update(
+                victim,
+                attempt -> attempt.preempt(
+                        "preempted by job " + urgent.id() + ", whose priority is " + urgent.priority()));
     }
 
     /** Tells a job's running attempt something, and draws the consequences. */
@@ -97,19 +75,31 @@ final class Gangs {
         }
     }
 
+    private void nowRunning(Job job) {
+        running.add(job);
+        if (job.spec().preemptible()) {
+            preemptible.add(job);
+        }
+        entrance.started(job);
+    }
+
     private void endAttempt(Job job, Attempt attempt) {
         for (Worker worker : workersOf(attempt.record())) {
             fleet.free(worker);
             if (!fleet.isDraining(worker)) {
-                binding.workerChanged(worker);
+                onWorkerChanged.accept(worker);
             }
         }
+        running.remove(job);
+        preemptible.remove(job);
+        entrance.stopped(job);
         job.endAttempt();
+        chronicle.experience().attemptEnded(job.submission(), job.record().lastAttempt());
         if (job.record().state().isFinal()) {
-            chronicle.note(Change.JobStep.ENDED, job);
+            entrance.ended(job);
         } else {
-            queue.add(job);
             chronicle.note(Change.JobStep.RETRYING, job);
+            entrance.enter(job);
         }
     }
 

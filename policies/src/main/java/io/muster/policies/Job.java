@@ -3,11 +3,13 @@ package io.muster.policies;
 import static java.util.Objects.requireNonNull;
 
 import io.muster.api.Micros;
+import io.muster.api.job.JobSpec;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Contact;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.Seat;
+import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.WorkerRecord;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,9 @@ final class Job {
     private final int width;
     private JobRecord record;
     private @Nullable Attempt attempt;
+    private long standing;
+    private long waitingSince;
+    private boolean late;
 
     Job(JobRecord record) {
         this.arrival = record.submission().arrival();
@@ -27,6 +32,63 @@ final class Job {
 
     String id() {
         return record.id();
+    }
+
+    Submission submission() {
+        return record.submission();
+    }
+
+    JobSpec spec() {
+        return record.spec();
+    }
+
+    int priority() {
+        return spec().priority();
+    }
+
+    long dueAt() {
+        return submission().dueAt();
+    }
+
+    /** When a job of priority 0 that never ran would have had to be submitted to be its equal. Earlier goes first. */
+    long standing() {
+        return standing;
+    }
+
+    /** Since when its pool could have started it. */
+    long waitingSince() {
+        return waitingSince;
+    }
+
+    /** Whether a look ahead has shown that it would miss its deadline in its ordinary turn. */
+    boolean isLate() {
+        return late;
+    }
+
+    void setLate(boolean value) {
+        late = value;
+    }
+
+    /** Only while it is in no ordered set. */
+    void rank(long ageing) {
+        standing = submittedAt() + record.runTime() - priority() * ageing;
+    }
+
+    void waitFrom(long time) {
+        waitingSince = time;
+    }
+
+    /** Whether its running attempt has been told to stop. */
+    boolean isStopping() {
+        return attempt != null && attempt.record().outcome() != null;
+    }
+
+    boolean isOnLastAttempt() {
+        return requireNonNull(attempt).record().number() >= spec().maxAttempts();
+    }
+
+    long startedAt() {
+        return requireNonNull(attempt).record().startedAt();
     }
 
     String pool() {
@@ -104,8 +166,8 @@ final class Job {
 
     private boolean mayRunAgainAfter(Outcome.Reason reason) {
         boolean wanted = switch (reason) {
-            case COMPLETED, CANCELLED -> false;
-            case WORKER_LOST -> true;
+            case COMPLETED, CANCELLED, DEPENDENCY_FAILED -> false;
+            case WORKER_LOST, PREEMPTED -> true;
             case TASK_FAILED, TIME_LIMIT -> failures() <= record.spec().retries();
         };
         return wanted && record.attempts().size() < record.spec().maxAttempts();

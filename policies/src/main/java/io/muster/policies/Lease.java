@@ -6,12 +6,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Workers that were asked for together, until the last of them is ready or given up. */
 final class Lease {
+    /** Whoever asked for them, and wants to know what comes of it. */
+    interface Owner {
+        Owner NOBODY = new Owner() {};
+
+        default void failed() {}
+
+        default void closed(boolean failed, boolean broughtWorker) {}
+    }
+
     final long askedAt;
 
-    /** The job that asked for them; null for the pool's minimum, and after a restart. */
-    final DispatcherQueue.@Nullable Ticket owner;
-
-    final boolean forOverload;
+    final Owner owner;
     final Set<Worker> starting = new LinkedHashSet<>();
 
     /** The workers that have called in, and wait for the rest. */
@@ -24,9 +30,8 @@ final class Lease {
     boolean failed;
     boolean broughtWorker;
 
-    Lease(long askedAt, DispatcherQueue.@Nullable Ticket owner, boolean forOverload) {
+    Lease(long askedAt, Owner owner) {
         this.askedAt = askedAt;
         this.owner = owner;
-        this.forOverload = forOverload;
     }
 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Leases {
     private final PoolSettings pool;
     private final Chronicle chronicle;
-    private final DispatcherQueue queue;
+
     private final Consumer<Worker> onReady;
     private final Backoff backoff = new Backoff();
 
@@ -28,15 +28,20 @@ final class Leases {
     private int leasing;
     private @Nullable String trouble;
 
-    Leases(PoolSettings pool, Chronicle chronicle, DispatcherQueue queue, Consumer<Worker> onReady) {
+    Leases(PoolSettings pool, Chronicle chronicle, Consumer<Worker> onReady) {
         this.pool = pool;
         this.chronicle = chronicle;
-        this.queue = queue;
+
         this.onReady = onReady;
     }
 
     int leasing() {
         return leasing;
+    }
+
+    /** Whether the provider says that some of the workers cannot come for now. */
+    boolean areHeldUp() {
+        return open.values().stream().anyMatch(lease -> lease.heldUp != null);
     }
 
     Backoff backoff() {
@@ -55,10 +60,10 @@ final class Leases {
                 .toList();
     }
 
-    void ask(int count, WorkerCause cause, DispatcherQueue.@Nullable Ticket owner) {
+    void ask(int count, WorkerCause cause, Lease.Owner owner) {
         long now = chronicle.now();
         long first = chronicle.counters().workers() + 1;
-        Lease lease = new Lease(now, owner, cause.reason() == WorkerCause.Reason.OVERLOAD);
+        Lease lease = new Lease(now, owner);
         open.put(first, lease);
         for (int i = 0; i < count; i++) {
             Worker worker = new Worker(WorkerRecord.asked(chronicle.nextWorkerNumber(), first, pool, cause, now), now);
@@ -67,14 +72,11 @@ final class Leases {
             chronicle.note(Change.WorkerStep.LEASED, worker);
         }
         leasing += count;
-        if (owner != null && lease.forOverload) {
-            queue.update(owner, owner.demand().with(Demand.Overload.LEASING));
-        }
     }
 
     void adopt(Worker worker) {
         WorkerRecord record = worker.record();
-        Lease lease = open.computeIfAbsent(record.lease(), number -> new Lease(record.askedAt(), null, false));
+        Lease lease = open.computeIfAbsent(record.lease(), number -> new Lease(record.askedAt(), Lease.Owner.NOBODY));
         (record.contact() == null ? lease.starting : lease.up).add(worker);
         leasing++;
     }
@@ -103,9 +105,7 @@ final class Leases {
         if (!lease.failed) {
             lease.failed = true;
             backoff.leaseFailed(lease.askedAt, chronicle.now());
-            if (lease.owner != null) {
-                queue.update(lease.owner, lease.owner.demand().withLeaseFailed(true));
-            }
+            lease.owner.failed();
         }
         settle(worker.record().lease(), lease);
     }
@@ -113,11 +113,7 @@ final class Leases {
     /** Drops every lease, and returns their workers. */
     List<Worker> abandon() {
         List<Worker> abandoned = workers();
-        for (Lease lease : open.values()) {
-            if (lease.owner != null && lease.forOverload) {
-                queue.update(lease.owner, lease.owner.demand().with(Demand.Overload.NOT_LEASED));
-            }
-        }
+        open.values().forEach(lease -> lease.owner.closed(lease.failed, false));
         open.clear();
         leasing = 0;
         return abandoned;
@@ -161,10 +157,6 @@ final class Leases {
             backoff.leaseSucceeded();
             trouble = backoff.isOn(chronicle.now()) ? trouble : null;
         }
-        if (lease.owner != null) {
-            Demand demand = lease.owner.demand().withLeaseFailed(lease.failed);
-            Demand.Overload leased = lease.broughtWorker ? Demand.Overload.LEASED : Demand.Overload.NOT_LEASED;
-            queue.update(lease.owner, lease.forOverload ? demand.with(leased) : demand);
-        }
+        lease.owner.closed(lease.failed, lease.broughtWorker);
     }
 }

@@ -1,5 +1,7 @@
 package io.muster.policies;
 
+import static java.util.Objects.requireNonNull;
+
 import io.muster.api.Micros;
 import io.muster.api.settings.PoolSettings;
 
@@ -12,7 +14,8 @@ final class LoadFactorScaling implements Scaling {
     }
 
     @Override
-    public Verdict verdict(Demand job, Load load) {
+    public Verdict verdict(Demand job, Load load, int narrowestQueued) {
+        boolean mustYield = job.leaseFailed() && narrowestQueued < job.width();
         if (load.empty() >= job.width()) {
             return Verdict.PLACE;
         }
@@ -20,14 +23,14 @@ final class LoadFactorScaling implements Scaling {
             return Verdict.AWAIT_OWN_LEASE;
         }
         if (job.width() > load.ready()) {
-            return whenTooWide(job, load);
+            return whenTooWide(job, load, mustYield);
         }
         if (load.factor() > pool.alfThreshold() && job.overload() == Demand.Overload.NOT_LEASED) {
             if (load.backingOff()) {
                 return Verdict.AWAIT_BACKOFF;
             }
             if (load.room() > 0) {
-                return mustYield(job, load) ? Verdict.AWAIT_NARROWER_JOBS : Verdict.LEASE_FOR_OVERLOAD;
+                return mustYield ? Verdict.AWAIT_NARROWER_JOBS : Verdict.LEASE_FOR_OVERLOAD;
             }
             if (load.leasing() > 0) {
                 return Verdict.AWAIT_OTHER_LEASES;
@@ -38,10 +41,10 @@ final class LoadFactorScaling implements Scaling {
 
     @Override
     public long idleTimeout() {
-        return Micros.of(pool.idleTimeout());
+        return Micros.of(requireNonNull(pool.idleTimeout()));
     }
 
-    private Verdict whenTooWide(Demand job, Load load) {
+    private Verdict whenTooWide(Demand job, Load load, boolean mustYield) {
         if (job.width() > pool.maxWorkers()) {
             // It was accepted before the maximum was lowered.
             return Verdict.AWAIT_LARGER_POOL;
@@ -55,10 +58,6 @@ final class LoadFactorScaling implements Scaling {
         if (load.shortfall(job.width()) > load.room()) {
             return Verdict.AWAIT_DRAINING;
         }
-        return mustYield(job, load) ? Verdict.AWAIT_NARROWER_JOBS : Verdict.LEASE_SHORTFALL;
-    }
-
-    private static boolean mustYield(Demand job, Load load) {
-        return job.leaseFailed() && load.narrowestQueued() < job.width();
+        return mustYield ? Verdict.AWAIT_NARROWER_JOBS : Verdict.LEASE_SHORTFALL;
     }
 }

@@ -4,7 +4,6 @@ import io.muster.api.Micros;
 import io.muster.api.Text;
 import io.muster.api.settings.PoolSettings;
 import java.time.temporal.ChronoUnit;
-import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param trouble what last failed or held up a lease
  */
 public record Outlook(
-        PoolSettings pool, Load load, @Nullable String trouble, long backoffUntil, boolean closed, boolean drained) {
+        PoolSettings pool,
+        Load load,
+        @Nullable String trouble,
+        long backoffUntil,
+        boolean closed,
+        boolean drained,
+        long idleTimeout,
+        Reasons reasons) {
+
     /** A code and a sentence with the numbers. */
     public record Wait(Reason reason, String message) {}
 
@@ -22,6 +29,10 @@ public record Outlook(
     public enum Reason {
         WAITING_FOR_WORKERS,
         WORKERS_BUSY,
+        OTHERS_FIRST,
+        PREEMPTING,
+        DEPENDENCY,
+        QUEUE_LIMIT,
         LEASE_FAILED,
         POOL_SATURATED,
         POOL_TOO_SMALL,
@@ -30,62 +41,54 @@ public record Outlook(
         SCHEDULING
     }
 
-    /** Asks the rule that routed the job. {@code isBusy} says whether the worker with an id runs a task. */
-    public Wait explain(Place place, Predicate<String> isBusy) {
+    /** A policy's own account of its decision. It never changes. */
+    public interface Reasons {
+        Wait explain(Outlook pool, String job, Place place, Predicate<String> isBusy);
+    }
+
+    /** Asks the rule that made the job wait. {@code isBusy} says whether the worker with an id runs a task. */
+    public Wait explain(String job, Place place, Predicate<String> isBusy) {
         if (closed) {
             return new Wait(Reason.POOL_STOPPED, "the service is stopping; the job will run after its next start");
+        }
+        if (place.hold() != null) {
+            return place.hold();
         }
         if (drained) {
             return new Wait(
                     Reason.POOL_DRAINED,
                     "pool " + pool.name() + " is drained, and starts no gangs until it is resumed");
         }
-        return place.workers().isEmpty() ? inQueue(place.demand()) : placed(place.workers(), isBusy);
+        if (place.demand().width() > pool.maxWorkers() && place.workers().isEmpty()) {
+            return tooSmallFor(place.demand().width());
+        }
+        return reasons.explain(this, job, place, isBusy);
     }
 
-    private Wait inQueue(Demand demand) {
-        String needs = "needs " + Text.count(demand.width(), "worker") + "; " + are(load.ready(), "ready") + " and "
+    String needs(int width) {
+        return "needs " + Text.count(width, "worker") + "; " + are(load.ready(), "ready") + " and "
                 + are(load.leasing(), "starting");
-        String overloaded = "the load factor is " + Text.number(load.factor()) + " with a threshold of "
-                + Text.number(pool.alfThreshold());
-        String heldUp = trouble == null ? "" : " (" + trouble + ")";
-        return switch (Policy.of(pool).scaling().verdict(demand, load)) {
-            case PLACE, LEASE_SHORTFALL, LEASE_FOR_OVERLOAD -> new Wait(Reason.SCHEDULING, needs);
-            case AWAIT_ENOUGH_WORKERS -> new Wait(Reason.WAITING_FOR_WORKERS, needs + heldUp);
-            case AWAIT_OWN_LEASE, AWAIT_OTHER_LEASES ->
-                new Wait(Reason.WAITING_FOR_WORKERS, needs + heldUp + "; " + overloaded);
-            case AWAIT_DRAINING ->
-                new Wait(
-                        Reason.WORKERS_BUSY,
-                        needs + "; the rest of the pool is finishing jobs on faulty or outdated workers");
-            case AWAIT_BACKOFF ->
-                new Wait(
-                        Reason.LEASE_FAILED,
-                        needs + "; a lease failed" + heldUp + ", and the pool tries again at "
-                                + Micros.toInstant(backoffUntil).truncatedTo(ChronoUnit.SECONDS));
-            case AWAIT_NARROWER_JOBS ->
-                new Wait(Reason.LEASE_FAILED, needs + "; its lease failed" + heldUp + ", so narrower jobs lease first");
-            case AWAIT_LOWER_LOAD ->
-                new Wait(
-                        Reason.POOL_SATURATED,
-                        "the load factor is " + Text.number(load.factor())
-                                + ", and no job is placed while it is above 1,000");
-            case AWAIT_LARGER_POOL ->
-                new Wait(
-                        Reason.POOL_TOO_SMALL,
-                        "needs " + demand.width() + " workers, but maxWorkers of pool " + pool.name() + " is now "
-                                + pool.maxWorkers());
-        };
     }
 
-    private static Wait placed(List<String> workers, Predicate<String> isBusy) {
-        long busy = workers.stream().filter(isBusy).count();
-        String blocked =
-                busy == 0 ? "they are held for an older job that is past the starvation limit" : are(busy, "busy");
-        return new Wait(Reason.WORKERS_BUSY, "placed on " + Text.count(workers.size(), "worker") + "; " + blocked);
+    /** To follow a clause about leases. */
+    String heldUp() {
+        return trouble == null ? "" : " (" + trouble + ")";
     }
 
-    private static String are(long number, String state) {
+    Wait backingOff(int width) {
+        return new Wait(
+                Reason.LEASE_FAILED,
+                needs(width) + "; a lease failed" + heldUp() + ", and the pool tries again at "
+                        + Micros.toInstant(backoffUntil).truncatedTo(ChronoUnit.SECONDS));
+    }
+
+    Wait tooSmallFor(int width) {
+        return new Wait(
+                Reason.POOL_TOO_SMALL,
+                "needs " + width + " workers, but maxWorkers of pool " + pool.name() + " is now " + pool.maxWorkers());
+    }
+
+    static String are(long number, String state) {
         return number + (number == 1 ? " is " : " are ") + state;
     }
 }

@@ -1,29 +1,41 @@
 package io.muster.policies;
 
-import io.muster.api.Micros;
-import io.muster.api.settings.PoolSettings;
-import java.time.Duration;
-import java.util.function.BiFunction;
+import java.util.List;
+import java.util.Optional;
 
-/** The three choices that a policy's name stands for. */
-record Policy(StartOrder order, Scaling scaling, BiFunction<Fleet, StartOrder, Binding> binding) {
-    static Policy of(PoolSettings pool) {
-        return switch (pool.policy()) {
-            case AFCFS -> published(pool, StartOrder.BY_ARRIVAL);
-            case LJFS -> published(pool, StartOrder.WIDEST_FIRST);
+/** Holds a pool's waiting jobs, and chooses which start where, and when to lease and release. */
+interface Policy {
+    static Policy of(Levers pool) {
+        return switch (pool.settings().policy()) {
+            case AFCFS -> EarlyBinding.published(pool, StartOrder.BY_ARRIVAL);
+            case LJFS -> EarlyBinding.published(pool, StartOrder.WIDEST_FIRST);
+            case BACKFILL -> new Backfill(pool);
         };
     }
 
-    Binding bindTo(Fleet fleet) {
-        return binding.apply(fleet, order);
+    void add(Job job);
+
+    /** Does nothing if the job does not wait here. */
+    void remove(Job job);
+
+    void workerReady(Worker worker);
+
+    /** The worker has come free, or was found running a task after a restart. */
+    void workerChanged(Worker worker);
+
+    void workerLeft(Worker worker);
+
+    /** Decides, and says when to decide again. */
+    long decide();
+
+    /** How long a worker may stay empty. */
+    long idleTimeout();
+
+    /** Why these new jobs, which have deadlines, should be refused. */
+    default Optional<String> objectionTo(List<Job> newcomers) {
+        return Optional.empty();
     }
 
-    private static Policy published(PoolSettings pool, StartOrder order) {
-        Duration limit = pool.starvationLimit();
-        long starvationLimit = limit == null ? Micros.NEVER : Micros.of(limit);
-        return new Policy(
-                order,
-                new LoadFactorScaling(pool),
-                (fleet, startOrder) -> new ShortestQueueFirst(fleet, startOrder, starvationLimit));
-    }
+    /** Of the latest decision. */
+    Outlook.Reasons reasons();
 }

@@ -4,14 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.muster.api.Durations;
 import io.muster.api.Micros;
-import io.muster.api.Text;
 import io.muster.api.agent.TaskResult;
 import io.muster.api.pool.WorkerState;
 import io.muster.api.settings.PoolSettings;
 import io.muster.policies.facts.WorkerCause;
 
-/** One pool's decisions: route, start, release. */
-final class Pool {
+/** One pool's workers, from their lease to their release. What to do with them is its policy's choice. */
+final class Pool implements Levers {
     private static final String STOPPED = "the service was stopped";
 
     private static final int FAILED_LAUNCHES = 3;
@@ -22,36 +21,64 @@ final class Pool {
 
     private final PoolSettings settings;
     private final Chronicle chronicle;
-    private final DispatcherQueue queue;
     private final Fleet fleet;
     private final Leases leases;
-    private final Scaling scaling;
-    private final Binding binding;
     private final Gangs gangs;
-    private final WorkerCause idle;
+    private final Policy policy;
     private boolean closed;
     private boolean drained;
 
-    Pool(PoolSettings settings, Chronicle chronicle) {
-        Policy policy = Policy.of(settings);
+    Pool(PoolSettings settings, Chronicle chronicle, Entrance entrance) {
         this.settings = settings;
         this.chronicle = chronicle;
-        this.queue = new DispatcherQueue(chronicle);
         this.fleet = new Fleet(chronicle);
-        this.scaling = policy.scaling();
-        this.binding = policy.bindTo(fleet);
-        this.gangs = new Gangs(chronicle, queue, fleet, binding);
-        this.leases = new Leases(settings, chronicle, queue, this::makeReady);
-        this.idle = new WorkerCause(
-                WorkerCause.Reason.IDLE, "it was empty for " + Durations.format(settings.idleTimeout()));
+        this.gangs = new Gangs(chronicle, fleet, entrance, this::workerChanged);
+        this.leases = new Leases(settings, chronicle, this::makeReady);
+        this.policy = Policy.of(this);
     }
 
-    Gangs gangs() {
+    @Override
+    public PoolSettings settings() {
+        return settings;
+    }
+
+    @Override
+    public Chronicle chronicle() {
+        return chronicle;
+    }
+
+    @Override
+    public Fleet fleet() {
+        return fleet;
+    }
+
+    @Override
+    public Gangs gangs() {
         return gangs;
     }
 
-    Leases leases() {
+    @Override
+    public Leases leases() {
         return leases;
+    }
+
+    @Override
+    public Load load() {
+        boolean backingOff = leases.backoff().isOn(chronicle.now());
+        int room = backingOff
+                ? 0
+                : Math.max(0, settings.maxWorkers() - fleet.size() - fleet.draining() - leases.leasing());
+        return new Load(fleet.size(), leases.leasing(), fleet.empty(), fleet.tasks(), room, backingOff);
+    }
+
+    @Override
+    public void release(Worker worker, WorkerCause cause) {
+        leave(worker);
+        letGo(worker, Change.WorkerStep.RELEASING, cause, chronicle.now());
+    }
+
+    Policy policy() {
+        return policy;
     }
 
     /** Decides, and says when to decide again. */
@@ -61,12 +88,12 @@ final class Pool {
             return Micros.NEVER;
         }
         giveUpLateLeases();
-        releaseDrainedWorkers();
+        fleet.drained().forEach(worker -> release(worker, fleet.whyDraining(worker)));
         leaseMinimum();
-        routeQueuedJobs();
-        binding.startGangs(chronicle.now(), gangs::start);
-        releaseIdleWorkers();
-        return wakeAt();
+        long wakeAt = Math.min(policy.decide(), leases.nextTimeoutAt());
+        return leases.backoff().isOn(chronicle.now())
+                ? Math.min(wakeAt, leases.backoff().until())
+                : wakeAt;
     }
 
     /** From now on starts nothing, stops what runs, and lets every worker go. */
@@ -92,7 +119,15 @@ final class Pool {
     }
 
     Outlook outlook() {
-        return new Outlook(settings, load(), leases.trouble(), leases.backoff().until(), closed, drained);
+        return new Outlook(
+                settings,
+                load(),
+                leases.trouble(),
+                leases.backoff().until(),
+                closed,
+                drained,
+                policy.idleTimeout(),
+                policy.reasons());
     }
 
     void adopt(Worker worker) {
@@ -125,16 +160,8 @@ final class Pool {
         if (worker.state() == WorkerState.LEASING) {
             lose(worker, cause, chronicle.now());
         } else if (!fleet.isDraining(worker)) {
-            binding.workerLeft(worker).forEach(gangs::requeue);
+            policy.workerLeft(worker);
             fleet.drain(worker, cause);
-        }
-    }
-
-    private void releaseDrainedWorkers() {
-        for (Worker worker : fleet.drained()) {
-            WorkerCause cause = fleet.whyDraining(worker);
-            leave(worker);
-            letGo(worker, Change.WorkerStep.RELEASING, cause, chronicle.now());
         }
     }
 
@@ -157,66 +184,8 @@ final class Pool {
             leases.ask(
                     count,
                     new WorkerCause(WorkerCause.Reason.MIN_WORKERS, "the pool keeps at least " + settings.minWorkers()),
-                    null);
+                    Lease.Owner.NOBODY);
         }
-    }
-
-    private void routeQueuedJobs() {
-        long passed = 0;
-        while (true) {
-            Load load = load();
-            DispatcherQueue.Ticket next = queue.firstAfter(
-                    passed, demand -> scaling.verdict(demand, load).acts());
-            if (next == null) {
-                return;
-            }
-            route(next, load);
-            passed = next.job().arrival();
-        }
-    }
-
-    private void route(DispatcherQueue.Ticket ticket, Load load) {
-        Job job = ticket.job();
-        Verdict verdict = scaling.verdict(ticket.demand(), load);
-        if (verdict == Verdict.LEASE_SHORTFALL) {
-            String message = "job " + job.id() + " needs " + job.width() + " and the pool had "
-                    + (load.ready() + load.leasing());
-            leases.ask(load.shortfall(job.width()), new WorkerCause(WorkerCause.Reason.GANG_TOO_WIDE, message), ticket);
-        } else if (verdict == Verdict.LEASE_FOR_OVERLOAD) {
-            String message = "job " + job.id() + " found ALF at " + Text.number(load.factor()) + ", above "
-                    + Text.number(settings.alfThreshold());
-            leases.ask(
-                    Math.min(job.width(), load.room()), new WorkerCause(WorkerCause.Reason.OVERLOAD, message), ticket);
-        } else {
-            queue.remove(job);
-            chronicle.note(job, new Place(ticket.demand(), binding.place(job)));
-        }
-    }
-
-    private void releaseIdleWorkers() {
-        boolean backingOff = leases.backoff().isOn(chronicle.now());
-        int floor = Math.max(settings.minWorkers(), queue.widestHolding(settings.maxWorkers(), backingOff));
-        Worker worker = fleet.lastOverdue(scaling.idleTimeout());
-        while (worker != null && fleet.size() + leases.leasing() > floor) {
-            leave(worker);
-            letGo(worker, Change.WorkerStep.RELEASING, idle, chronicle.now());
-            worker = fleet.lastOverdue(scaling.idleTimeout());
-        }
-    }
-
-    private long wakeAt() {
-        long now = chronicle.now();
-        Load load = load();
-        // A job that stood back for a narrower one may lease as soon as that one is placed.
-        if (queue.firstAfter(
-                        0,
-                        demand -> demand.leaseFailed()
-                                && scaling.verdict(demand, load).acts())
-                != null) {
-            return now;
-        }
-        long backoffEnd = load.backingOff() ? leases.backoff().until() : Micros.NEVER;
-        return Math.min(backoffEnd, Math.min(leases.nextTimeoutAt(), fleet.nextOverdueAt(scaling.idleTimeout())));
     }
 
     private void windDown(WorkerCause cause) {
@@ -224,37 +193,32 @@ final class Pool {
         for (Worker worker : fleet.workers()) {
             Job running = worker.running();
             if (running == null) {
-                leave(worker);
-                letGo(worker, Change.WorkerStep.RELEASING, cause, chronicle.now());
+                release(worker, cause);
             } else if (closed) {
                 gangs.update(running, attempt -> attempt.interrupt(STOPPED));
             }
         }
     }
 
-    private Load load() {
-        boolean backingOff = leases.backoff().isOn(chronicle.now());
-        int room = backingOff
-                ? 0
-                : Math.max(0, settings.maxWorkers() - fleet.size() - fleet.draining() - leases.leasing());
-        return new Load(
-                fleet.size(), leases.leasing(), fleet.empty(), fleet.tasks(), room, backingOff, queue.narrowest());
+    private void workerChanged(Worker worker) {
+        policy.workerChanged(worker);
     }
 
     private void makeReady(Worker worker) {
         worker.update(worker.record().ready(chronicle.now()));
+        chronicle.experience().workerReady(worker.record());
         join(worker);
         chronicle.note(Change.WorkerStep.READY, worker);
     }
 
     private void join(Worker worker) {
         fleet.add(worker);
-        binding.workerReady(worker);
+        policy.workerReady(worker);
     }
 
     private void leave(Worker worker) {
         if (!fleet.isDraining(worker)) {
-            binding.workerLeft(worker).forEach(gangs::requeue);
+            policy.workerLeft(worker);
         }
         fleet.remove(worker);
     }

@@ -1,8 +1,9 @@
 package io.muster.policies;
 
-/** A policy's choice of when to lease and release. */
+/** A published policy's choice of when to lease and release. */
 interface Scaling {
-    Verdict verdict(Demand demand, Load load);
+    /** {@code narrowestQueued} is the least width in the dispatcher queue. */
+    Verdict verdict(Demand demand, Load load, int narrowestQueued);
 
     /** How long a worker may stay empty. */
     long idleTimeout();

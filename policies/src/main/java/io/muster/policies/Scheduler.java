@@ -5,19 +5,26 @@ import static java.util.Objects.requireNonNull;
 import io.muster.api.Micros;
 import io.muster.api.agent.TaskResult;
 import io.muster.api.job.JobSpec;
+import io.muster.api.job.JobState;
 import io.muster.api.pool.WorkerState;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.Sharing;
+import io.muster.policies.experience.Experience;
 import io.muster.policies.facts.Contact;
 import io.muster.policies.facts.Counters;
 import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.WorkerCause;
 import io.muster.policies.facts.WorkerRecord;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 
 /**
  * Places gangs on workers, and leases and releases the workers.
@@ -29,22 +36,30 @@ public final class Scheduler {
     private static final int KILLED_CODE = 137;
 
     private final Chronicle chronicle;
+    private final Entrance entrance;
     private final Map<String, Pool> pools = new LinkedHashMap<>();
 
-    public Scheduler(Collection<PoolSettings> settings) {
-        this(settings, Counters.START, List.of(), List.of());
+    public Scheduler(Collection<PoolSettings> settings, Sharing sharing) {
+        this(settings, sharing, new Past(Counters.START, List.of(), List.of(), new Experience(sharing)));
     }
 
-    /** Carries on with workers that are not gone and jobs that have not ended. Placed jobs are routed afresh. */
-    public Scheduler(
-            Collection<PoolSettings> settings,
-            Counters counters,
-            Collection<WorkerRecord> workers,
-            Collection<JobRecord> jobs) {
-        chronicle = new Chronicle(counters);
-        settings.forEach(pool -> pools.put(pool.name(), new Pool(pool, chronicle)));
-        workers.forEach(worker -> pool(worker.pool()).adopt(new Worker(worker, counters.time())));
-        jobs.forEach(job -> pool(job.submission().pool()).gangs().adopt(new Job(job)));
+    /** Placed jobs are routed afresh. */
+    public Scheduler(Collection<PoolSettings> settings, Sharing sharing, Past past) {
+        chronicle = new Chronicle(past.counters(), sharing, past.experience().copy());
+        entrance = new Entrance(chronicle, job -> pool(job.pool()));
+        settings.forEach(pool -> pools.put(pool.name(), new Pool(pool, chronicle, entrance)));
+        past.workers().forEach(worker -> pool(worker.pool()).adopt(new Worker(worker, chronicle.now())));
+        List<Job> jobs =
+                past.jobs().stream().map(Job::new).sorted(StartOrder.BY_ARRIVAL).toList();
+        jobs.forEach(chronicle::add);
+        for (Job job : jobs) {
+            if (job.record().state() == JobState.RUNNING) {
+                job.rank(chronicle.ageing());
+                gangsOf(job).adopt(job);
+            }
+        }
+        // A failure cancels its dependants in the same decision, so none that is left waits for one.
+        jobs.stream().filter(job -> job.attempt() == null).forEach(job -> entrance.arrive(job, id -> false));
     }
 
     /** Time never goes back, whatever the caller's clock does. */
@@ -52,17 +67,42 @@ public final class Scheduler {
         chronicle.advanceTo(now);
     }
 
-    /** Queues a job that has a new id, a queue, and a pool that it fits in. */
-    public Submission submit(JobSpec spec, String user) {
-        Submission submission = new Submission(chronicle.nextArrival(), spec, user, chronicle.now());
-        pool(submission.pool()).gangs().submit(new Job(JobRecord.of(submission)));
-        return submission;
+    /**
+     * Queues a job that has a new id, a queue, and a pool that it fits in.
+     *
+     * @param hasFailed whether the job with an id had ended without success by the decision before
+     */
+    public void submit(JobSpec spec, String user, Predicate<String> hasFailed) {
+        Job job = new Job(JobRecord.of(new Submission(chronicle.nextArrival(), spec, user, chronicle.now())));
+        chronicle.add(job);
+        chronicle.note(Change.JobStep.QUEUED, job);
+        entrance.arrive(job, hasFailed);
+    }
+
+    /** Why these jobs should not be taken: one whose queue refuses late jobs would miss its deadline, or make another. */
+    public Optional<String> objectionTo(List<JobSpec> specs) {
+        Map<Pool, List<Job>> newcomers = new LinkedHashMap<>();
+        long arrival = chronicle.counters().jobs();
+        for (JobSpec spec : specs) {
+            if (spec.deadline() != null) {
+                Job job = new Job(JobRecord.of(new Submission(++arrival, spec, "", chronicle.now())));
+                newcomers
+                        .computeIfAbsent(pool(job.pool()), pool -> new ArrayList<>())
+                        .add(job);
+            }
+        }
+        return newcomers.entrySet().stream()
+                .flatMap(pool -> pool.getKey().policy().objectionTo(pool.getValue()).stream())
+                .findFirst();
     }
 
     public void cancel(String id, String user) {
         Job job = chronicle.job(id);
-        if (job != null) {
-            gangsOf(job).cancel(job, user);
+        Outcome cancelled = new Outcome(Outcome.Reason.CANCELLED, "cancelled by " + user, null, null);
+        if (job != null && job.attempt() != null) {
+            gangsOf(job).update(job, attempt -> attempt.cancel(cancelled));
+        } else if (job != null) {
+            entrance.end(job, cancelled);
         }
     }
 
@@ -144,6 +184,7 @@ public final class Scheduler {
             long goneAt = Math.max(worker.changedAt(), Math.min(at, chronicle.now()));
             ifLeased(id, (pool, same) -> pool.lose(worker, lossOf(worker, cause), goneAt));
             worker.update(worker.record().gone(goneAt));
+            chronicle.experience().workerGone(worker.record());
             chronicle.note(Change.WorkerStep.GONE, worker);
         }
     }
@@ -160,7 +201,7 @@ public final class Scheduler {
 
     /** While a queue is held, none of its jobs has its first start. Those that have begun go on, retries too. */
     public void setHeld(String queue, boolean held) {
-        chronicle.setHeld(queue, held).forEach(job -> gangsOf(job).reconsider(job));
+        chronicle.setHeld(queue, held).forEach(entrance::reconsider);
     }
 
     /** Something that is not leased has this id, so no worker will be given it, and it can be removed at any later time. */
@@ -169,6 +210,7 @@ public final class Scheduler {
     }
 
     public Decisions decide() {
+        entrance.settle();
         long wakeAt = Micros.NEVER;
         for (Pool pool : pools.values()) {
             wakeAt = Math.min(wakeAt, pool.decide());
@@ -178,6 +220,11 @@ public final class Scheduler {
 
     public Counters counters() {
         return chronicle.counters();
+    }
+
+    /** A copy, for another thread to read. */
+    public Experience experience() {
+        return chronicle.experience().copy();
     }
 
     public Outlook outlook(String pool) {

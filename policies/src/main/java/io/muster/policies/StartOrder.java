@@ -1,6 +1,7 @@
 package io.muster.policies;
 
 import java.util.Comparator;
+import java.util.function.ToLongFunction;
 
 /** A policy's choice of which job starts first. No two jobs may compare as equal. */
 interface StartOrder extends Comparator<Job> {
@@ -8,4 +9,16 @@ interface StartOrder extends Comparator<Job> {
 
     StartOrder WIDEST_FIRST = (one, other) ->
             one.width() == other.width() ? BY_ARRIVAL.compare(one, other) : Integer.compare(other.width(), one.width());
+
+    StartOrder BY_STANDING = by(Job::standing);
+
+    StartOrder BY_DEADLINE = by(Job::dueAt);
+
+    /** The least first, and equals by arrival. */
+    static StartOrder by(ToLongFunction<Job> key) {
+        return (one, other) -> {
+            int order = Long.compare(key.applyAsLong(one), key.applyAsLong(other));
+            return order == 0 ? BY_ARRIVAL.compare(one, other) : order;
+        };
+    }
 }

@@ -7,18 +7,18 @@ import io.muster.api.Micros;
 import io.muster.api.job.JobState;
 import io.muster.api.pool.WorkerState;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.Sharing;
 import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Bill;
 import io.muster.policies.ledger.Charge;
 import io.muster.policies.ledger.Ledger;
 import io.muster.policies.ledger.Tally;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** Follows a scheduler's changes, and checks what must always hold. It keeps its own clock of what each worker does. */
 final class Invariants {
@@ -27,13 +27,15 @@ final class Invariants {
     private final Map<String, PoolSettings> pools;
     private final Map<String, String> running = new HashMap<>();
     private final Map<String, List<String>> placed = new HashMap<>();
-    private final Set<String> ended = new HashSet<>();
+    private final Map<String, JobState> ended = new HashMap<>();
+    private final Sharing sharing;
     private Ledger ledger = Ledger.EMPTY;
     private long busy;
     private long idle;
     private long overhead;
 
-    Invariants(List<PoolSettings> pools) {
+    Invariants(List<PoolSettings> pools, Sharing sharing) {
+        this.sharing = sharing;
         this.pools = pools.stream().collect(toMap(PoolSettings::name, pool -> pool));
     }
 
@@ -47,6 +49,10 @@ final class Invariants {
                 idle += micros;
             }
         }
+    }
+
+    boolean hasFailed(String id) {
+        return ended.getOrDefault(id, JobState.SUCCEEDED) != JobState.SUCCEEDED;
     }
 
     void restarted() {
@@ -87,11 +93,13 @@ final class Invariants {
     }
 
     private void follow(Change.JobStep step, JobRecord job) {
-        assertThat(ended).as("jobs that have ended").doesNotContain(job.id());
+        assertThat(ended).as("jobs that have ended").doesNotContainKey(job.id());
         JobRecord before = jobs.put(job.id(), job);
         placed.remove(job.id());
         if (step == Change.JobStep.STARTED) {
             aGangStartsWhole(job);
+            itsDependenciesAreMet(job);
+            itsQueueStaysWithinItsMaximum(job.submission().queue());
             job.lastAttempt()
                     .seats()
                     .forEach(seat -> assertThat(running.put(seat.worker(), job.id()))
@@ -102,7 +110,10 @@ final class Invariants {
             post(Charge.of(job.submission(), job.lastAttempt(), List.of()));
         }
         if (step == Change.JobStep.ENDED) {
-            ended.add(job.id());
+            ended.put(job.id(), job.state());
+            assertThat(job.outcome().reason())
+                    .as("no job is lost to preemption")
+                    .isNotEqualTo(Outcome.Reason.PREEMPTED);
             jobs.remove(job.id());
         }
     }
@@ -125,6 +136,20 @@ final class Invariants {
                 .doesNotHaveDuplicates()
                 .allMatch(worker -> worker.state() == WorkerState.READY
                         && worker.pool().equals(job.submission().pool()));
+    }
+
+    private void itsDependenciesAreMet(JobRecord job) {
+        assertThat(job.spec().after()).allMatch(id -> ended.get(id) == JobState.SUCCEEDED);
+        assertThat(job.spec().afterAny()).allMatch(ended::containsKey);
+    }
+
+    private void itsQueueStaysWithinItsMaximum(String queue) {
+        assertThat(jobs.values().stream()
+                        .filter(job -> job.state() == JobState.RUNNING
+                                && job.submission().queue().equals(queue))
+                        .mapToInt(job -> job.spec().tasks())
+                        .sum())
+                .isLessThanOrEqualTo(sharing.queue(queue).maxWorkers());
     }
 
     private void aPoolStaysWithinItsMaximum(PoolSettings pool) {

@@ -1,5 +1,6 @@
 package io.muster.policies;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +12,9 @@ import io.muster.api.job.JobState;
 import io.muster.api.pool.WorkerState;
 import io.muster.api.settings.PolicyName;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.SettingsReader;
+import io.muster.api.settings.Sharing;
+import io.muster.policies.experience.Experience;
 import io.muster.policies.facts.Contact;
 import io.muster.policies.facts.Counters;
 import io.muster.policies.facts.JobRecord;
@@ -18,10 +22,12 @@ import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.Seat;
 import io.muster.policies.facts.WorkerCause;
 import io.muster.policies.facts.WorkerRecord;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -33,6 +39,7 @@ final class Scenario {
     final Map<String, WorkerRecord> workers = new LinkedHashMap<>();
     private final Map<String, Place> places = new HashMap<>();
     private final List<PoolSettings> pools;
+    private Sharing sharing = Sharing.PLAIN;
     private Scheduler scheduler;
     private long now;
     private long wakeAt = Micros.NEVER;
@@ -54,6 +61,8 @@ final class Scenario {
 
         PoolBuilder readyWorkers(int count) {
             ready = count;
+            // They took no time to lease, so auto would release them at once.
+            settings.putIfAbsent("idleTimeout", "1m");
             return this;
         }
 
@@ -77,7 +86,7 @@ final class Scenario {
                 workers.put(worker.id(), worker);
             }
         }
-        scheduler = new Scheduler(pools, new Counters(0, workers.size(), 0), workers.values(), List.of());
+        restore(new Counters(0, workers.size(), 0));
     }
 
     static Scenario given(PoolBuilder... pools) {
@@ -96,12 +105,34 @@ final class Scenario {
                 .queue("default");
     }
 
+    static Sharing sharingOf(String yaml) {
+        return SettingsReader.read(yaml.getBytes(UTF_8), null, Map.of("policy", "backfill"))
+                .sharing();
+    }
+
+    /** Takes the queues and the sharing from a settings file. */
+    Scenario sharing(String yaml) {
+        sharing = sharingOf(yaml);
+        return restart();
+    }
+
+    Optional<String> objectionTo(JobSpec.Builder job) {
+        scheduler.advanceTo(now);
+        return scheduler.objectionTo(List.of(job.build()));
+    }
+
+    /** With an estimate. */
+    static JobSpec.Builder job(String id, int tasks, long seconds) {
+        return job(id, tasks).estimate(Duration.ofSeconds(seconds));
+    }
+
     static Contact contact() {
         return new Contact("first", "host", 20_000);
     }
 
     Scenario submit(JobSpec.Builder... specs) {
-        return then(scheduler -> Stream.of(specs).forEach(spec -> scheduler.submit(spec.build(), "ada")));
+        return then(
+                scheduler -> Stream.of(specs).forEach(spec -> scheduler.submit(spec.build(), "ada", this::hasFailed)));
     }
 
     Scenario cancel(String id) {
@@ -161,11 +192,7 @@ final class Scenario {
     }
 
     Scenario restart() {
-        scheduler = new Scheduler(
-                pools,
-                scheduler.counters(),
-                workers.values().stream().filter(worker -> !worker.hasGone()).toList(),
-                jobs.values().stream().filter(job -> !job.state().isFinal()).toList());
+        restore(scheduler.counters());
         places.clear();
         return then(scheduler -> {});
     }
@@ -190,6 +217,18 @@ final class Scenario {
 
     Scenario expectRunning(String... ids) {
         assertThat(in(JobState.RUNNING)).containsExactlyInAnyOrder(ids);
+        return this;
+    }
+
+    Scenario expectStopping(String... ids) {
+        assertThat(in(JobState.RUNNING))
+                .filteredOn(id -> jobs.get(id).lastAttempt().outcome() != null)
+                .containsExactlyInAnyOrder(ids);
+        return this;
+    }
+
+    Scenario expectOn(String id, String... on) {
+        assertThat(jobs.get(id).lastAttempt().seats()).extracting(Seat::worker).containsExactlyInAnyOrder(on);
         return this;
     }
 
@@ -220,7 +259,8 @@ final class Scenario {
                 .flatMap(job -> jobs.get(job).lastAttempt().seats().stream())
                 .map(Seat::worker)
                 .collect(toSet());
-        Outlook.Wait wait = scheduler.outlook(jobs.get(id).submission().pool()).explain(placeOf(id), busy::contains);
+        Outlook.Wait wait =
+                scheduler.outlook(jobs.get(id).submission().pool()).explain(id, placeOf(id), busy::contains);
         assertThat(wait.reason()).isEqualTo(reason);
         assertThat(wait.message()).contains(message);
         return this;
@@ -247,6 +287,27 @@ final class Scenario {
                 .filter(worker -> !worker.hasGone() && worker.state() == state)
                 .map(WorkerRecord::id)
                 .toList();
+    }
+
+    private void restore(Counters counters) {
+        scheduler = new Scheduler(
+                pools,
+                sharing,
+                new Past(
+                        counters,
+                        workers.values().stream()
+                                .filter(worker -> !worker.hasGone())
+                                .toList(),
+                        jobs.values().stream()
+                                .filter(job -> !job.state().isFinal())
+                                .toList(),
+                        Experience.of(sharing, jobs.values().stream(), workers.values().stream())));
+    }
+
+    private boolean hasFailed(String id) {
+        return jobs.containsKey(id)
+                && jobs.get(id).state().isFinal()
+                && jobs.get(id).state() != JobState.SUCCEEDED;
     }
 
     private Place placeOf(String id) {

@@ -2,12 +2,17 @@ package io.muster.policies;
 
 import io.muster.api.Micros;
 import io.muster.api.agent.TaskResult;
+import io.muster.api.job.Deadline;
+import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobState;
 import io.muster.api.pool.WorkerState;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.Sharing;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.WorkerRecord;
+import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +28,7 @@ class SchedulerPropertyTest {
 
     private SplittableRandom random;
     private List<PoolSettings> pools;
+    private Sharing sharing;
     private Scheduler scheduler;
     private Invariants invariants;
     private long now;
@@ -30,7 +36,7 @@ class SchedulerPropertyTest {
     private int submitted;
 
     static LongStream seeds() {
-        return LongStream.range(0, 300);
+        return LongStream.range(0, Long.getLong("seeds", 400));
     }
 
     @ParameterizedTest(name = "seed {0}")
@@ -38,8 +44,11 @@ class SchedulerPropertyTest {
     void invariantsHoldAndEverythingFinishesOnceTheFaultsStop(long seed) {
         random = new SplittableRandom(seed);
         pools = List.of(randomPool("one"), randomPool("two"));
-        scheduler = new Scheduler(pools);
-        invariants = new Invariants(pools);
+        sharing = Scenario.sharingOf(
+                "{sharing: {ageing: 10s, halfLife: 1m}, queues: {capped: {maxWorkers: %d}, heavy: {weight: 3}, default: {}}}"
+                        .formatted(random.nextInt(1, 9)));
+        scheduler = new Scheduler(pools, sharing);
+        invariants = new Invariants(pools, sharing);
 
         for (int step = 0; step < STEPS; step++) {
             advance(random.nextLong(random.nextInt(20) == 0 ? Micros.HOUR : 5 * Micros.SECOND));
@@ -62,16 +71,30 @@ class SchedulerPropertyTest {
 
     private PoolSettings randomPool(String name) {
         int maxWorkers = random.nextInt(1, 13);
-        return PoolSettings.of(
-                name,
-                Map.of(
-                        "policy", pick("afcfs", "ljfs"),
-                        "maxWorkers", Integer.toString(maxWorkers),
-                        "minWorkers", pick("0", "0", Integer.toString(random.nextInt(maxWorkers + 1))),
-                        "alfThreshold", pick("0", "1.5", "10"),
-                        "idleTimeout", pick("0", "3s", "1m"),
-                        "leaseTimeout", pick("20s", "10m"),
-                        "starvationLimit", pick("off", "off", "0", "15s")));
+        Map<String, String> settings = new HashMap<>(
+                random.nextBoolean()
+                        ? Map.of(
+                                "policy",
+                                "backfill",
+                                "idleTimeout",
+                                pick("auto", "auto", "0", "1m"),
+                                "waitCost",
+                                pick("0.1", "1", "10"),
+                                "minimumBilled",
+                                pick("0", "1m"))
+                        : Map.of(
+                                "policy",
+                                pick("afcfs", "ljfs"),
+                                "idleTimeout",
+                                pick("0", "3s", "1m"),
+                                "alfThreshold",
+                                pick("0", "1.5", "10"),
+                                "starvationLimit",
+                                pick("off", "off", "0", "15s")));
+        settings.put("maxWorkers", Integer.toString(maxWorkers));
+        settings.put("minWorkers", pick("0", "0", Integer.toString(random.nextInt(maxWorkers + 1))));
+        settings.put("leaseTimeout", pick("20s", "10m"));
+        return PoolSettings.of(name, settings);
     }
 
     private void somethingHappens() {
@@ -112,17 +135,42 @@ class SchedulerPropertyTest {
 
     private void submit() {
         PoolSettings pool = anyOf(pools).orElseThrow();
-        scheduler.submit(
-                Scenario.job("j" + submitted++, random.nextInt(1, pool.maxWorkers() + 1))
-                        .pool(pool.name())
-                        .retries(random.nextInt(3))
-                        .maxAttempts(random.nextInt(1, 6))
-                        .build(),
-                "ada");
+        String queue = pick("default", "heavy", "capped");
+        int widest = Math.min(pool.maxWorkers(), sharing.queue(queue).maxWorkers());
+        int attempts = random.nextInt(1, 6);
+        JobSpec.Builder job = Scenario.job("j" + submitted, random.nextInt(1, widest + 1))
+                .pool(pool.name())
+                .queue(queue)
+                .retries(random.nextInt(3))
+                .maxAttempts(attempts)
+                .estimate(random.nextBoolean() ? Duration.ofSeconds(random.nextInt(1, 60)) : null)
+                .after(earlierJobs())
+                .afterAny(earlierJobs());
+        if (!pool.policy().isPublished()) {
+            job.priority(10 * random.nextInt(-1, 3))
+                    .preemptible(attempts > 1 && random.nextBoolean())
+                    .deadline(random.nextInt(4) == 0 ? Deadline.after(Duration.ofSeconds(random.nextInt(300))) : null);
+        }
+        submitted++;
+        scheduler.submit(job.build(), "ada", invariants::hasFailed);
+    }
+
+    private List<String> earlierJobs() {
+        return IntStream.range(Math.max(0, submitted - 4), submitted)
+                .filter(number -> random.nextInt(15) == 0)
+                .mapToObj(number -> "j" + number)
+                .toList();
     }
 
     private void restart() {
-        scheduler = new Scheduler(pools, scheduler.counters(), invariants.workers.values(), invariants.jobs.values());
+        scheduler = new Scheduler(
+                pools,
+                sharing,
+                new Past(
+                        scheduler.counters(),
+                        invariants.workers.values(),
+                        invariants.jobs.values(),
+                        scheduler.experience()));
         invariants.restarted();
     }
 

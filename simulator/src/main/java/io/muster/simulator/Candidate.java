@@ -40,6 +40,12 @@ public record Candidate(
      * @param choices by the name of a pool's setting, {@code leaseDelay} or {@code releaseDelay}
      */
     public static List<Candidate> combinations(List<PolicyName> policies, Map<String, List<String>> choices) {
+        return combinations(policies, choices, Map.of());
+    }
+
+    /** A setting counts only for the policies that have it, and {@code published} holds defaults for the study's two. */
+    public static List<Candidate> combinations(
+            List<PolicyName> policies, Map<String, List<String>> choices, Map<String, String> published) {
         double count =
                 choices.values().stream().mapToDouble(List::size).reduce(policies.size(), (one, other) -> one * other);
         InvalidInputException.check(
@@ -51,24 +57,42 @@ public record Candidate(
                     .toList();
         }
         return combinations.stream()
-                .flatMap(settings -> policies.stream().map(policy -> of(policy, settings, choices)))
+                .flatMap(settings -> policies.stream()
+                        .map(policy -> of(policy, takenBy(policy, policies, settings), choices, published)))
+                .distinct()
                 .toList();
     }
 
     public Measures simulate(Workload workload, int run, Observer observer) {
         Delays own = workload.delays(run);
         Delays delays = new Delays(fixedOr(leaseDelay, own.lease()), fixedOr(releaseDelay, own.release()));
-        return Simulation.run(pool, workload.jobs(run), delays, observer);
+        return Simulation.run(pool, workload.sharing(), workload.jobs(run), delays, observer);
     }
 
     public long meanLeaseDelay(Workload workload) {
         return leaseDelay == null ? workload.meanLeaseDelay() : Micros.of(leaseDelay);
     }
 
-    private static Candidate of(PolicyName policy, Map<String, String> settings, Map<String, List<String>> choices) {
+    /** What none of the policies takes is left in, to be refused. */
+    private static Map<String, String> takenBy(PolicyName policy, List<PolicyName> all, Map<String, String> settings) {
+        Map<String, String> taken = new LinkedHashMap<>(settings);
+        taken.entrySet()
+                .removeIf(setting -> !policy.takes(setting.getKey(), setting.getValue())
+                        && all.stream().anyMatch(other -> other.takes(setting.getKey(), setting.getValue())));
+        return taken;
+    }
+
+    private static Candidate of(
+            PolicyName policy,
+            Map<String, String> settings,
+            Map<String, List<String>> choices,
+            Map<String, String> published) {
         Fields fields = Fields.empty().with(settings);
         Map<String, String> ofPool = new HashMap<>(settings);
         ofPool.put("policy", policy.toString());
+        if (policy.isPublished()) {
+            published.forEach(ofPool::putIfAbsent);
+        }
         ofPool.keySet().removeAll(Set.of("leaseDelay", "releaseDelay"));
         Map<String, String> varied = new LinkedHashMap<>(settings);
         varied.keySet().removeIf(name -> requireNonNull(choices.get(name)).size() == 1);

@@ -8,9 +8,10 @@ import java.util.function.DoubleSupplier;
 public interface Observer {
     Observer NONE = new Observer() {};
 
+    /** Only its first start is told. */
     default void jobStarted(Arrival job, JobRecord record) {}
 
-    default void jobEnded(Arrival job) {}
+    default void jobEnded(Arrival job, JobRecord record) {}
 
     default void workerLeased(WorkerRecord worker) {}
 
@@ -29,9 +30,9 @@ public interface Observer {
             }
 
             @Override
-            public void jobEnded(Arrival job) {
-                first.jobEnded(job);
-                second.jobEnded(job);
+            public void jobEnded(Arrival job, JobRecord record) {
+                first.jobEnded(job, record);
+                second.jobEnded(job, record);
             }
 
             @Override

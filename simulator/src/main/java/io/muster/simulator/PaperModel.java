@@ -2,6 +2,7 @@ package io.muster.simulator;
 
 import io.muster.api.InvalidInputException;
 import io.muster.api.Micros;
+import io.muster.api.settings.Sharing;
 import java.util.AbstractCollection;
 import java.util.Collection;
 import java.util.Iterator;
@@ -64,6 +65,11 @@ public record PaperModel(double rate, double q, int jobsPerRun, int runs, long s
     @Override
     public long meanLeaseDelay() {
         return MEAN_DELAY;
+    }
+
+    @Override
+    public Sharing sharing() {
+        return Sharing.PLAIN;
     }
 
     private SplittableRandom randomOf(int run) {

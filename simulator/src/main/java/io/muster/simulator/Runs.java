@@ -57,7 +57,11 @@ record Runs(List<Measures> runs) {
                 busy,
                 idle,
                 overhead,
-                topUp);
+                topUp,
+                Math.round(number(Measures::missedDeadlines)),
+                number(Measures::idleness),
+                number(Measures::waste),
+                number(Measures::shareViolation));
     }
 
     private double number(ToDoubleFunction<Measures> measure) {

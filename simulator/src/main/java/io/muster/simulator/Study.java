@@ -1,7 +1,6 @@
 package io.muster.simulator;
 
 import io.muster.api.settings.PolicyName;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -10,12 +9,14 @@ public final class Study {
     /** A load, and the cost-performance efficiency that Moschakis and Karatza (2012) report for it. */
     public record Cell(double q, double rate, double publishedCpe) {
         public Comparison comparison(int jobs, int runs, long seed) {
-            Map<String, List<String>> pool = new HashMap<>(Map.of("maxWorkers", List.of("120")));
-            PaperModel.POOL.forEach((name, value) -> pool.put(name, List.of(value)));
+
             return new Comparison(
                     null,
                     new PaperModel(rate, q, jobs, runs, seed),
-                    Candidate.combinations(List.of(PolicyName.AFCFS, PolicyName.LJFS), pool));
+                    Candidate.combinations(
+                            List.of(PolicyName.AFCFS, PolicyName.LJFS),
+                            Map.of("maxWorkers", List.of("120")),
+                            PaperModel.POOL));
         }
     }
 

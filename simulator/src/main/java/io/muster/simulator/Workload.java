@@ -1,5 +1,6 @@
 package io.muster.simulator;
 
+import io.muster.api.settings.Sharing;
 import java.util.Collection;
 import java.util.List;
 
@@ -14,8 +15,19 @@ public interface Workload {
 
     long meanLeaseDelay();
 
+    Sharing sharing();
+
     static Workload of(List<Arrival> jobs) {
+        return of(jobs, Sharing.PLAIN);
+    }
+
+    static Workload of(List<Arrival> jobs, Sharing sharing) {
         return new Workload() {
+            @Override
+            public Sharing sharing() {
+                return sharing;
+            }
+
             @Override
             public int runs() {
                 return 1;

@@ -8,6 +8,7 @@ import io.muster.api.Micros;
 import io.muster.api.report.PolicyResult;
 import io.muster.api.settings.PolicyName;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.Sharing;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,6 +79,7 @@ class ComparisonTest {
         Runs runs = new Runs(LongStream.of(9, 10, 11)
                 .mapToObj(seconds -> Simulation.run(
                         PoolSettings.of("default", Map.of()),
+                        Sharing.PLAIN,
                         List.of(new Arrival("a", 0, seconds * Micros.SECOND, 1)),
                         Delays.fixed(0, 0),
                         Observer.NONE))

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import io.muster.api.Micros;
 import io.muster.api.report.Measures;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.Sharing;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,7 @@ class SimulationTest {
 
     private static Measures run(Map<String, String> pool, long delay, Arrival... jobs) {
         Delays delays = Delays.fixed(delay * Micros.SECOND, delay * Micros.SECOND);
-        return Simulation.run(PoolSettings.of("default", pool), List.of(jobs), delays, Observer.NONE);
+        return Simulation.run(PoolSettings.of("default", pool), Sharing.PLAIN, List.of(jobs), delays, Observer.NONE);
     }
 
     @Test
@@ -51,7 +52,11 @@ class SimulationTest {
                         new BigDecimal("0.65"),
                         BigDecimal.ZERO,
                         new BigDecimal("0.6"),
-                        BigDecimal.ZERO));
+                        BigDecimal.ZERO,
+                        0,
+                        0,
+                        0,
+                        0));
     }
 
     @Test

@@ -119,7 +119,7 @@ class DashboardIT extends SharedService {
             browser.open(api.url() + "/#/efficiency?period=7d");
             browser.awaitText(
                     "These are estimates, from replaying 2 jobs", "that were measured", "with a threshold of");
-            assertThat(browser.all(".scroll tbody tr")).hasSize(10);
+            assertThat(browser.all(".scroll tbody tr")).hasSize(13);
             assertThat(browser.all("#trade-off canvas")).hasSize(1);
             assertThat(browser.errors()).isEmpty();
         }

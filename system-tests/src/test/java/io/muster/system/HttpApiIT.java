@@ -215,7 +215,9 @@ class HttpApiIT extends SharedService {
                         PolicyResult::policy,
                         row -> row.measures().busySeconds())
                 .containsExactly(
-                        tuple("billed", "ljfs", total.busySeconds()), tuple("billed", "afcfs", total.busySeconds()));
+                        tuple("billed", "ljfs", total.busySeconds()),
+                        tuple("billed", "afcfs", total.busySeconds()),
+                        tuple("billed", "backfill", total.busySeconds()));
         assertThat(api.report("compare=false").comparison()).isNull();
         assertMetricsAgreeWith(total);
     }

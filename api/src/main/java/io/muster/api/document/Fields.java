@@ -100,6 +100,11 @@ public final class Fields {
                 .toList();
     }
 
+    /** A list, or a single value that stands for a list of one. */
+    public List<String> oneOrMore(String name) {
+        return isList(name) ? texts(name) : text(name).stream().toList();
+    }
+
     public Map<String, String> textMap(String name) {
         Fields section = section(name);
         Map<String, String> texts = new LinkedHashMap<>();

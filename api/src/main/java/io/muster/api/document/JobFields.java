@@ -4,6 +4,7 @@ import io.muster.api.Durations;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Json;
 import io.muster.api.Refusal;
+import io.muster.api.job.Deadline;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
 import java.util.List;
@@ -25,7 +26,13 @@ public final class JobFields {
             "gracePeriod",
             "retries",
             "maxAttempts",
-            "labels");
+            "labels",
+            "estimate",
+            "priority",
+            "preemptible",
+            "deadline",
+            "after",
+            "afterAny");
 
     private JobFields() {}
 
@@ -47,7 +54,9 @@ public final class JobFields {
         JobSpec.Builder job = JobSpec.builder(command)
                 .env(fields.textMap("env"))
                 .secrets(fields.texts("secrets"))
-                .labels(fields.textMap("labels"));
+                .labels(fields.textMap("labels"))
+                .after(fields.oneOrMore("after"))
+                .afterAny(fields.oneOrMore("afterAny"));
         fields.text("id").ifPresent(job::id);
         fields.text("name").ifPresent(job::name);
         fields.text("workdir").ifPresent(job::workdir);
@@ -59,6 +68,10 @@ public final class JobFields {
         fields.get("gracePeriod", Durations::parse).ifPresent(job::gracePeriod);
         fields.get("retries", Scalars::integer).ifPresent(job::retries);
         fields.get("maxAttempts", Scalars::integer).ifPresent(job::maxAttempts);
+        fields.get("estimate", Durations::parse).ifPresent(job::estimate);
+        fields.get("priority", Scalars::integer).ifPresent(job::priority);
+        fields.get("preemptible", Scalars::flag).ifPresent(job::preemptible);
+        fields.get("deadline", Deadline::parse).ifPresent(job::deadline);
         return job.build();
     }
 }

@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,9 +34,17 @@ public record JobSpec(
         Duration gracePeriod,
         int retries,
         int maxAttempts,
-        Map<String, String> labels) {
+        Map<String, String> labels,
+        @Nullable Duration estimate,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) int priority,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean preemptible,
+        @Nullable Deadline deadline,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> after,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> afterAny) {
 
     public static final int MAX_BYTES = 256 << 10;
+
+    public static final int MAX_PRIORITY = 1_000_000;
 
     private static final int DEFAULT_MAX_ATTEMPTS = 10;
     private static final int ATTEMPT_LIMIT = 1000;
@@ -59,6 +68,17 @@ public record JobSpec(
             Names.checkSecret("secrets", secret);
             check(!env.containsKey(secret), "secrets", "has " + secret + ", which env has too");
         }
+        check(
+                estimate == null || Micros.of(estimate) > 0,
+                "estimate",
+                "must be above 0; leave it out if it is not known");
+        check(
+                priority >= -MAX_PRIORITY && priority <= MAX_PRIORITY,
+                "priority",
+                "must be from -1,000,000 to 1,000,000");
+        check(!preemptible || maxAttempts > 1, "preemptible", "needs maxAttempts of at least 2, to run again");
+        after = ids("after", after);
+        afterAny = ids("afterAny", afterAny);
         secrets = List.copyOf(secrets);
         env = sortedCopy(env);
         labels = sortedCopy(labels);
@@ -83,7 +103,29 @@ public record JobSpec(
                 .gracePeriod(gracePeriod)
                 .retries(retries)
                 .maxAttempts(maxAttempts)
-                .labels(labels);
+                .labels(labels)
+                .estimate(estimate)
+                .priority(priority)
+                .preemptible(preemptible)
+                .deadline(deadline)
+                .after(after)
+                .afterAny(afterAny);
+    }
+
+    /** The ids of all the jobs that it waits for. */
+    public List<String> dependencies() {
+        return afterAny.isEmpty()
+                ? after
+                : Stream.concat(after.stream(), afterAny.stream()).distinct().toList();
+    }
+
+    /** JSON leaves an empty list out. */
+    private static List<String> ids(String field, @Nullable List<String> ids) {
+        if (ids == null || ids.isEmpty()) {
+            return List.of();
+        }
+        ids.forEach(each -> Names.check(field, each));
+        return ids.stream().distinct().toList();
     }
 
     private static Map<String, String> sortedCopy(Map<String, String> map) {
@@ -107,6 +149,12 @@ public record JobSpec(
         private int retries;
         private @Nullable Integer maxAttempts;
         private Map<String, String> labels = Map.of();
+        private @Nullable Duration estimate;
+        private int priority;
+        private boolean preemptible;
+        private @Nullable Deadline deadline;
+        private List<String> after = List.of();
+        private List<String> afterAny = List.of();
 
         private Builder(JobCommand command) {
             this.command = command;
@@ -182,6 +230,36 @@ public record JobSpec(
             return this;
         }
 
+        public Builder estimate(@Nullable Duration value) {
+            estimate = value;
+            return this;
+        }
+
+        public Builder priority(int value) {
+            priority = value;
+            return this;
+        }
+
+        public Builder preemptible(boolean value) {
+            preemptible = value;
+            return this;
+        }
+
+        public Builder deadline(@Nullable Deadline value) {
+            deadline = value;
+            return this;
+        }
+
+        public Builder after(List<String> value) {
+            after = value;
+            return this;
+        }
+
+        public Builder afterAny(List<String> value) {
+            afterAny = value;
+            return this;
+        }
+
         public JobSpec build() {
             // The default never takes away a retry that was asked for.
             int attempts = maxAttempts != null ? maxAttempts : Math.max(DEFAULT_MAX_ATTEMPTS, retries + 1);
@@ -200,7 +278,13 @@ public record JobSpec(
                     gracePeriod,
                     retries,
                     attempts,
-                    labels);
+                    labels,
+                    estimate,
+                    priority,
+                    preemptible,
+                    deadline,
+                    after,
+                    afterAny);
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.muster.api.job;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
@@ -10,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reason a code for the detail of {@code state}; later releases may add codes
  * @param startedAt the start of the first attempt
+ * @param expectedStartAt of a queued job's next attempt; only where a job is read, and as far as estimates tell
+ * @param dueAt its deadline, as a time
  * @param busySeconds the worker-seconds that its attempts held
  */
 public record JobView(
@@ -26,4 +29,6 @@ public record JobView(
         @Nullable Instant endedAt,
         List<AttemptView> attempts,
         double busySeconds,
-        BigDecimal busyCost) {}
+        BigDecimal busyCost,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant expectedStartAt,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant dueAt) {}

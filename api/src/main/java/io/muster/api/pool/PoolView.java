@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A pool's settings and load.
  *
+ * @param idleTimeout under {@code auto}, what that comes to at present
+ * @param waitCost null unless the policy is backfill
  * @param leaseFailure why the latest lease failed, while the pool backs off
  * @param drained whether it has been told to start no gangs
  */
@@ -26,4 +28,5 @@ public record PoolView(
         int runningJobs,
         double averageLoadFactor,
         @Nullable String leaseFailure,
-        boolean drained) {}
+        boolean drained,
+        @Nullable Double waitCost) {}

@@ -2,7 +2,13 @@ package io.muster.api.report;
 
 import java.math.BigDecimal;
 
-/** How jobs fared and what their workers cost. Lease time is exactly busy + idle + overhead. */
+/**
+ * How jobs fared and what their workers cost. Lease time is exactly busy + idle + overhead.
+ *
+ * @param idleness the fraction of ready workers' time in which they had no task
+ * @param waste the fraction of the jobs' worker time that went to those that missed their deadline
+ * @param shareViolation the fraction of it that would have to move between queues for each to have its weight's share
+ */
 public record Measures(
         long jobs,
         double meanWaitSeconds,
@@ -23,4 +29,8 @@ public record Measures(
         BigDecimal busyCost,
         BigDecimal idleCost,
         BigDecimal overheadCost,
-        BigDecimal topUpCost) {}
+        BigDecimal topUpCost,
+        long missedDeadlines,
+        double idleness,
+        double waste,
+        double shareViolation) {}

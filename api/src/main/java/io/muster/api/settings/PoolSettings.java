@@ -12,7 +12,12 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A set of like workers with one policy and one price. */
+/**
+ * A set of like workers with one policy and one price.
+ *
+ * @param idleTimeout null for {@code auto}
+ * @param waitCost the seconds of a worker that are worth paying to spare one task a second of waiting
+ */
 public record PoolSettings(
         String name,
         ProviderName provider,
@@ -20,7 +25,8 @@ public record PoolSettings(
         int minWorkers,
         int maxWorkers,
         double alfThreshold,
-        Duration idleTimeout,
+        @Nullable Duration idleTimeout,
+        double waitCost,
         BigDecimal pricePerHour,
         Duration minimumBilled,
         Duration leaseTimeout,
@@ -32,6 +38,8 @@ public record PoolSettings(
 
     private static final int LOCAL_MAX_WORKERS = 16;
     private static final int MAX_WORKERS = 120;
+    private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(1);
+    private static final double WAIT_COST = 1;
     private static final List<String> KNOWN = List.of(
             "provider",
             "policy",
@@ -39,6 +47,7 @@ public record PoolSettings(
             "maxWorkers",
             "alfThreshold",
             "idleTimeout",
+            "waitCost",
             "pricePerHour",
             "minimumBilled",
             "leaseTimeout",
@@ -55,6 +64,20 @@ public record PoolSettings(
         check(alfThreshold >= 0 && alfThreshold < ALF_CEILING, "alfThreshold", "must be at least 0 and below 1,000");
         check(pricePerHour.signum() >= 0, "pricePerHour", "must not be negative");
         check(!leaseTimeout.isZero(), "leaseTimeout", "must be above 0");
+        check(waitCost >= 0.01 && waitCost <= 1000, "waitCost", "must be from 0.01 to 1,000");
+        if (policy.isPublished()) {
+            check(idleTimeout != null, "idleTimeout", "auto needs policy backfill, not " + policy);
+            check(waitCost == WAIT_COST, "waitCost", "needs policy backfill; " + policy + " has alfThreshold instead");
+        } else {
+            check(
+                    alfThreshold == 0,
+                    "alfThreshold",
+                    "has no meaning under policy backfill, which has waitCost instead");
+            check(
+                    starvationLimit == null,
+                    "starvationLimit",
+                    "has no meaning under policy backfill, where no job starves");
+        }
         // Equal prices must be equal keys in the ledger.
         pricePerHour = new BigDecimal(pricePerHour.stripTrailingZeros().toPlainString());
     }
@@ -68,18 +91,24 @@ public record PoolSettings(
         fields.allowOnly(KNOWN);
         ProviderName provider = fields.get("provider", text -> Scalars.choice(text, ProviderName.class))
                 .orElse(ProviderName.LOCAL);
+        PolicyName policy = fields.get("policy", text -> Scalars.choice(text, PolicyName.class))
+                .orElse(PolicyName.AFCFS);
         return fields.build(() -> new PoolSettings(
                 name,
                 provider,
-                fields.get("policy", text -> Scalars.choice(text, PolicyName.class))
-                        .orElse(PolicyName.AFCFS),
+                policy,
                 fields.get("minWorkers", Scalars::integer).orElse(0),
                 fields.get("maxWorkers", Scalars::integer)
                         .orElse(provider == ProviderName.LOCAL ? LOCAL_MAX_WORKERS : MAX_WORKERS),
                 fields.get("alfThreshold", Scalars::decimal)
                         .orElse(BigDecimal.ZERO)
                         .doubleValue(),
-                fields.get("idleTimeout", Durations::parse).orElse(Duration.ofMinutes(1)),
+                fields.get("idleTimeout", PoolSettings::durationOrAuto)
+                        .orElse(defaultIdleTimeout(policy))
+                        .orElse(null),
+                fields.get("waitCost", Scalars::decimal)
+                        .map(BigDecimal::doubleValue)
+                        .orElse(WAIT_COST),
                 fields.get("pricePerHour", Scalars::decimal).orElse(new BigDecimal("0.10")),
                 fields.get("minimumBilled", Durations::parse).orElse(Duration.ZERO),
                 fields.get("leaseTimeout", Durations::parse).orElse(Duration.ofMinutes(10)),
@@ -89,20 +118,44 @@ public record PoolSettings(
                 WorkerTemplate.read(provider, fields)));
     }
 
-    public PoolSettings with(PolicyName other, double threshold) {
+    /**
+     * The same pool under a policy. Settings that do not carry over to it take their defaults.
+     *
+     * @param tradeOff its {@code alfThreshold}, or under backfill its {@code waitCost}
+     */
+    public PoolSettings with(PolicyName other, double tradeOff) {
+        boolean alike = other.isPublished() == policy.isPublished();
         return new PoolSettings(
                 name,
                 provider,
                 other,
                 minWorkers,
                 maxWorkers,
-                threshold,
-                idleTimeout,
+                other.isPublished() ? tradeOff : 0,
+                alike ? idleTimeout : defaultIdleTimeout(other).orElse(null),
+                other.isPublished() ? WAIT_COST : tradeOff,
                 pricePerHour,
                 minimumBilled,
                 leaseTimeout,
-                starvationLimit,
+                alike ? starvationLimit : null,
                 template);
+    }
+
+    /** The setting by which a policy trades waiting against cost. */
+    public double tradeOffUnder(PolicyName other) {
+        return other.isPublished() ? alfThreshold : waitCost;
+    }
+
+    static boolean isAuto(String text) {
+        return text.strip().equalsIgnoreCase("auto");
+    }
+
+    private static Optional<Duration> defaultIdleTimeout(PolicyName policy) {
+        return policy.isPublished() ? Optional.of(IDLE_TIMEOUT) : Optional.empty();
+    }
+
+    private static Optional<Duration> durationOrAuto(String text) {
+        return isAuto(text) ? Optional.empty() : Optional.of(Durations.parse(text));
     }
 
     private static Optional<Duration> durationOrOff(String text) {

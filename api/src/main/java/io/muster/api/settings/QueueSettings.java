@@ -5,10 +5,11 @@ import io.muster.api.Names;
 import io.muster.api.Text;
 import io.muster.api.document.Fields;
 import io.muster.api.document.Scalars;
+import io.muster.api.job.JobSpec;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,11 +17,23 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pools the only pools that they may run in; any, if this is empty
  * @param budget for the worker time that they hold in a month
+ * @param weight its share of a contested pool, against the weights of the others
+ * @param maxWorkers the most that its jobs may hold at once, in all pools together
  */
 public record QueueSettings(
-        List<String> secrets, List<String> pools, @Nullable BigDecimal budget, boolean waitsWhenSpent) {
+        List<String> secrets,
+        List<String> pools,
+        @Nullable BigDecimal budget,
+        boolean waitsWhenSpent,
+        double weight,
+        int maxWorkers,
+        int maxPriority,
+        boolean refusesLateJobs) {
+    public static final int UNLIMITED = Integer.MAX_VALUE;
+
     /** Of a queue that the settings do not name. */
-    public static final QueueSettings PLAIN = new QueueSettings(List.of(), List.of(), null, false);
+    public static final QueueSettings PLAIN =
+            new QueueSettings(List.of(), List.of(), null, false, 1, UNLIMITED, JobSpec.MAX_PRIORITY, false);
 
     private enum WhenSpent {
         WARN,
@@ -32,25 +45,63 @@ public record QueueSettings(
         }
     }
 
+    private enum WhenLate {
+        RUN,
+        REFUSE;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
     public QueueSettings {
+        InvalidInputException.check(weight >= 1e-6 && weight <= 1e6, "weight", "must be above 0 and at most 1,000,000");
+        InvalidInputException.check(maxWorkers >= 1, "maxWorkers", "must be at least 1");
+        InvalidInputException.check(maxPriority >= 0, "maxPriority", "must not be negative");
         InvalidInputException.check(budget == null || budget.signum() >= 0, "budget", "must not be negative");
         InvalidInputException.check(budget != null || !waitsWhenSpent, "whenSpent", "needs a budget");
         secrets.forEach(secret -> Names.checkSecret("secrets", secret));
     }
 
-    static QueueSettings read(Fields fields, Set<String> knownPools) {
-        fields.allowOnly(List.of("secrets", "pools", "budget", "whenSpent"));
+    static QueueSettings read(Fields fields, Map<String, PoolSettings> knownPools) {
+        fields.allowOnly(
+                List.of("secrets", "pools", "budget", "whenSpent", "weight", "maxWorkers", "maxPriority", "whenLate"));
         for (String pool : fields.texts("pools")) {
-            if (!knownPools.contains(pool)) {
+            if (!knownPools.containsKey(pool)) {
                 throw fields.error(
-                        "pools", Text.quote(pool) + " is not one of the pools: " + String.join(", ", knownPools));
+                        "pools",
+                        Text.quote(pool) + " is not one of the pools: " + String.join(", ", knownPools.keySet()));
             }
         }
-        return fields.build(() -> new QueueSettings(
+        QueueSettings queue = fields.build(() -> new QueueSettings(
                 fields.texts("secrets"),
                 fields.texts("pools"),
                 fields.get("budget", Scalars::decimal).orElse(null),
                 fields.get("whenSpent", text -> Scalars.choice(text, WhenSpent.class) == WhenSpent.WAIT)
+                        .orElse(false),
+                fields.get("weight", Scalars::decimal)
+                        .map(BigDecimal::doubleValue)
+                        .orElse(PLAIN.weight),
+                fields.get("maxWorkers", Scalars::integer).orElse(PLAIN.maxWorkers),
+                fields.get("maxPriority", Scalars::integer).orElse(PLAIN.maxPriority),
+                fields.get("whenLate", text -> Scalars.choice(text, WhenLate.class) == WhenLate.REFUSE)
                         .orElse(false)));
+        if (knownPools.values().stream()
+                .filter(pool -> queue.mayUse(pool.name()))
+                .allMatch(pool -> pool.policy().isPublished())) {
+            String problem = "needs policy backfill, which none of the queue's pools has";
+            if (queue.weight != PLAIN.weight) {
+                throw fields.error("weight", problem);
+            }
+            if (queue.refusesLateJobs) {
+                throw fields.error("whenLate", problem);
+            }
+        }
+        return queue;
+    }
+
+    public boolean mayUse(String pool) {
+        return pools.isEmpty() || pools.contains(pool);
     }
 }

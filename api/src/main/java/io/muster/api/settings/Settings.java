@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * All that the settings file says.
  *
  * @param kubernetes null unless a pool is on Kubernetes
- * @param queues the only queues allowed; any, if this is empty
  * @param secretsFolder has a file for each secret that jobs may name
  */
 public record Settings(
@@ -19,7 +18,7 @@ public record Settings(
         ZoneId timeZone,
         List<String> costLabels,
         KafkaSettings kafka,
-        Map<String, QueueSettings> queues,
+        Sharing sharing,
         List<IntakeTopic> intake,
         Map<String, PoolSettings> pools,
         @Nullable KubernetesSettings kubernetes,
@@ -32,7 +31,12 @@ public record Settings(
         return pools.size() == 1 ? pools.iterator().next() : Names.DEFAULT;
     }
 
+    /** The only queues allowed; any, if this is empty. */
+    public Map<String, QueueSettings> queues() {
+        return sharing.queues();
+    }
+
     public QueueSettings queue(String name) {
-        return queues.getOrDefault(name, QueueSettings.PLAIN);
+        return sharing.queue(name);
     }
 }

@@ -53,6 +53,7 @@ public final class SettingsReader {
                 "costLabels",
                 "kafka",
                 "queues",
+                "sharing",
                 "intake",
                 "pools",
                 "kubernetes",
@@ -63,14 +64,18 @@ public final class SettingsReader {
         KafkaSettings kafka = KafkaSettings.read(root.section("kafka")).withBootstrap(bootstrap);
 
         Map<String, PoolSettings> pools = pools(root.section("pools"), poolFlags);
-        Map<String, QueueSettings> queues = queues(root, pools.keySet());
+        Map<String, QueueSettings> queues = queues(root, pools);
+        if (!root.section("sharing").names().isEmpty()
+                && pools.values().stream().allMatch(pool -> pool.policy().isPublished())) {
+            throw root.error("sharing", "needs policy backfill, which none of the pools has");
+        }
         boolean onKubernetes = pools.values().stream().anyMatch(pool -> pool.provider() == ProviderName.KUBERNETES);
         return new Settings(
                 root.get("currency", SettingsReader::currency).orElse("USD"),
                 root.get("timeZone", SettingsReader::zone).orElse(ZoneOffset.UTC),
                 root.texts("costLabels"),
                 kafka,
-                queues,
+                Sharing.read(root.section("sharing"), queues),
                 intake(root, kafka, queues.keySet()),
                 pools,
                 onKubernetes ? KubernetesSettings.read(root.section("kubernetes")) : null,
@@ -80,7 +85,7 @@ public final class SettingsReader {
                 root.text("secretsFolder").orElse(null));
     }
 
-    private static Map<String, QueueSettings> queues(Fields root, Set<String> pools) {
+    private static Map<String, QueueSettings> queues(Fields root, Map<String, PoolSettings> pools) {
         Fields section = root.section("queues");
         Map<String, QueueSettings> queues = new LinkedHashMap<>();
         for (String name : section.names()) {

@@ -9,6 +9,7 @@ import io.muster.api.InvalidInputException;
 import io.muster.api.Json;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -42,6 +43,12 @@ class JobFileTest {
                 retries: 2
                 maxAttempts: 3
                 labels: {project: vision}
+                estimate: 20m
+                priority: -5
+                preemptible: yes
+                deadline: 2027-01-04 20:00:00 +02:00
+                after: prepare
+                afterAny: [a, b, a]
                 """).jobs().get(0);
 
         assertThat(spec)
@@ -60,7 +67,13 @@ class JobFileTest {
                         Duration.ofSeconds(5),
                         2,
                         3,
-                        Map.of("project", "vision")));
+                        Map.of("project", "vision"),
+                        Duration.ofMinutes(20),
+                        -5,
+                        true,
+                        Deadline.at(Instant.parse("2027-01-04T18:00:00Z")),
+                        List.of("prepare"),
+                        List.of("a", "b")));
         assertThat(JobFile.read(Json.write(spec)).jobs()).containsExactly(spec);
         assertThat(Json.read(Json.write(spec), JobSpec.class)).isEqualTo(spec);
     }
@@ -84,7 +97,13 @@ class JobFileTest {
                                 Duration.ofSeconds(30),
                                 0,
                                 10,
-                                Map.of())),
+                                Map.of(),
+                                null,
+                                0,
+                                false,
+                                null,
+                                List.of(),
+                                List.of())),
                         false));
     }
 

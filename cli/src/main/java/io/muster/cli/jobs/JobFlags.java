@@ -1,6 +1,8 @@
 package io.muster.cli.jobs;
 
 import io.muster.api.Names;
+import io.muster.api.document.Fields;
+import io.muster.api.job.Deadline;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
 import io.muster.cli.DurationFlag;
@@ -92,6 +94,37 @@ final class JobFlags {
             description = "A label.")
     Map<String, String> labels = new HashMap<>();
 
+    @Option(
+            names = "--estimate",
+            paramLabel = "TIME",
+            converter = DurationFlag.class,
+            description = "How long it should run (default: its time limit).")
+    @Nullable
+    Duration estimate;
+
+    @Option(names = "--priority", paramLabel = "N", description = "Higher goes first (default: 0).")
+    int priority;
+
+    @Option(names = "--preemptible", description = "A more urgent job may stop it; it then runs again.")
+    boolean preemptible;
+
+    @Option(
+            names = "--deadline",
+            paramLabel = "WHEN",
+            description = "To end by: a time such as 2027-01-04T18:00:00Z, or a duration such as 2h.")
+    @Nullable
+    String deadline;
+
+    @Option(names = "--after", paramLabel = "ID", split = ",", description = "A job that must succeed first.")
+    List<String> after = new ArrayList<>();
+
+    @Option(
+            names = "--after-any",
+            paramLabel = "ID",
+            split = ",",
+            description = "A job that must end first, in any way.")
+    List<String> afterAny = new ArrayList<>();
+
     JobSpec job(List<String> command) {
         JobSpec.Builder job = JobSpec.builder(JobCommand.of(command))
                 .id(Objects.requireNonNullElseGet(id, Names::newJobId))
@@ -105,9 +138,20 @@ final class JobFlags {
                 .queue(queue)
                 .timeLimit(timeLimit)
                 .retries(retries)
-                .labels(labels);
+                .labels(labels)
+                .estimate(estimate)
+                .priority(priority)
+                .preemptible(preemptible)
+                .after(after)
+                .afterAny(afterAny);
         Optional.ofNullable(gracePeriod).ifPresent(job::gracePeriod);
         Optional.ofNullable(maxAttempts).ifPresent(job::maxAttempts);
+        if (deadline != null) {
+            Fields.empty()
+                    .with(Map.of("deadline", deadline))
+                    .get("deadline", Deadline::parse)
+                    .ifPresent(job::deadline);
+        }
         return job.build();
     }
 }

@@ -3,12 +3,15 @@ package io.muster.cli.jobs;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.muster.api.Durations;
 import io.muster.api.Text;
 import io.muster.api.job.JobSpec;
+import io.muster.api.job.JobState;
 import io.muster.api.job.JobView;
 import io.muster.cli.show.Console;
 import io.muster.cli.show.Table;
 import io.muster.cli.show.Units;
+import java.time.Instant;
 import java.util.List;
 
 /** A job for people. */
@@ -21,7 +24,7 @@ final class JobText {
 
     static void printAll(JobView job) {
         JobSpec spec = job.spec();
-        new Table()
+        Table facts = new Table()
                 .add("Job", job.id() + (spec.name() == null ? "" : " (" + spec.name() + ")"))
                 .add("State", job.state())
                 .add("Reason", job.reason() + ": " + job.message())
@@ -43,8 +46,9 @@ final class JobText {
                 .add("Ended", Units.time(job.endedAt()))
                 .add(
                         "Busy",
-                        Units.seconds(job.busySeconds()) + " of worker time, costing " + Units.money(job.busyCost()))
-                .print();
+                        Units.seconds(job.busySeconds()) + " of worker time, costing " + Units.money(job.busyCost()));
+        addSharing(job, facts);
+        facts.print();
         if (!job.attempts().isEmpty()) {
             Table attempts = new Table("ATTEMPT", "STARTED", "RAN", "WORKERS", "OUTCOME");
             job.attempts()
@@ -56,6 +60,28 @@ final class JobText {
                             attempt.message()));
             Console.print("");
             attempts.print();
+        }
+    }
+
+    /** Only what applies, as most jobs have none of it. */
+    private static void addSharing(JobView job, Table facts) {
+        JobSpec spec = job.spec();
+        if (job.state() == JobState.QUEUED) {
+            facts.add(
+                    "Expected start", job.expectedStartAt() == null ? "not known" : Units.time(job.expectedStartAt()));
+        }
+        if (spec.estimate() != null) {
+            facts.add("Estimate", Durations.format(spec.estimate()));
+        }
+        if (spec.priority() != 0 || spec.preemptible()) {
+            facts.add("Priority", spec.priority() + (spec.preemptible() ? ", preemptible" : ""));
+        }
+        if (job.dueAt() != null) {
+            boolean missed = requireNonNullElse(job.endedAt(), Instant.now()).isAfter(job.dueAt());
+            facts.add("Deadline", Units.time(job.dueAt()) + (missed ? " (missed)" : ""));
+        }
+        if (!spec.dependencies().isEmpty()) {
+            facts.add("After", Text.shorten(String.join(", ", spec.dependencies()), 200));
         }
     }
 

@@ -45,7 +45,7 @@ public final class UpCommand implements Callable<Integer> {
     @Nullable
     String config;
 
-    @Option(names = "--policy", paramLabel = "NAME", description = "afcfs (the default) or ljfs.")
+    @Option(names = "--policy", paramLabel = "NAME", description = "afcfs (the default), ljfs or backfill.")
     @Nullable
     String policy;
 

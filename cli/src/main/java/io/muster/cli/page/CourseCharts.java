@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.muster.api.Micros;
 import io.muster.api.Text;
+import io.muster.api.settings.PoolSettings;
 import io.muster.cli.show.Units;
 import io.muster.simulator.recording.Recording;
 import io.muster.simulator.recording.Series;
@@ -39,11 +40,14 @@ final class CourseCharts {
                 List.of(new Chart.Key("c0", "busy"), new Chart.Key("leased", "leased")));
     }
 
-    Chart loadFactor(double threshold) {
+    Chart loadFactor(PoolSettings pool) {
+        double threshold = pool.alfThreshold();
         Axis y = upTo(Math.max(threshold, highest(recording.loadFactor())));
         return overTime(
                 "Average load factor",
-                "The pool leases while it is above the dashed threshold of " + Text.number(threshold) + ".",
+                pool.policy().isPublished()
+                        ? "The pool leases while it is above the dashed threshold of " + Text.number(threshold) + "."
+                        : "No task waits on a worker, so it is the share of ready workers that are busy.",
                 "tasks for each ready worker",
                 y,
                 List.of(

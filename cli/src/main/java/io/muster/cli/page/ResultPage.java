@@ -43,17 +43,18 @@ public record ResultPage(
                 .toList();
         IntFunction<Optional<String>> linkOf =
                 index -> detailed.contains(index) ? Optional.of(idOf(index)) : Optional.empty();
+        List<String> settings = ResultText.settingsOf(results);
         Map<String, Object> page = Map.of(
                 "source", source,
                 "summary", summary,
                 "skipped", result.skipped().entrySet(),
                 "intervals", results.get(0).confidence95() != null,
                 "tradeOff", TradeOffChart.of(results, linkOf),
-                "headings", new ResultText(results.get(0)).headings(),
+                "headings", ResultText.headings(settings),
                 "rows",
                         IntStream.range(0, results.size())
                                 .mapToObj(index -> new Row(
-                                        new ResultText(results.get(index)).cells(),
+                                        new ResultText(results.get(index)).cells(settings),
                                         results.get(index).pareto(),
                                         linkOf.apply(index)))
                                 .toList(),
@@ -71,7 +72,7 @@ public record ResultPage(
                 new ResultText(result.results().get(index)).flags(),
                 List.of(
                         course.workers(),
-                        course.loadFactor(candidates.get(index).pool().alfThreshold()),
+                        course.loadFactor(candidates.get(index).pool()),
                         course.waits(),
                         new TimelineChart(recording).chart()));
     }

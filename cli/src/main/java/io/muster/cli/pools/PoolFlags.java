@@ -39,9 +39,17 @@ public final class PoolFlags {
     @Option(
             names = "--idle-timeout",
             paramLabel = "TIME",
-            description = "Release a worker that has been empty this long (default: 60s).")
+            description = "Release a worker that has been empty this long (default: 60s; under backfill, auto).")
     void idleTimeout(String value) {
         settings.put("idleTimeout", value);
+    }
+
+    @Option(
+            names = "--wait-cost",
+            paramLabel = "X",
+            description = "Under backfill, the worker-seconds that a second of a task's wait is worth (default: 1).")
+    void waitCost(String value) {
+        settings.put("waitCost", value);
     }
 
     @Option(names = "--price-per-hour", paramLabel = "X", description = "Of one worker (default: 0.10).")

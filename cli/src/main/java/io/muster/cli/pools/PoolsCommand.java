@@ -46,7 +46,7 @@ public final class PoolsCommand implements Runnable {
                             pool.minWorkers(),
                             pool.maxWorkers(),
                             Text.number(pool.averageLoadFactor()),
-                            Text.number(pool.alfThreshold()),
+                            pool.waitCost() == null ? Text.number(pool.alfThreshold()) : null,
                             pool.runningJobs(),
                             pool.queuedJobs(),
                             Units.price(pool.pricePerHour())));

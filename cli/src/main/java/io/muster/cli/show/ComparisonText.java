@@ -10,13 +10,15 @@ public final class ComparisonText {
     private ComparisonText() {}
 
     public static void print(List<PolicyResult> rows) {
-        boolean sweep = !rows.get(0).settings().isEmpty();
+        List<String> settings = ResultText.settingsOf(rows);
+        boolean sweep = !settings.isEmpty();
         Stream<String> headings =
-                new ResultText(rows.get(0)).headings().stream().map(heading -> heading.toUpperCase(Locale.ROOT));
+                ResultText.headings(settings).stream().map(heading -> heading.toUpperCase(Locale.ROOT));
         Table table = new Table(
                 Stream.concat(headings, Stream.of(sweep ? "UNBEATEN" : "")).toArray(String[]::new));
         for (PolicyResult row : rows) {
-            table.add(Stream.concat(new ResultText(row).cells().stream(), Stream.of(sweep && row.pareto() ? "*" : ""))
+            table.add(Stream.concat(
+                            new ResultText(row).cells(settings).stream(), Stream.of(sweep && row.pareto() ? "*" : ""))
                     .toArray());
         }
         table.print();

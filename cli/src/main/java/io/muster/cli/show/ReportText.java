@@ -47,6 +47,12 @@ public final class ReportText {
                                 measures.busySeconds(),
                                 measures.idleSeconds(),
                                 measures.overheadSeconds()))
+                .add("Idleness", percent(measures.idleness()) + " of ready workers' time")
+                .add(
+                        "Waste",
+                        percent(measures.waste()) + " of jobs' time, with "
+                                + Text.count(measures.missedDeadlines(), "deadline") + " missed")
+                .add("Share violation", percent(measures.shareViolation()) + " of jobs' time")
                 .add(
                         "Cost (" + report.currency() + ")",
                         parts(
@@ -92,6 +98,10 @@ public final class ReportText {
             table.add(Stream.concat(group.key().values().stream(), figures).toArray());
         }
         table.print();
+    }
+
+    private static String percent(double fraction) {
+        return Text.number(100 * fraction) + "%";
     }
 
     private static <T> String parts(Function<T, String> unit, T total, T busy, T idle, T overhead) {

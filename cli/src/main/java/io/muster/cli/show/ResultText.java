@@ -26,11 +26,18 @@ public record ResultText(PolicyResult result) {
                         .collect(joining());
     }
 
-    public List<String> headings() {
+    /** Those that have a column. Not every policy has every one. */
+    public static List<String> settingsOf(List<PolicyResult> rows) {
+        return rows.stream()
+                .flatMap(row -> row.settings().keySet().stream())
+                .distinct()
+                .toList();
+    }
+
+    public static List<String> headings(List<String> settings) {
         return Stream.of(
                         Stream.of("policy"),
-                        result.settings().keySet().stream()
-                                .map(name -> flagOf(name).replace('-', ' ')),
+                        settings.stream().map(name -> flagOf(name).replace('-', ' ')),
                         Stream.of(
                                 "mean wait",
                                 "mean response",
@@ -43,7 +50,7 @@ public record ResultText(PolicyResult result) {
                 .toList();
     }
 
-    public List<String> cells() {
+    public List<String> cells(List<String> settings) {
         Measures measures = result.measures();
         Stream<String> figures = Stream.of(
                 Units.seconds(measures.meanWaitSeconds()),
@@ -53,7 +60,10 @@ public record ResultText(PolicyResult result) {
                 Units.percent(result.responseGainPercent()),
                 Units.percent(result.leaseGainPercent()),
                 cpe());
-        return Stream.of(Stream.of(result.policy()), result.settings().values().stream(), figures)
+        return Stream.of(
+                        Stream.of(result.policy()),
+                        settings.stream().map(name -> result.settings().getOrDefault(name, "-")),
+                        figures)
                 .flatMap(part -> part)
                 .toList();
     }

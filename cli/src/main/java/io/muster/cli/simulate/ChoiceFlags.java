@@ -15,7 +15,10 @@ import picocli.CommandLine.Option;
 
 /** The policies and settings to try. Each flag takes a list. */
 final class ChoiceFlags {
-    @Option(names = "--policy", paramLabel = "NAMES", description = "The first is the baseline (default: afcfs,ljfs).")
+    @Option(
+            names = "--policy",
+            paramLabel = "NAMES",
+            description = "Of afcfs, ljfs and backfill; the first is the baseline (default: afcfs,ljfs).")
     String policies = "afcfs,ljfs";
 
     @Mixin
@@ -35,15 +38,15 @@ final class ChoiceFlags {
     @Nullable
     String releaseDelay;
 
-    List<Candidate> candidates(Map<String, String> defaults) {
+    List<Candidate> candidates(Map<String, String> published) {
         Map<String, String> given = pool.settings();
         given.compute("leaseDelay", (name, absent) -> leaseDelay);
         given.compute("releaseDelay", (name, absent) -> releaseDelay);
         given.putIfAbsent("maxWorkers", "120");
-        defaults.forEach(given::putIfAbsent);
+
         Map<String, List<String>> choices = new LinkedHashMap<>();
         given.forEach((name, values) -> choices.put(name, split(values)));
-        return Candidate.combinations(policies(), choices);
+        return Candidate.combinations(policies(), choices, published);
     }
 
     private List<PolicyName> policies() {

@@ -16,7 +16,7 @@ final class ModelFlags {
     @Option(
             names = "--model",
             paramLabel = "paper",
-            description = "The published workload, with --alf-threshold 10 and --idle-timeout 0 by default.")
+            description = "The published workload. For afcfs and ljfs it sets --alf-threshold 10 and --idle-timeout 0.")
     @Nullable
     String model;
 

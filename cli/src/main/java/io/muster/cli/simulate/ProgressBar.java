@@ -1,5 +1,6 @@
 package io.muster.cli.simulate;
 
+import io.muster.policies.facts.JobRecord;
 import io.muster.simulator.Arrival;
 import io.muster.simulator.Observer;
 import java.util.Locale;
@@ -34,7 +35,7 @@ final class ProgressBar implements Observer, AutoCloseable {
     }
 
     @Override
-    public void jobEnded(Arrival job) {
+    public void jobEnded(Arrival job, JobRecord record) {
         done.increment();
     }
 

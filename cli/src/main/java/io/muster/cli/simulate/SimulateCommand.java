@@ -106,7 +106,9 @@ public final class SimulateCommand implements Callable<Integer> {
         InvalidInputException.check(
                 jobsOut == null
                         || (comparison.workload().runs() == 1
-                                && comparison.candidates().get(0).varied().isEmpty()),
+                                && comparison.candidates().stream()
+                                        .allMatch(
+                                                candidate -> candidate.varied().isEmpty())),
                 "--jobs-out",
                 "needs --runs 1 and one value for each setting, as its rows name only the policy");
         try (OutputFile csv = jobsOut == null ? null : new OutputFile("--jobs-out", jobsOut, trace.file);
@@ -159,12 +161,27 @@ public final class SimulateCommand implements Callable<Integer> {
         Map<String, String> settings = new LinkedHashMap<>();
         settings.put("maxWorkers", "at most " + Text.count(pool.maxWorkers(), "worker"));
         settings.put("pricePerHour", Units.price(pool.pricePerHour()) + " a worker-hour");
-        settings.put("alfThreshold", "ALF threshold " + Text.number(pool.alfThreshold()));
-        settings.put("idleTimeout", "idle timeout " + Durations.format(pool.idleTimeout()));
+        List<PoolSettings> pools =
+                comparison.candidates().stream().map(Candidate::pool).toList();
+        pools.stream()
+                .filter(each -> each.policy().isPublished())
+                .findFirst()
+                .ifPresent(published ->
+                        settings.put("alfThreshold", "ALF threshold " + Text.number(published.alfThreshold())));
+        settings.put(
+                "idleTimeout",
+                "idle timeout "
+                        + pools.stream()
+                                .map(each -> each.idleTimeout() == null ? "auto" : Durations.format(each.idleTimeout()))
+                                .distinct()
+                                .collect(joining(" or ")));
         settings.put(
                 "leaseDelay",
                 "lease delay " + Durations.format(Micros.toDuration(first.meanLeaseDelay(comparison.workload()))));
-        settings.keySet().removeAll(first.varied().keySet());
+        comparison
+                .candidates()
+                .forEach(candidate ->
+                        settings.keySet().removeAll(candidate.varied().keySet()));
         int runs = comparison.workload().runs();
         return (runs > 1 ? runs + " runs of " : "")
                 + Text.count(comparison.workload().jobs(0).size(), "job")

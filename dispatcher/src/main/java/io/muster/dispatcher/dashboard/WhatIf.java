@@ -3,6 +3,7 @@ package io.muster.dispatcher.dashboard;
 import io.muster.api.Micros;
 import io.muster.api.report.PolicyResult;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.Sharing;
 import io.muster.dispatcher.report.Period;
 import io.muster.dispatcher.report.Sample;
 import io.muster.dispatcher.report.Spending;
@@ -10,6 +11,7 @@ import io.muster.dispatcher.report.Statement;
 import io.muster.policies.facts.JobRecord;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -32,21 +34,26 @@ public record WhatIf(
         @Nullable String setting) {
     private static final List<Double> THRESHOLDS = List.of(0.0, 1.0, 2.0, 5.0, 10.0);
 
+    private static final List<Double> WAIT_COSTS = List.of(0.1, 1.0, 10.0);
+
     /** Replays are off by a few percent, so a smaller gain may be none. */
     private static final double LEAST_GAIN_PERCENT = 5;
 
-    static WhatIf of(Sample sample, Spending spending, Period period) {
+    static WhatIf of(Sample sample, Sharing sharing, Spending spending, Period period) {
         PoolSettings pool = sample.pool();
-        List<PolicyResult> results = sample.replay(THRESHOLDS);
+        List<PolicyResult> results = sample.replay(sharing, THRESHOLDS, WAIT_COSTS);
         // A replay runs on until its last worker has been released.
         long end = sample.jobs().stream().mapToLong(JobRecord::endedAt).max().orElseThrow()
-                + Micros.of(pool.idleTimeout())
+                + spending.state().waiting().outlook(pool.name()).idleTimeout()
                 + sample.releaseDelay();
         Period replayed = new Period(
                 sample.jobs().get(0).submission().at(), Math.min(end, Math.max(period.to(), spending.now())));
         int best = IntStream.range(0, results.size())
                 .filter(index ->
                         results.get(index).pareto() && results.get(index).cpe() >= LEAST_GAIN_PERCENT)
+                // A published policy would refuse what the jobs of a backfill pool may ask for.
+                .filter(index -> pool.policy().isPublished()
+                        || results.get(index).policy().equals(pool.policy().toString()))
                 .boxed()
                 .max(Comparator.comparingDouble(index -> results.get(index).cpe()))
                 .orElse(0);
@@ -65,13 +72,16 @@ public record WhatIf(
                         ? "Keep " + nameOf(advised)
                                 + ": no other setting gains 5% in response and lease time taken together."
                         : adviceFor(advised),
-                best == 0
-                        ? null
-                        : "pools:\n  %s:\n    policy: %s\n    alfThreshold: %s"
-                                .formatted(
-                                        pool.name(),
-                                        advised.policy(),
-                                        advised.settings().get("alfThreshold")));
+                best == 0 ? null : settingFor(pool, advised));
+    }
+
+    private static String settingFor(PoolSettings pool, PolicyResult advised) {
+        List<String> lines = new ArrayList<>(List.of("policy: " + advised.policy()));
+        advised.settings().forEach((name, value) -> lines.add(name + ": " + value));
+        if (pool.policy().isPublished() && advised.settings().containsKey("waitCost")) {
+            lines.addAll(List.of("idleTimeout: auto", "alfThreshold: 0", "starvationLimit: off"));
+        }
+        return "pools:\n  " + pool.name() + ":\n    " + String.join("\n    ", lines);
     }
 
     private static String adviceFor(PolicyResult result) {
@@ -81,7 +91,11 @@ public record WhatIf(
     }
 
     private static String nameOf(PolicyResult result) {
-        return result.policy() + " with a threshold of " + result.settings().get("alfThreshold");
+        String threshold = result.settings().get("alfThreshold");
+        return result.policy()
+                + (threshold == null
+                        ? " with a wait cost of " + result.settings().get("waitCost")
+                        : " with a threshold of " + threshold);
     }
 
     private static String change(double gainPercent, String better, String worse) {

@@ -2,6 +2,7 @@ package io.muster.dispatcher.dashboard;
 
 import io.muster.api.Micros;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.Sharing;
 import io.muster.dispatcher.report.Period;
 import io.muster.dispatcher.report.Sample;
 import io.muster.dispatcher.report.Spending;
@@ -29,6 +30,12 @@ public final class WhatIfs implements AutoCloseable {
     private final Map<List<String>, Made> made = new ConcurrentHashMap<>();
     private final AtomicBoolean working = new AtomicBoolean();
     private final ExecutorService thread = Executors.newSingleThreadExecutor(work -> new Thread(work, "what-if"));
+
+    private final Sharing sharing;
+
+    public WhatIfs(Sharing sharing) {
+        this.sharing = sharing;
+    }
 
     Optional<WhatIf> latest(Spending spending, PoolSettings pool, String periodName, Period period) {
         List<String> key = List.of(pool.name(), periodName);
@@ -63,7 +70,7 @@ public final class WhatIfs implements AutoCloseable {
                 ? last.whatIf()
                 : Optional.of(sample)
                         .filter(some -> !some.jobs().isEmpty())
-                        .map(some -> WhatIf.of(some, spending, period));
+                        .map(some -> WhatIf.of(some, sharing, spending, period));
         if (made.size() >= REMEMBERED) {
             made.clear();
         }

@@ -65,8 +65,18 @@ final class Problems {
 
     private static Problem of(InvalidInputException refusal) {
         int status = switch (refusal.refusal()) {
-            case MALFORMED, INVALID, UNKNOWN_FIELD, TOO_LARGE, TOO_WIDE, UNKNOWN_POOL, UNKNOWN_QUEUE, WRONG_TOPIC ->
-                400;
+            case MALFORMED,
+                    INVALID,
+                    UNKNOWN_FIELD,
+                    TOO_LARGE,
+                    TOO_WIDE,
+                    UNKNOWN_POOL,
+                    UNKNOWN_QUEUE,
+                    WRONG_TOPIC,
+                    UNSUPPORTED,
+                    UNKNOWN_DEPENDENCY,
+                    DEPENDENCY_CYCLE,
+                    DEADLINE -> 400;
             case FORBIDDEN -> 403;
             case UNKNOWN_JOB -> 404;
             case ID_CONFLICT -> 409;

@@ -67,7 +67,7 @@ public class SubmissionResource {
             responseCode = "200",
             description = "Already accepted; nothing changed",
             content = @Content(schema = @Schema(oneOf = {JobView.class, JobView[].class})))
-    @APIResponse(responseCode = "400", description = "Invalid")
+    @APIResponse(responseCode = "400", description = "Invalid, or it could not run as asked")
     @APIResponse(responseCode = "403", description = "Not the caller's queue, or not the queue's pool or secret")
     @APIResponse(responseCode = "409", description = "The id is another job's")
     @APIResponse(responseCode = "413", description = "Past the limits of one request")

@@ -12,7 +12,9 @@ import io.muster.api.settings.Settings;
 import io.muster.dispatcher.FatalException;
 import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.WorkerRecord;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -37,6 +39,7 @@ public record Admission(Settings settings) {
                             + String.join(", ", settings.queues().keySet()));
         }
         checkAllowed(spec, poolName, queue);
+        checkSharing(spec, pool, queue);
         if (spec.tasks() > pool.maxWorkers()) {
             throw new InvalidInputException(
                     Refusal.TOO_WIDE,
@@ -64,7 +67,7 @@ public record Admission(Settings settings) {
         return pool;
     }
 
-    /** What has been admitted must still have its pool. */
+    /** What has been admitted must still have its pool, and a policy that honours it. */
     public void checkPoolsOf(State state) {
         Stream<String> inUse = Stream.concat(
                 state.jobs()
@@ -76,11 +79,63 @@ public record Admission(Settings settings) {
             throw new FatalException("pool " + pool
                     + " still has jobs or workers, but is not in the settings; put it back until they have ended");
         });
+        state.jobs()
+                .queued()
+                .forEach(job -> unsupported(job.spec(), pool(job.submission().pool()))
+                        .ifPresent(field -> {
+                            throw new FatalException("job " + job.id() + " waits in pool "
+                                    + job.submission().pool() + " and has the field " + field
+                                    + ", which needs policy backfill; keep that policy until it has ended");
+                        }));
+    }
+
+    /** The first of the job's fields that the pool's policy cannot honour. */
+    private static Optional<String> unsupported(JobSpec spec, PoolSettings pool) {
+        Map<String, Boolean> given = Map.of(
+                "priority",
+                spec.priority() != 0,
+                "preemptible",
+                spec.preemptible(),
+                "deadline",
+                spec.deadline() != null);
+        return pool.policy().isPublished()
+                ? given.keySet().stream().filter(given::get).sorted().findFirst()
+                : Optional.empty();
+    }
+
+    private void checkSharing(JobSpec spec, PoolSettings pool, String queue) {
+        QueueSettings allowed = settings.queue(queue);
+        unsupported(spec, pool).ifPresent(field -> {
+            throw new InvalidInputException(
+                    Refusal.UNSUPPORTED,
+                    field + " needs policy backfill, but pool " + pool.name() + " has " + pool.policy());
+        });
+        if (spec.tasks() > allowed.maxWorkers()) {
+            throw new InvalidInputException(
+                    Refusal.TOO_WIDE,
+                    "the job needs " + spec.tasks() + " workers, but maxWorkers of queue " + queue + " is "
+                            + allowed.maxWorkers());
+        }
+        if (spec.priority() > allowed.maxPriority()) {
+            throw new InvalidInputException(
+                    Refusal.FORBIDDEN,
+                    "priority is " + spec.priority() + ", but maxPriority of queue " + queue + " is "
+                            + allowed.maxPriority());
+        }
+        if (allowed.refusesLateJobs()
+                && spec.deadline() != null
+                && spec.estimate() == null
+                && spec.timeLimit() == null) {
+            throw new InvalidInputException(
+                    Refusal.DEADLINE,
+                    "queue " + queue
+                            + " refuses jobs that would be late, so a deadline needs an estimate or a timeLimit");
+        }
     }
 
     private void checkAllowed(JobSpec spec, String pool, String queue) {
         QueueSettings allowed = settings.queue(queue);
-        if (!allowed.pools().isEmpty() && !allowed.pools().contains(pool)) {
+        if (!allowed.mayUse(pool)) {
             throw new InvalidInputException(
                     Refusal.FORBIDDEN,
                     "queue " + queue + " may not use pool " + pool + ", only " + String.join(", ", allowed.pools()));

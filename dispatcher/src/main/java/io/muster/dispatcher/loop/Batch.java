@@ -7,6 +7,7 @@ import io.muster.api.Json;
 import io.muster.api.Refusal;
 import io.muster.api.event.Rejection;
 import io.muster.api.job.JobSpec;
+import io.muster.api.job.JobState;
 import io.muster.api.report.BudgetView;
 import io.muster.dispatcher.state.Entry;
 import io.muster.dispatcher.state.Jobs;
@@ -54,14 +55,18 @@ public final class Batch {
                 throw new InvalidInputException(Refusal.ID_CONFLICT, "the id '" + id + "' belongs to a different job");
             }
         }
+        List<JobSpec> inOrder = List.copyOf(DependencyOrder.of(fresh, id -> find(id).isPresent()));
         long weight = fresh.values().stream().mapToLong(StoredJob::weightOf).sum();
         if (!fresh.isEmpty()) {
             capacity.checkRoomFor(unfinished.plus(fresh.size(), weight));
         }
+        scheduler.objectionTo(inOrder).ifPresent(objection -> {
+            throw new InvalidInputException(Refusal.DEADLINE, objection);
+        });
         unfinished = unfinished.plus(fresh.size(), weight);
         bytes += weight;
         accepted.putAll(fresh);
-        fresh.values().forEach(job -> scheduler.submit(job, user));
+        inOrder.forEach(job -> scheduler.submit(job, user, this::hasFailed));
         return fresh.size();
     }
 
@@ -138,6 +143,15 @@ public final class Batch {
 
     Collection<Entry.Position> positions() {
         return positions.values();
+    }
+
+    private boolean hasFailed(String id) {
+        return draft.state()
+                .jobs()
+                .find(id)
+                .map(job -> job.record().state())
+                .filter(state -> state.isFinal() && state != JobState.SUCCEEDED)
+                .isPresent();
     }
 
     private Optional<JobSpec> find(String id) {

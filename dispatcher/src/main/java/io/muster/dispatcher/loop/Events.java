@@ -30,8 +30,8 @@ final class Events {
             if (change instanceof Change.OfJob ofJob) {
                 JobRecord job = ofJob.job();
                 nameOf(ofJob.step(), job)
-                        .ifPresent(name -> events.add(Event.of(
-                                source, "muster.job." + name, job.id(), time, views.jobWithoutEnvValues(job))));
+                        .ifPresent(name -> events.add(
+                                Event.of(source, "muster.job." + name, job.id(), time, views.job(job, false, null))));
             } else if (change instanceof Change.OfWorker ofWorker) {
                 WorkerRecord worker = ofWorker.worker();
                 nameOf(ofWorker.step())

@@ -11,12 +11,15 @@ import io.muster.dispatcher.state.Views;
 import io.muster.policies.Change;
 import io.muster.policies.Decisions;
 import io.muster.policies.Outlook;
+import io.muster.policies.Past;
 import io.muster.policies.Scheduler;
+import io.muster.policies.experience.Experience;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.ledger.Ledger;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 
 /** The scheduler from one opening of the journal until a commit fails, when all of it is dropped. */
 final class Term {
@@ -37,20 +40,17 @@ final class Term {
         this.journal = journal;
         this.outputEnd = outputEnd;
         this.state = state;
-        List<JobRecord> unfinished = state.jobs()
-                .arrivedBefore(Long.MAX_VALUE)
-                .filter(job -> !job.state().isFinal())
-                .toList();
         new Admission(settings).checkPoolsOf(state);
-        this.scheduler = new Scheduler(
-                settings.pools().values(),
-                state.progress().counters(),
-                state.workers().leased(),
-                unfinished);
-        state.controls().heldQueues().forEach(queue -> scheduler.setHeld(queue, true));
-        state.controls().drainedPools().stream()
-                .filter(settings.pools()::containsKey)
-                .forEach(pool -> scheduler.setDrained(pool, true));
+        List<JobRecord> unfinished =
+                state.jobs().oldestFirst().filter(job -> !job.state().isFinal()).toList();
+        Experience experience = Experience.of(
+                settings.sharing(),
+                state.jobs().oldestFirst(),
+                Stream.concat(state.workers().goneSince(0).stream(), state.workers().leased().stream()));
+        this.scheduler = state.controls()
+                .restore(
+                        settings,
+                        new Past(state.progress().counters(), state.workers().leased(), unfinished, experience));
     }
 
     State state() {
@@ -85,7 +85,7 @@ final class Term {
         }
         Map<String, Outlook> outlooks =
                 settings.pools().keySet().stream().collect(toMap(pool -> pool, scheduler::outlook));
-        State next = draft.state().with(state.waiting().after(decisions.changes(), outlooks));
+        State next = draft.state().with(state.waiting().after(decisions.changes(), outlooks, scheduler.experience()));
         if (mustWrite) {
             journal.commit(new Journal.Commit(
                     draft.entries(),

@@ -186,7 +186,7 @@ public final class MusterMetrics implements CommitListener {
         registry.gauge(
                 named(
                         "muster_longest_wait_seconds",
-                        "Of the jobs that are yet to start, unless a budget or a drain holds them"),
+                        "Of the jobs that are yet to start, unless a budget, a drain or a dependency holds them"),
                 () -> longestWait(pool),
                 ofPool);
     }
@@ -200,6 +200,7 @@ public final class MusterMetrics implements CommitListener {
                 : state.jobs()
                         .queued()
                         .filter(job -> job.attempts().isEmpty())
+                        .filter(job -> !state.waiting().awaitsOthers(job.id()))
                         .map(JobRecord::submission)
                         .filter(job -> job.pool().equals(pool)
                                 && !state.controls().budgetOf(job.queue()).holdsJobs())

@@ -2,6 +2,7 @@ package io.muster.dispatcher.report;
 
 import io.muster.api.report.PolicyResult;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.Sharing;
 import io.muster.dispatcher.state.State;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,6 +13,12 @@ public final class Replays {
     private static final int REMEMBERED = 64;
 
     private final Map<Object, List<PolicyResult>> remembered = new LinkedHashMap<>();
+
+    private final Sharing sharing;
+
+    public Replays(Sharing sharing) {
+        this.sharing = sharing;
+    }
 
     public List<PolicyResult> compareLastDay(State state, PoolSettings pool, long now) {
         return compare(state, pool, Period.lastDay(now));
@@ -25,7 +32,7 @@ public final class Replays {
 
     private synchronized List<PolicyResult> replay(Sample sample) {
         List<PolicyResult> results =
-                remembered.computeIfAbsent(sample.fingerprint(), missing -> sample.replay(List.of()));
+                remembered.computeIfAbsent(sample.fingerprint(), missing -> sample.replay(sharing));
         if (remembered.size() > REMEMBERED) {
             remembered.remove(remembered.keySet().iterator().next());
         }

@@ -106,7 +106,7 @@ public final class Reports {
                 .sorted(grouping.order())
                 .map(key -> new Report.Group(
                         key,
-                        times.getOrDefault(key, new JobTimes(0))
+                        times.getOrDefault(key, new JobTimes(0, settings.sharing()))
                                 .measures(bills.getOrDefault(key, Bill.of(new Tally())))))
                 .toList();
     }
@@ -127,8 +127,8 @@ public final class Reports {
         }
     }
 
-    private static JobTimes timesFor(State state) {
-        return new JobTimes((int) state.jobs().finished().count());
+    private JobTimes timesFor(State state) {
+        return new JobTimes((int) state.jobs().finished().count(), settings.sharing());
     }
 
     private static Account accountOf(JobRecord job) {

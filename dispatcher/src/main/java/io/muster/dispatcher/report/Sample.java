@@ -5,6 +5,7 @@ import io.muster.api.Text;
 import io.muster.api.report.PolicyResult;
 import io.muster.api.settings.PolicyName;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.Sharing;
 import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.WorkerRecord;
@@ -41,26 +42,49 @@ public record Sample(PoolSettings pool, List<JobRecord> jobs, long leaseDelay, l
                         .mapToLong(worker -> worker.goneAt() - worker.releasedAt())));
     }
 
-    /** Under every policy at each of these thresholds, with the pool's own settings first, as the baseline. */
-    public List<PolicyResult> replay(List<Double> otherThresholds) {
+    /** Under the pool's own settings, as the baseline, and then under every other policy. */
+    public List<PolicyResult> replay(Sharing sharing) {
+        return replay(sharing, policies().map(policy -> candidate(policy, pool.tradeOffUnder(policy), Map.of())));
+    }
+
+    /** The same, and also at these values of each policy's trade-off. */
+    public List<PolicyResult> replay(Sharing sharing, List<Double> thresholds, List<Double> waitCosts) {
+        return replay(
+                sharing,
+                policies()
+                        .flatMap(policy -> Stream.concat(
+                                        Stream.of(pool.tradeOffUnder(policy)),
+                                        (policy.isPublished() ? thresholds : waitCosts).stream())
+                                .distinct()
+                                .map(value -> candidate(
+                                        policy,
+                                        value,
+                                        Map.of(
+                                                policy.isPublished() ? "alfThreshold" : "waitCost",
+                                                Text.number(value))))));
+    }
+
+    private List<PolicyResult> replay(Sharing sharing, Stream<Candidate> candidates) {
         List<Arrival> arrivals = jobs.stream()
                 .map(job -> new Arrival(
                         job.id(),
                         job.submission().at(),
                         job.runTime(),
-                        job.spec().tasks()))
+                        job.spec().tasks(),
+                        job.spec()))
                 .toList();
-        List<Candidate> candidates = Stream.concat(Stream.of(pool.alfThreshold()), otherThresholds.stream())
-                .distinct()
-                .flatMap(threshold -> Stream.concat(Stream.of(pool.policy()), Stream.of(PolicyName.values()))
-                        .distinct()
-                        .map(policy -> new Candidate(
-                                pool.with(policy, threshold),
-                                Micros.toDuration(leaseDelay),
-                                Micros.toDuration(releaseDelay),
-                                otherThresholds.isEmpty() ? Map.of() : Map.of("alfThreshold", Text.number(threshold)))))
-                .toList();
-        return new Comparison(pool.name(), Workload.of(arrivals), candidates).runInOrder(Comparison.Observers.NONE);
+        return new Comparison(pool.name(), Workload.of(arrivals, sharing), candidates.toList())
+                .runInOrder(Comparison.Observers.NONE);
+    }
+
+    private Stream<PolicyName> policies() {
+        return Stream.concat(Stream.of(pool.policy()), Stream.of(PolicyName.values()))
+                .distinct();
+    }
+
+    private Candidate candidate(PolicyName policy, double tradeOff, Map<String, String> varied) {
+        return new Candidate(
+                pool.with(policy, tradeOff), Micros.toDuration(leaseDelay), Micros.toDuration(releaseDelay), varied);
     }
 
     /** Finished jobs never change, so two samples with the same fingerprint give the same replays. */

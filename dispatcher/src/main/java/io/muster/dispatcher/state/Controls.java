@@ -1,5 +1,8 @@
 package io.muster.dispatcher.state;
 
+import io.muster.api.settings.Settings;
+import io.muster.policies.Past;
+import io.muster.policies.Scheduler;
 import java.util.List;
 import org.pcollections.HashTreePMap;
 import org.pcollections.HashTreePSet;
@@ -23,6 +26,14 @@ public record Controls(PSet<String> drainedPools, PMap<String, Entry.Budget> bud
                 .filter(Entry.Budget::holdsJobs)
                 .map(Entry.Budget::queue)
                 .toList();
+    }
+
+    /** A scheduler that carries on under these controls. */
+    public Scheduler restore(Settings settings, Past past) {
+        Scheduler scheduler = new Scheduler(settings.pools().values(), settings.sharing(), past);
+        heldQueues().forEach(queue -> scheduler.setHeld(queue, true));
+        drainedPools.stream().filter(settings.pools()::containsKey).forEach(pool -> scheduler.setDrained(pool, true));
+        return scheduler;
     }
 
     Controls with(Entry.Pool pool) {

@@ -64,6 +64,10 @@ public final class Jobs {
                 .map(StoredJob::record);
     }
 
+    public Stream<JobRecord> oldestFirst() {
+        return byArrival.values().stream().map(StoredJob::record);
+    }
+
     /** Oldest first. */
     public Stream<JobRecord> queued() {
         return queued.values().stream();

@@ -30,6 +30,8 @@ public record StoredJob(JobRecord record, List<OutputRange> outputs, long weight
         Stream<String> texts = Stream.of(
                         spec.command().argv(),
                         spec.secrets(),
+                        spec.after(),
+                        spec.afterAny(),
                         spec.env().keySet(),
                         spec.env().values(),
                         spec.labels().keySet(),

@@ -34,14 +34,18 @@ public record Views(State state, long now) {
     private record Status(String reason, String message) {}
 
     public JobView job(JobRecord job) {
-        return job(job, job.spec());
+        return job(job, true, null);
     }
 
-    /** For events, and for callers who do not act for the job's queue. */
-    public JobView jobWithoutEnvValues(JobRecord job) {
+    /** Values of {@code env} are left out of events, and for callers who do not act for the job's queue. */
+    public JobView job(JobRecord job, boolean withEnvValues, @Nullable Instant expectedStart) {
+        return view(job, withEnvValues ? job.spec() : withoutEnvValues(job), expectedStart);
+    }
+
+    private static JobSpec withoutEnvValues(JobRecord job) {
         Map<String, String> names = new HashMap<>(job.spec().env());
         names.replaceAll((name, value) -> "");
-        return job(job, job.spec().toBuilder().env(names).build());
+        return job.spec().toBuilder().env(names).build();
     }
 
     public WorkerView worker(WorkerRecord worker) {
@@ -76,7 +80,7 @@ public record Views(State state, long now) {
                 pool.minWorkers(),
                 pool.maxWorkers(),
                 pool.alfThreshold(),
-                pool.idleTimeout(),
+                Micros.toDuration(outlook.idleTimeout()),
                 pool.pricePerHour(),
                 outlook.load().leasing(),
                 (int) state.workers().count(pool.name(), WorkerState.READY),
@@ -85,10 +89,11 @@ public record Views(State state, long now) {
                 (int) state.jobs().count(pool.name(), JobState.RUNNING),
                 outlook.load().factor(),
                 outlook.load().backingOff() ? outlook.trouble() : null,
-                outlook.drained());
+                outlook.drained(),
+                pool.policy().isPublished() ? null : pool.waitCost());
     }
 
-    private JobView job(JobRecord job, JobSpec spec) {
+    private JobView view(JobRecord job, JobSpec spec, @Nullable Instant expectedStart) {
         Tally tally = new Tally();
         job.attempts().forEach(attempt -> tally.add(Charge.of(job.submission(), attempt, List.of()), 0, now));
         Bill bill = Bill.of(tally);
@@ -108,7 +113,9 @@ public record Views(State state, long now) {
                 instant(job.endedAt()),
                 job.attempts().stream().map(Views::attempt).toList(),
                 Micros.toSeconds(bill.usage().busy()),
-                bill.busy());
+                bill.busy(),
+                expectedStart,
+                instant(job.submission().dueAt()));
     }
 
     private Status statusOf(JobRecord job) {
@@ -161,7 +168,7 @@ public record Views(State state, long now) {
                 .getOrDefault(job.id(), Place.onArrival(job.spec().tasks()));
         return state.waiting()
                 .outlook(job.submission().pool())
-                .explain(place, worker -> state.jobs().dutyOf(worker).isPresent());
+                .explain(job.id(), place, worker -> state.jobs().dutyOf(worker).isPresent());
     }
 
     private static AttemptView attempt(AttemptRecord attempt) {

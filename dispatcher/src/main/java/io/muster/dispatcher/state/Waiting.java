@@ -2,9 +2,11 @@ package io.muster.dispatcher.state;
 
 import static java.util.Objects.requireNonNull;
 
+import io.muster.api.settings.Sharing;
 import io.muster.policies.Change;
 import io.muster.policies.Outlook;
 import io.muster.policies.Place;
+import io.muster.policies.experience.Experience;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,10 +22,15 @@ import org.pcollections.PMap;
  * @param queueLengths by worker id
  * @param outlooks by pool
  */
-public record Waiting(PMap<String, Place> places, PMap<String, Integer> queueLengths, Map<String, Outlook> outlooks) {
-    static final Waiting NONE = new Waiting(HashTreePMap.empty(), HashTreePMap.empty(), Map.of());
+public record Waiting(
+        PMap<String, Place> places,
+        PMap<String, Integer> queueLengths,
+        Map<String, Outlook> outlooks,
+        Experience experience) {
+    static final Waiting NONE =
+            new Waiting(HashTreePMap.empty(), HashTreePMap.empty(), Map.of(), new Experience(Sharing.PLAIN));
 
-    public Waiting after(List<Change> changes, Map<String, Outlook> newOutlooks) {
+    public Waiting after(List<Change> changes, Map<String, Outlook> newOutlooks, Experience learnt) {
         // Most jobs are placed and started by one decision, so only the last word on each counts.
         Map<String, Optional<Place>> moves = new HashMap<>();
         for (Change change : changes) {
@@ -40,7 +47,12 @@ public record Waiting(PMap<String, Place> places, PMap<String, Integer> queueLen
             lengths = counted(counted(lengths, places.get(move.getKey()), -1), to, 1);
             newPlaces = to == null ? newPlaces.minus(move.getKey()) : newPlaces.plus(move.getKey(), to);
         }
-        return new Waiting(newPlaces, lengths, newOutlooks);
+        return new Waiting(newPlaces, lengths, newOutlooks, learnt);
+    }
+
+    public boolean awaitsOthers(String job) {
+        Place place = places.get(job);
+        return place != null && place.hold() != null && place.hold().reason() == Outlook.Reason.DEPENDENCY;
     }
 
     public Outlook outlook(String pool) {

@@ -13,6 +13,7 @@ import io.muster.api.report.Measures;
 import io.muster.api.report.PolicyResult;
 import io.muster.api.report.Report;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.Sharing;
 import io.muster.dispatcher.loop.History;
 import io.muster.policies.ledger.Bill;
 import java.math.BigDecimal;
@@ -48,7 +49,7 @@ class ReportsTest {
                 Grouping.parse(List.of(by), history.settings.costLabels()),
                 Statement.Idle.SEPARATE,
                 true);
-        return new Reports(history.settings, new Replays()).report(history.state(), history.now, query);
+        return new Reports(history.settings, new Replays(Sharing.PLAIN)).report(history.state(), history.now, query);
     }
 
     private static double overlap(long from, long to, Period period, long now) {
@@ -124,11 +125,11 @@ class ReportsTest {
     void theSameJobsAreReplayedOnce() {
         History history = new History(SETTINGS, 1).live(100);
         PoolSettings pool = history.settings.pools().get("default");
-        Replays replays = new Replays();
+        Replays replays = new Replays(Sharing.PLAIN);
 
         List<PolicyResult> first = replays.compare(history.state(), pool, new Period(0, history.now + 1));
 
-        assertThat(first).extracting(PolicyResult::policy).containsExactly("afcfs", "ljfs");
+        assertThat(first).extracting(PolicyResult::policy).containsExactly("afcfs", "ljfs", "backfill");
         assertThat(first.get(0).leaseDelaySeconds()).isBetween(1.0, 1200.0);
         assertThat(replays.compare(history.state(), pool, new Period(1, history.now + 2)))
                 .isSameAs(first);
@@ -165,7 +166,7 @@ class ReportsTest {
         history.restartWith(SETTINGS.replace("0.37", "1.13").replace("[project]", "[project, team]")
                         + "limits: {finishedJobs: 20}")
                 .live(250);
-        Reports reports = new Reports(history.settings, new Replays());
+        Reports reports = new Reports(history.settings, new Replays(Sharing.PLAIN));
         Period all = new Period(History.START - Micros.HOUR, history.now + 1);
         Report whole = report(history, all, "");
         BigDecimal bill = whole.measures().cost();
@@ -207,7 +208,7 @@ class ReportsTest {
     @Test
     void whatIsNotUsedIsSharedOutInProportionToUse() {
         History history = new History(SETTINGS, 1).live(400);
-        Report report = new Reports(history.settings, new Replays())
+        Report report = new Reports(history.settings, new Replays(Sharing.PLAIN))
                 .report(
                         history.state(),
                         history.now,

@@ -4,6 +4,7 @@ import io.muster.api.Micros;
 import io.muster.api.agent.TaskResult;
 import io.muster.api.event.Event;
 import io.muster.api.job.AttemptView;
+import io.muster.api.job.JobState;
 import io.muster.api.job.JobView;
 import io.muster.api.pool.WorkerState;
 import io.muster.api.pool.WorkerView;
@@ -38,6 +39,7 @@ final class Audit {
 
     final List<Long> garbage = new ArrayList<>();
     final List<String> history = new ArrayList<>();
+    final Set<String> reasons = new HashSet<>();
     State truth = State.EMPTY;
 
     private final Run run;
@@ -45,7 +47,7 @@ final class Audit {
     private final Map<String, Pod.Task> tasks = new HashMap<>();
     private final Map<Pod.Task, Long> supersededAt = new HashMap<>();
     private final Set<String> everOrdered = new HashSet<>();
-    private final Set<String> ended = new HashSet<>();
+    private final Map<String, JobState> ended = new HashMap<>();
     private final List<Long> rejected = new ArrayList<>();
     private long leaseTime;
     private long busyTime;
@@ -83,6 +85,12 @@ final class Audit {
                 .filter(worker -> worker.state() != WorkerState.RELEASING)
                 .count();
         hold(wanted <= run.settings.pools().get("default").maxWorkers(), "a pool stays within its maximum", wanted);
+        int held = truth.jobs().begun().stream()
+                .filter(job -> job.state() == JobState.RUNNING
+                        && job.submission().queue().equals("q1"))
+                .mapToInt(job -> job.spec().tasks())
+                .sum();
+        hold(held <= run.settings.queue("q1").maxWorkers(), "a queue stays within its maximum", held);
     }
 
     void starting(Pod pod, Pod.Task task) {
@@ -112,7 +120,7 @@ final class Audit {
     /** What is still to happen; nothing once the run may end. */
     List<String> outstanding() {
         List<String> left = new ArrayList<>(owed);
-        left.removeAll(ended);
+        left.removeAll(ended.keySet());
         truth.jobs()
                 .arrivedBefore(Long.MAX_VALUE)
                 .filter(job -> !job.state().isFinal())
@@ -141,14 +149,22 @@ final class Audit {
     }
 
     private void follow(JobView job, String step) {
+        reasons.add(job.reason());
         if (job.state().isFinal()) {
-            ended.add(job.id());
+            ended.put(job.id(), job.state());
+            hold(!job.reason().equals("PREEMPTED"), "no job is lost to preemption", job.id());
             busyTime += Math.round(job.busySeconds() * Micros.SECOND);
         }
         if (job.attempts().isEmpty()) {
             return;
         }
+        hold(
+                job.spec().after().stream().allMatch(id -> ended.get(id) == JobState.SUCCEEDED)
+                        && ended.keySet().containsAll(job.spec().afterAny()),
+                "a job starts only after its dependencies",
+                job.id());
         AttemptView last = job.attempts().get(job.attempts().size() - 1);
+        reasons.add(String.valueOf(last.reason()));
         hold(last.number() <= job.spec().maxAttempts(), "a job has no more attempts than it allows", job.id());
         hold(
                 !"WORKER_LOST".equals(last.reason()) || !Collections.disjoint(run.world.mix, HARMING_WORKERS),

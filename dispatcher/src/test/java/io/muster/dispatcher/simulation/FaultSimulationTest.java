@@ -3,6 +3,8 @@ package io.muster.dispatcher.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -22,6 +24,7 @@ class FaultSimulationTest {
     @Test
     void thePromisesHoldWhateverGoesWrong() {
         Long only = Long.getLong("seed");
+        Set<String> reasons = ConcurrentHashMap.newKeySet();
         Map<World.Fault, Integer> struck = new ConcurrentSkipListMap<>();
 
         (only == null ? LongStream.rangeClosed(1, Long.getLong("seeds", 400)) : LongStream.of(only))
@@ -30,6 +33,7 @@ class FaultSimulationTest {
                     Run run = new Run(seed);
                     try {
                         run.toTheEnd().world.struck.forEach((fault, times) -> struck.merge(fault, times, Integer::sum));
+                        reasons.addAll(run.audit.reasons);
                     } catch (AssertionError | RuntimeException e) {
                         throw new AssertionError(
                                 "-Dseed=" + seed + " with " + run.world.mix + ": " + e.getMessage(), e);
@@ -44,6 +48,9 @@ class FaultSimulationTest {
         assertThat(only != null || struck.size() == World.Fault.values().length)
                 .as("every kind of fault struck")
                 .isTrue();
+        if (only == null) {
+            assertThat(reasons).contains("PREEMPTED", "DEPENDENCY_FAILED", "QUEUE_LIMIT", "OTHERS_FIRST");
+        }
     }
 
     @Test

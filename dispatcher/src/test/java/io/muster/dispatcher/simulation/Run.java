@@ -3,7 +3,6 @@ package io.muster.dispatcher.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.muster.api.Micros;
-import io.muster.api.settings.PolicyName;
 import io.muster.api.settings.Settings;
 import io.muster.api.settings.SettingsReader;
 import io.muster.dispatcher.state.UnavailableException;
@@ -32,14 +31,16 @@ final class Run {
     Run(long seed) {
         world = new World(seed);
         forgets = world.random.nextInt(3) == 0;
-        String yaml =
-                "{limits: {finishedJobs: %d}, pools: {default: {policy: %s, maxWorkers: %d, alfThreshold: %d, idleTimeout: %d, leaseTimeout: 2m}}}"
+        String policy = world.random.nextBoolean()
+                ? "policy: backfill, idleTimeout: " + world.oneOf(List.of("auto", "auto", "0", "60"))
+                : "policy: %s, alfThreshold: %d, idleTimeout: %d"
                         .formatted(
-                                forgets ? 2 : 1000,
-                                world.oneOf(List.of(PolicyName.values())),
-                                world.random.nextInt(4, 10),
+                                world.oneOf(List.of("afcfs", "ljfs")),
                                 world.random.nextInt(3),
                                 world.oneOf(List.of(0, 5, 60)));
+        String yaml =
+                "{limits: {finishedJobs: %d}, queues: {q0: {}, q1: {maxWorkers: 5}}, pools: {default: {%s, maxWorkers: %d, leaseTimeout: 2m}}}"
+                        .formatted(forgets ? 2 : 1000, policy, world.random.nextInt(4, 10));
         settings = SettingsReader.read(yaml.getBytes(UTF_8), null, Map.of());
         audit = new Audit(this);
         broker = new Broker(this);

@@ -5,9 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Json;
 import io.muster.api.Micros;
+import io.muster.api.job.Deadline;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
 import io.muster.dispatcher.loop.Batch;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -19,6 +22,7 @@ final class Users {
 
     private final Run run;
     private final World world;
+    private final List<String> accepted = new ArrayList<>();
     private int open;
 
     Users(Run run) {
@@ -50,25 +54,46 @@ final class Users {
     }
 
     private void submit(String id) {
-        JobSpec job = JobSpec.builder(JobCommand.shell("work"))
-                .id(id)
-                .tasks(world.random.nextInt(1, 5))
-                .retries(world.random.nextInt(3))
-                .maxAttempts(world.oneOf(List.of(1, 3, 10)))
-                .pool("default")
-                .queue("q" + world.random.nextInt(2))
-                .build();
         if (world.random.nextBoolean()) {
             // Once its id has been forgotten, a job that arrives again is rightly a new one.
             AtomicBoolean arrived = new AtomicBoolean();
+            JobSpec job =
+                    anyJob(id).after(someAccepted()).afterAny(someAccepted()).build();
             send(
                     batch -> arrived.getAndSet(true) && run.forgets ? batch.get(id) : batch.submit(List.of(job), "ada"),
                     !run.forgets,
-                    () -> run.audit.owed.add(id));
+                    () -> {
+                        run.audit.owed.add(id);
+                        accepted.add(id);
+                    });
         } else {
-            run.broker.produce(new String(Json.write(job), UTF_8));
+            run.broker.produce(new String(Json.write(anyJob(id).build()), UTF_8));
             run.audit.owed.add(id);
         }
+    }
+
+    private JobSpec.Builder anyJob(String id) {
+        int attempts = world.oneOf(List.of(1, 3, 10));
+        JobSpec.Builder job = JobSpec.builder(JobCommand.shell("work"))
+                .id(id)
+                .tasks(world.random.nextInt(1, 5))
+                .retries(world.random.nextInt(3))
+                .maxAttempts(attempts)
+                .pool("default")
+                .queue("q" + world.random.nextInt(2))
+                .estimate(world.random.nextBoolean() ? Duration.ofSeconds(world.random.nextInt(1, 10)) : null);
+        return run.settings.pools().get("default").policy().isPublished()
+                ? job
+                : job.priority(world.random.nextInt(3))
+                        .preemptible(attempts > 1 && world.random.nextBoolean())
+                        .deadline(world.random.nextInt(4) == 0 ? Deadline.after(Duration.ofSeconds(20)) : null);
+    }
+
+    private List<String> someAccepted() {
+        return accepted.stream()
+                .skip(Math.max(0, accepted.size() - 3))
+                .filter(id -> world.random.nextInt(5) == 0)
+                .toList();
     }
 
     /** Once the faults have stopped, nothing that users did may keep a job from ending. */
@@ -99,7 +124,7 @@ final class Users {
                         .exceptionallyCompose(Users::refusalAsFalse),
                 answer -> {
                     answered.compareAndSet(false, answer.isPresent());
-                    answer.filter(accepted -> accepted).ifPresent(accepted -> onAcknowledged.run());
+                    answer.filter(taken -> taken).ifPresent(taken -> onAcknowledged.run());
                 });
         world.after(world.seconds(1, 5), () -> {
             open--;

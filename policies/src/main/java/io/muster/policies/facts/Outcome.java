@@ -11,13 +11,16 @@ public record Outcome(
         @Nullable Integer failedRank) {
     public static final Outcome COMPLETED = new Outcome(Reason.COMPLETED, "every task exited with code 0", 0, null);
 
-    /** The codes of a finished job. */
+    /** The codes of a finished job or attempt. */
     public enum Reason {
         COMPLETED,
         TASK_FAILED,
         TIME_LIMIT,
         WORKER_LOST,
-        CANCELLED;
+        CANCELLED,
+        DEPENDENCY_FAILED,
+        /** Only of an attempt, since a job's last one is never preempted. */
+        PREEMPTED;
 
         public boolean usesRetry() {
             return this == TASK_FAILED || this == TIME_LIMIT;
@@ -26,8 +29,8 @@ public record Outcome(
         public JobState finalState() {
             return switch (this) {
                 case COMPLETED -> JobState.SUCCEEDED;
-                case TASK_FAILED, TIME_LIMIT, WORKER_LOST -> JobState.FAILED;
-                case CANCELLED -> JobState.CANCELLED;
+                case TASK_FAILED, TIME_LIMIT, WORKER_LOST, PREEMPTED -> JobState.FAILED;
+                case CANCELLED, DEPENDENCY_FAILED -> JobState.CANCELLED;
             };
         }
     }

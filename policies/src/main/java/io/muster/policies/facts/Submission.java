@@ -2,6 +2,8 @@ package io.muster.policies.facts;
 
 import static java.util.Objects.requireNonNull;
 
+import io.muster.api.Micros;
+import io.muster.api.job.Deadline;
 import io.muster.api.job.JobSpec;
 
 /**
@@ -21,5 +23,11 @@ public record Submission(long arrival, JobSpec spec, String user, long at) {
 
     public String queue() {
         return requireNonNull(spec.queue());
+    }
+
+    /** Its deadline, which may be never. */
+    public long dueAt() {
+        Deadline deadline = spec.deadline();
+        return deadline == null ? Micros.NEVER : deadline.dueAt(at);
     }
 }

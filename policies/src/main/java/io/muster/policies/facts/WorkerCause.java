@@ -1,12 +1,20 @@
 package io.muster.policies.facts;
 
+import io.muster.api.Durations;
+import io.muster.api.Micros;
+
 /** Why a worker was leased, or why it goes. */
 public record WorkerCause(Reason reason, String message) {
+    public static WorkerCause idleFor(long micros) {
+        return new WorkerCause(Reason.IDLE, "it was empty for " + Durations.format(Micros.toDuration(micros)));
+    }
+
     /** The codes that a worker shows. */
     public enum Reason {
         MIN_WORKERS,
         GANG_TOO_WIDE,
         OVERLOAD,
+        JOBS_WAITING,
         IDLE,
         LEASE_REFUSED,
         LEASE_FAILED,

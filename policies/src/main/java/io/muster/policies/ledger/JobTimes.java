@@ -2,7 +2,10 @@ package io.muster.policies.ledger;
 
 import io.muster.api.Micros;
 import io.muster.api.report.Measures;
+import io.muster.api.settings.Sharing;
 import io.muster.policies.facts.JobRecord;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Sums up how finished jobs fared. */
 public final class JobTimes {
@@ -13,12 +16,17 @@ public final class JobTimes {
     private final Mean slowdown = new Mean();
     private final Mean boundedSlowdown = new Mean();
     private final TopPercent responses;
+    private final Sharing sharing;
+    private final Map<String, Double> workByQueue = new TreeMap<>();
+    private double wastedWork;
+    private int missedDeadlines;
     private int jobs;
     private long longestWait;
     private long firstSubmit = Long.MAX_VALUE;
     private long lastEnd;
 
-    public JobTimes(int mostJobs) {
+    public JobTimes(int mostJobs, Sharing sharing) {
+        this.sharing = sharing;
         responses = new TopPercent(mostJobs);
     }
 
@@ -37,6 +45,11 @@ public final class JobTimes {
         boundedSlowdown.add(
                 Math.max(1, Micros.toSeconds(responded) / Math.max(runSeconds, BOUNDED_RUN_SECONDS)), width);
         responses.add(responded);
+        workByQueue.merge(job.submission().queue(), runSeconds * width, Double::sum);
+        if (job.endedAt() > job.submission().dueAt()) {
+            missedDeadlines++;
+            wastedWork += runSeconds * width;
+        }
         jobs++;
         longestWait = Math.max(longestWait, waited);
         firstSubmit = Math.min(firstSubmit, submitted);
@@ -44,6 +57,7 @@ public final class JobTimes {
     }
 
     public Measures measures(Bill bill) {
+        double work = workByQueue.values().stream().mapToDouble(each -> each).sum();
         return new Measures(
                 jobs,
                 wait.plain(),
@@ -64,7 +78,29 @@ public final class JobTimes {
                 bill.busy(),
                 bill.idle(),
                 bill.overhead(),
-                bill.topUp());
+                bill.topUp(),
+                missedDeadlines,
+                ratio(
+                        (double) bill.idleTime(),
+                        (double) bill.idleTime() + bill.usage().busy()),
+                ratio(wastedWork, work),
+                ratio(workBeyondShares(work), work));
+    }
+
+    /** Among the queues that ran jobs. */
+    private double workBeyondShares(double work) {
+        double weights = workByQueue.keySet().stream()
+                .mapToDouble(queue -> sharing.queue(queue).weight())
+                .sum();
+        return workByQueue.entrySet().stream()
+                .mapToDouble(queue -> Math.max(
+                        0,
+                        queue.getValue() - work * sharing.queue(queue.getKey()).weight() / weights))
+                .sum();
+    }
+
+    private static double ratio(double total, double parts) {
+        return parts == 0 ? 0 : Math.rint(total / parts * 1e6) / 1e6;
     }
 
     private static final class Mean {
@@ -81,15 +117,11 @@ public final class JobTimes {
         }
 
         double plain() {
-            return ratio(sum, count);
+            return ratio(sum, (double) count);
         }
 
         double weighted() {
-            return ratio(weightedSum, weights);
-        }
-
-        private static double ratio(double total, long parts) {
-            return parts == 0 ? 0 : Math.rint(total / parts * 1e6) / 1e6;
+            return ratio(weightedSum, (double) weights);
         }
     }
 }

@@ -44,7 +44,15 @@ final class Entries {
                 header.isSacct() ? Sacct.nodes(cell(cells, Role.TASKS)) : cell(cells, Role.TASKS),
                 cell(cells, Role.START),
                 cell(cells, Role.END),
-                cell(cells, Role.STATE)));
+                cell(cells, Role.STATE),
+                estimate(cells)));
+    }
+
+    /** A job can do without one, so a row in which it cannot be told is still read. */
+    private String estimate(List<String> cells) {
+        return cells.size() == header.columns().size()
+                ? cell(cells, Role.ESTIMATE).replaceFirst("^\\D*$", "")
+                : "";
     }
 
     private boolean isNote(List<String> cells) {

@@ -81,7 +81,8 @@ final class Header {
 
     String describe() {
         return (sacct ? "sacct output" : "a table") + ", with "
-                + needed().map(role -> role + " from " + Text.quote(column(role).name()))
+                + Stream.concat(needed(), Stream.of(Role.ESTIMATE).filter(this::has))
+                        .map(role -> role + " from " + Text.quote(column(role).name()))
                         .collect(joining(", "));
     }
 

@@ -10,12 +10,29 @@ import io.muster.api.InvalidInputException;
 import io.muster.api.Json;
 import io.muster.api.Refusal;
 import io.muster.api.Text;
+import io.muster.api.document.Documents;
+import io.muster.api.document.JobFields;
+import io.muster.api.job.JobSpec;
 import io.muster.simulator.Arrival;
 import java.io.IOException;
 import java.io.Reader;
+import java.util.Set;
 
 /** Reads what {@code muster jobs --json} prints, or a list or lines of such jobs, one job at a time. */
 final class HistoryTrace {
+    private static final Set<String> WISHES = Set.of(
+            "id",
+            "name",
+            "queue",
+            "timeLimit",
+            "maxAttempts",
+            "estimate",
+            "priority",
+            "preemptible",
+            "deadline",
+            "after",
+            "afterAny");
+
     private final Trace.Builder trace = new Trace.Builder();
     private final JsonParser parser;
 
@@ -83,8 +100,18 @@ final class HistoryTrace {
                     job.path("id").asText(),
                     submitted,
                     runTime,
-                    job.path("spec").path("tasks").asInt()));
+                    job.path("spec").path("tasks").asInt(),
+                    wishes(job)));
         }
+    }
+
+    /** What bears on scheduling. Other fields may have been cut from the file. */
+    private static JobSpec wishes(JsonNode job) {
+        ObjectNode kept = JsonNodeFactory.instance.objectNode().put("command", "simulated");
+        job.path("spec").properties().stream()
+                .filter(field -> WISHES.contains(field.getKey()))
+                .forEach(field -> kept.set(field.getKey(), field.getValue()));
+        return JobFields.read(Documents.read(Json.write(kept)).get(0));
     }
 
     private static long time(JsonNode parent, String name) {

@@ -26,15 +26,15 @@ public final class JobsCsv implements Closeable {
         out.writeRecord("policy", "id", "submit", "start", "end", "tasks");
     }
 
-    /** Writes one simulation's jobs in the order they came, not the order they started. */
+    /** Writes one simulation's jobs in the order they came, not the order they ended. */
     public Observer observer(PolicyName policy) {
         return new Observer() {
             private final Map<Long, List<String>> early = new HashMap<>();
             private long next = 1;
 
             @Override
-            public void jobStarted(Arrival job, JobRecord record) {
-                early.put(record.submission().arrival(), row(policy, job, record.startedAt()));
+            public void jobEnded(Arrival job, JobRecord record) {
+                early.put(record.submission().arrival(), row(policy, job, record));
                 while (early.containsKey(next)) {
                     out.writeRecord(early.remove(next++));
                 }
@@ -47,13 +47,13 @@ public final class JobsCsv implements Closeable {
         out.close();
     }
 
-    private static List<String> row(PolicyName policy, Arrival job, long start) {
+    private static List<String> row(PolicyName policy, Arrival job, JobRecord record) {
         return List.of(
                 policy.toString(),
                 Text.cell(job.id()),
                 seconds(job.submit()),
-                seconds(start),
-                seconds(start + job.runTime()),
+                seconds(record.startedAt()),
+                seconds(record.endedAt()),
                 Integer.toString(job.tasks()));
     }
 

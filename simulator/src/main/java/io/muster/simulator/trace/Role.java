@@ -30,7 +30,11 @@ enum Role {
             "req(uested)?(node|gpu|proc|processor|cpu|core)s?|(node|gpu|proc|processor|cpu|core)s?req(uested)?"),
     START("(job|time)?(start|started|begin)(time|date|timestamp|at|on)?"),
     END("(job|time)?(end|ended|finish|finished|completion|completed)(time|date|timestamp|at|on)?"),
-    STATE("state");
+    STATE("state"),
+    ESTIMATE(
+            "estimate",
+            "(estimated|est|req|requested)(time|runtime|duration|walltime)|(runtime|time)estimate",
+            "timelimit");
 
     @SuppressWarnings("ImmutableEnumChecker") // Stream.toList is immutable.
     private final List<Pattern> names;

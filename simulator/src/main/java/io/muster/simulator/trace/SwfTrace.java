@@ -18,7 +18,9 @@ final class SwfTrace {
     private static final int RUN_TIME = 3;
     private static final int ALLOCATED = 4;
     private static final int REQUESTED = 7;
+    private static final int REQUESTED_TIME = 8;
     private static final int STATUS = 10;
+    private static final int USER = 11;
     private static final int LINES_TO_JUDGE = 20;
     private static final Pattern SPACE = Pattern.compile("\\s+");
     private static final Pattern RECORD = Pattern.compile("\\s*(-?[\\d.]+\\s+){" + STATUS + "}-?\\d.*");
@@ -61,10 +63,13 @@ final class SwfTrace {
             trace.skip(Skip.PART);
         } else {
             trace.add(new Arrival(
-                    fields[ID],
-                    field(fields, SUBMIT, SwfTrace::micros),
-                    field(fields, RUN_TIME, SwfTrace::micros),
-                    allocated > 0 ? allocated : field(fields, REQUESTED, Scalars::integer)));
+                            fields[ID],
+                            field(fields, SUBMIT, SwfTrace::micros),
+                            field(fields, RUN_TIME, SwfTrace::micros),
+                            allocated > 0 ? allocated : field(fields, REQUESTED, Scalars::integer))
+                    .estimated(
+                            field(fields, REQUESTED_TIME, SwfTrace::micros),
+                            fields.length > USER ? fields[USER] : null));
         }
     }
 

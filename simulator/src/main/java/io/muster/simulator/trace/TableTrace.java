@@ -125,7 +125,8 @@ final class TableTrace {
     private Arrival arrival(String id, Entry entry) {
         long submit = read(Role.SUBMIT, entry.submit(), this::submitTime);
         long runTime = header.has(Role.RUNTIME) ? read(Role.RUNTIME, entry.runtime(), times::length) : span(entry);
-        return new Arrival(id, submit, runTime, (int) read(Role.TASKS, entry.tasks(), (cell, unit) -> count(cell)));
+        return new Arrival(id, submit, runTime, (int) read(Role.TASKS, entry.tasks(), (cell, unit) -> count(cell)))
+                .estimated(read(Role.ESTIMATE, entry.estimate(), times::length), null);
     }
 
     private long submitTime(String cell, @Nullable TimeUnit unit) {

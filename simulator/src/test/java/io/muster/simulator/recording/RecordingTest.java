@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import io.muster.api.Micros;
 import io.muster.api.report.Measures;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.Sharing;
 import io.muster.simulator.PaperModel;
 import io.muster.simulator.Simulation;
 import java.util.List;
@@ -21,6 +22,7 @@ class RecordingTest {
 
         Measures measures = Simulation.run(
                 PoolSettings.of("default", Map.of("maxWorkers", "120", "idleTimeout", "0")),
+                Sharing.PLAIN,
                 model.jobs(0),
                 model.delays(0),
                 recording);

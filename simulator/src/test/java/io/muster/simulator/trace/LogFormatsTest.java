@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.muster.api.InvalidInputException;
+import io.muster.api.Micros;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -55,7 +56,10 @@ class LogFormatsTest {
     void swfTakesTheRequestedWidthWhereTheAllocatedIsMissing() {
         Trace trace = read(SWF);
 
-        assertThat(trace.jobs()).containsExactly(job("1", 0, 10.5, 4), job("2", 7, 0, 2));
+        assertThat(trace.jobs())
+                .containsExactly(
+                        job("1", 0, 10.5, 4).estimated(60 * Micros.SECOND, "1"),
+                        job("2", 7, 0, 2).estimated(60 * Micros.SECOND, "1"));
         assertThat(trace.skipped())
                 .isEqualTo(Map.of("no width", 1L, "no run time", 1L, "part of a checkpointed job", 1L));
         assertThatThrownBy(() -> read(SWF + "6 9 5")).hasMessage("line 8: it has 3 fields, but SWF has 18");
@@ -86,6 +90,17 @@ class LogFormatsTest {
                 ------------ ---------- ------------------- ---------- --------------
                 7             two words 2027-01-01T00:00:00   00:01:00  cpu=96,node=3
                 """).jobs()).containsExactly(job("7", NEW_YEAR, 60, 3));
+    }
+
+    @Test
+    void aTimeLimitIsTakenAsTheEstimateUnlessThereIsNone() {
+        assertThat(read("""
+        JobID|Submit|Elapsed|NNodes|Timelimit
+        7|2027-01-01T00:00:00|00:01:00|1|1-00:00:00
+        8|2027-01-01T00:00:00|00:01:00|1|UNLIMITED
+        """).jobs())
+                .containsExactly(
+                        job("7", NEW_YEAR, 60, 1).estimated(24 * Micros.HOUR, null), job("8", NEW_YEAR, 60, 1));
     }
 
     @Test

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.muster.api.Micros;
 import io.muster.api.settings.PolicyName;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.Sharing;
 import io.muster.simulator.Arrival;
 import io.muster.simulator.Delays;
 import io.muster.simulator.Simulation;
@@ -181,6 +182,7 @@ class TableTraceTest {
         try (JobsCsv jobs = new JobsCsv(written)) {
             Simulation.run(
                     PoolSettings.of("default", Map.of()),
+                    Sharing.PLAIN,
                     List.of(new Arrival("=SUM(1,2)", 0, 1, 1)),
                     Delays.fixed(0, 0),
                     jobs.observer(PolicyName.AFCFS));

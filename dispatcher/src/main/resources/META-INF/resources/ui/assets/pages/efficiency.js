@@ -45,6 +45,17 @@ export async function efficiencyPage(context) {
           `Of ${duration(measures.leaseSeconds)} of workers' time`,
         ),
       ),
+      h(
+        "div.figures",
+        {},
+        figure("Idleness", share(measures.idleness, 1), "Of ready workers' time"),
+        figure(
+          "Waste",
+          share(measures.waste, 1),
+          `Of jobs' time, with ${count(measures.missedDeadlines, "deadline")} missed`,
+        ),
+        figure("Share violation", share(measures.shareViolation, 1), "Of jobs' time went beyond a queue's share"),
+      ),
       ...(whatIf
         ? replays(whatIf, session)
         : [card("What other settings would have done", empty("Replaying the period's jobs…"))]),
@@ -60,13 +71,16 @@ export async function efficiencyPage(context) {
   };
 }
 
+/** @type {(result: WhatIf["results"][number]) => string} */
+const tradeOff = ({ settings }) => settings.alfThreshold ?? settings.waitCost ?? "";
+
 /** @type {(whatIf: WhatIf) => Dot[]} */
 function dots({ results, measuredCost, measuredResponseSeconds }) {
   const policies = [...new Set(results.map(({ policy }) => policy))];
   const replayed = results.map((result, index) => ({
     kind: result.policy,
     shade: `gang-${policies.indexOf(result.policy)}`,
-    label: `${result.settings.alfThreshold}${index === 0 ? " (now)" : ""}`,
+    label: `${tradeOff(result)}${index === 0 ? " (now)" : ""}`,
     x: result.meanResponseSeconds,
     y: result.cost,
   }));
@@ -84,7 +98,7 @@ function replays(whatIf, session) {
   const off = (replayed, measured) => gain(measured ? 100 * (replayed / measured - 1) : 0);
   const rows = results.map((result, index) => [
     result.policy,
-    result.settings.alfThreshold,
+    tradeOff(result),
     duration(result.meanResponseSeconds),
     money(result.cost, session),
     gain(result.responseGainPercent),
@@ -114,7 +128,11 @@ function replays(whatIf, session) {
           "That is far off, so take the advice with care. Changed settings, a drain, a spent budget, lost workers or very short jobs can each cause it.",
         ),
       canvas("trade-off", "Cost against mean response; the table below has the figures"),
-      h("p.soft", {}, "Lower left is better. Each point is labelled with its load factor threshold."),
+      h(
+        "p.soft",
+        {},
+        "Lower left is better. Each point is labelled with its load factor threshold, or under backfill its wait cost.",
+      ),
     ),
     card(
       "Cost-performance efficiency",
@@ -123,7 +141,7 @@ function replays(whatIf, session) {
         {},
         "CPE is the sum of the gains in mean response and in leased time, against the present settings. Positive is better.",
       ),
-      table(["Policy", "#Threshold", "#Mean response", "#Cost", "#Response gain", "#Lease gain", "#CPE", ""], rows),
+      table(["Policy", "#Setting", "#Mean response", "#Cost", "#Response gain", "#Lease gain", "#CPE", ""], rows),
     ),
   ];
 }

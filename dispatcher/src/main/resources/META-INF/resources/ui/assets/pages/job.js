@@ -72,7 +72,7 @@ export async function jobPage(context) {
       h(
         "div.columns",
         {},
-        card("Job", details(job)),
+        card("Job", details(job, session)),
         card(
           "Attempts",
           attempts.length === 0
@@ -93,8 +93,8 @@ export async function jobPage(context) {
   };
 }
 
-/** @type {(job: Job) => HTMLElement} */
-function details({ spec, user }) {
+/** @type {(job: Job, session: Session) => HTMLElement} */
+function details({ spec, user, expectedStartAt, dueAt }, session) {
   const facts = {
     Name: spec.name,
     Command: h("code", {}, Array.isArray(spec.command) ? spec.command.map(quoted).join(" ") : spec.command),
@@ -104,6 +104,12 @@ function details({ spec, user }) {
       .map(([key, value]) => `${key}=${value}`)
       .join(", "),
     "Time limit": spec.timeLimit,
+    Estimate: spec.estimate,
+    "Expected start": expectedStartAt && time(expectedStartAt, session),
+    Priority: spec.priority && String(spec.priority),
+    Preemptible: spec.preemptible && "Yes",
+    Deadline: dueAt && time(dueAt, session),
+    After: [...(spec.after ?? []), ...(spec.afterAny ?? [])].join(", "),
   };
   return h(
     "dl",

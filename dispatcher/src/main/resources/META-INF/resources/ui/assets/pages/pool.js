@@ -41,7 +41,9 @@ export async function poolPage(context) {
         figure(
           "Average load factor",
           number(pool.averageLoadFactor, 2),
-          `The pool leases above ${number(pool.alfThreshold, 2)}`,
+          pool.policy === "backfill"
+            ? "Running tasks for each ready worker"
+            : `The pool leases above ${number(pool.alfThreshold, 2)}`,
         ),
         figure("Price", `${money(pool.pricePerHour, session)} / h`, "For each worker"),
       ),
@@ -73,12 +75,19 @@ export async function poolPage(context) {
         ],
         clock,
       );
+      /** @type {Layer} */
+      const threshold = {
+        label: "Threshold",
+        shade: "soft",
+        line: "dashed",
+        values: times.map(() => pool.alfThreshold),
+      };
       steps(
         "load",
         times,
         [
           { label: "Load factor", shade: "busy", line: "solid", values: history.map(({ loadFactor }) => loadFactor) },
-          { label: "Threshold", shade: "soft", line: "dashed", values: times.map(() => pool.alfThreshold) },
+          ...(pool.policy === "backfill" ? [] : [threshold]),
         ],
         clock,
       );

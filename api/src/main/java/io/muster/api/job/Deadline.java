@@ -1,0 +1,56 @@
+package io.muster.api.job;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.muster.api.Durations;
+import io.muster.api.InvalidInputException;
+import io.muster.api.Micros;
+import io.muster.api.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When a job should have ended: at a time, or so long after its submission. It is kept as given, so that a repeated
+ * submission is the same job.
+ */
+public record Deadline(@Nullable Instant at, Duration afterSubmission) {
+    private static final Pattern DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d([Tt ].*)?");
+
+    public static Deadline at(Instant time) {
+        return new Deadline(time.truncatedTo(ChronoUnit.MILLIS), Duration.ZERO);
+    }
+
+    public static Deadline after(Duration sinceSubmission) {
+        return new Deadline(null, sinceSubmission);
+    }
+
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    public static Deadline parse(String typed) {
+        String text = typed.strip();
+        try {
+            return DATE.matcher(text).matches()
+                    ? at(OffsetDateTime.parse(text.replaceFirst(" ", "T").replace(" ", ""))
+                            .toInstant())
+                    : after(Durations.parse(text));
+        } catch (DateTimeParseException | InvalidInputException e) {
+            throw new InvalidInputException(Text.quote(typed)
+                    + " is neither a time with its offset, like 2027-01-04T18:00:00Z, nor a duration, like 2h");
+        }
+    }
+
+    /** Both are microseconds since the epoch. */
+    public long dueAt(long submittedAt) {
+        return at == null ? submittedAt + Micros.of(afterSubmission) : Micros.of(at);
+    }
+
+    @JsonValue
+    @Override
+    public String toString() {
+        return at == null ? Durations.format(afterSubmission) : at.toString();
+    }
+}

@@ -1,0 +1,63 @@
+package io.muster.dispatcher.loop;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Refusal;
+import io.muster.api.job.JobSpec;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Puts jobs that are submitted together in an order in which each comes after those that it waits for. */
+final class DependencyOrder {
+    private static final int LONGEST_SHOWN = 8;
+
+    private DependencyOrder() {}
+
+    /** It keeps the given order as far as it can. {@code isKnown} speaks of the jobs that were accepted before. */
+    static Collection<JobSpec> of(Map<String, JobSpec> byId, Predicate<String> isKnown) {
+        Map<String, JobSpec> ordered = new LinkedHashMap<>();
+        for (String root : byId.keySet()) {
+            // A chain may be longer than the stack.
+            Deque<String> path = new ArrayDeque<>(List.of(root));
+            Map<String, Iterator<String>> open = new HashMap<>();
+            while (!path.isEmpty()) {
+                String id = path.getLast();
+                JobSpec job = requireNonNull(byId.get(id));
+                Iterator<String> rest =
+                        open.computeIfAbsent(id, same -> job.dependencies().iterator());
+                String next = rest.hasNext() ? rest.next() : null;
+                if (next == null) {
+                    ordered.putIfAbsent(path.removeLast(), job);
+                    open.remove(id);
+                } else if (open.containsKey(next)) {
+                    throw cycle(path, next);
+                } else if (!byId.containsKey(next) && !isKnown.test(next)) {
+                    throw new InvalidInputException(
+                            Refusal.UNKNOWN_DEPENDENCY,
+                            "job " + id + " waits for '" + next + "', but there is no job with that id");
+                } else if (byId.containsKey(next) && !ordered.containsKey(next)) {
+                    path.addLast(next);
+                }
+            }
+        }
+        return ordered.values();
+    }
+
+    private static InvalidInputException cycle(Deque<String> path, String start) {
+        List<String> ring = path.stream().dropWhile(id -> !id.equals(start)).toList();
+        String shown = ring.stream().limit(LONGEST_SHOWN).collect(joining(" -> "));
+        return new InvalidInputException(
+                Refusal.DEPENDENCY_CYCLE,
+                "jobs wait for each other in a cycle: " + shown + (ring.size() > LONGEST_SHOWN ? " -> ... -> " : " -> ")
+                        + start);
+    }
+}

@@ -1,0 +1,99 @@
+package io.muster.dispatcher.loop;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Micros;
+import io.muster.api.Names;
+import io.muster.api.Refusal;
+import io.muster.api.job.JobFile;
+import io.muster.api.job.JobSpec;
+import io.muster.dispatcher.report.Forecasts;
+import io.muster.dispatcher.state.Views;
+import io.muster.policies.facts.Contact;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SubmissionTest {
+    private static final String SETTINGS = """
+            pools: {default: {policy: backfill, maxWorkers: 4}, classic: {}}
+            queues: {default: {}, small: {maxWorkers: 2, maxPriority: 5, whenLate: refuse}}
+            """;
+
+    private final History history = new History(SETTINGS, 1);
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            {after: nobody} | UNKNOWN_DEPENDENCY | waits for 'nobody', but there is no job with that id
+            {id: a, afterAny: a} | DEPENDENCY_CYCLE | a -> a
+            {id: x, after: a}, {id: a, after: b}, {id: b, afterAny: a} | DEPENDENCY_CYCLE | cycle: a -> b -> a
+            {pool: classic, priority: 1} | UNSUPPORTED | priority needs policy backfill, but pool classic has afcfs
+            {pool: classic, preemptible: true} | UNSUPPORTED | preemptible needs
+            {pool: classic, deadline: 1h} | UNSUPPORTED | deadline needs
+            {preemptible: true, maxAttempts: 1} | INVALID | needs maxAttempts of at least 2
+            {deadline: 2027-01-04 18:00} | INVALID | neither a time with its offset
+            {queue: small, tasks: 3} | TOO_WIDE | maxWorkers of queue small is 2
+            {queue: small, priority: 6} | FORBIDDEN | maxPriority of queue small is 5
+            {queue: small, deadline: 1h} | DEADLINE | needs an estimate or a timeLimit
+            {id: a}, {queue: small, deadline: 1h, estimate: 2h} | DEADLINE | cannot meet its deadline
+            """)
+    void aRefusalNamesItsCauseAndTakesNoneOfTheJobs(String jobs, Refusal refusal, String message) {
+        history.step(batch -> assertThatThrownBy(() -> batch.submit(admit(jobs), "ada"))
+                .hasMessageContaining(message)
+                .isInstanceOfSatisfying(
+                        InvalidInputException.class,
+                        e -> assertThat(e.refusal()).isEqualTo(refusal)));
+
+        assertThat(history.jobs).isEmpty();
+    }
+
+    @Test
+    void jobsOfOneRequestMayNameEachOtherInAnyOrderAndARepeatChangesNothing() {
+        List<JobSpec> jobs =
+                admit("{id: c, after: [b, a], deadline: '2027-02-01T10:00:00.1234+02:00'}, {id: b, after: a}, {id: a}");
+        history.step(batch -> batch.submit(jobs, "ada"));
+        history.restart();
+
+        history.step(batch -> assertThat(batch.submit(jobs, "ada")).isZero());
+
+        assertThat(history.state().jobs().oldestFirst())
+                .extracting(
+                        job -> new Views(history.state(), history.now).job(job).reason())
+                .containsExactly("WAITING_FOR_WORKERS", "DEPENDENCY", "DEPENDENCY");
+    }
+
+    @Test
+    void aPolicyCannotBeChangedFromUnderAJobThatNeedsIt() {
+        history.step(batch -> batch.submit(admit("{id: a, priority: 1}"), "ada"));
+
+        assertThatThrownBy(() -> history.restartWith("{}"))
+                .hasMessageContaining("job a waits in pool default and has the field priority");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"afcfs", "backfill"})
+    void theExpectedStartFollowsEstimatesAndDependenciesAndIsLeftOutBehindAJobOfUnknownLength(String policy) {
+        history.restartWith("pools: {default: {policy: " + policy + ", maxWorkers: 1}}");
+        history.step(batch -> batch.submit(
+                admit("{id: a, estimate: 1m}, {id: b, timeLimit: 2m}, {id: c, after: b}, {id: d, after: c}"), "ada"));
+        history.step(batch -> batch.tell(scheduler -> scheduler.workerUp("w-1", new Contact("first", "host", 1))));
+        Forecasts forecasts = new Forecasts(history.settings);
+        Instant start = Micros.toInstant(history.now);
+
+        assertThat(history.state().jobs().oldestFirst())
+                .extracting(job -> forecasts.expectedStart(job, history.state(), history.now + 10 * Micros.SECOND))
+                .containsExactly(null, start.plusSeconds(60), start.plusSeconds(180), null);
+    }
+
+    private List<JobSpec> admit(String jobs) {
+        return JobFile.read(("[" + jobs.replace("{", "{command: work, ") + "]").getBytes(UTF_8)).jobs().stream()
+                .map(job -> new Admission(history.settings).admit(job, Names::newJobId, Names.DEFAULT))
+                .toList();
+    }
+}

@@ -1,0 +1,90 @@
+package io.muster.policies;
+
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps all waiting jobs in one central queue, and ties a gang to workers only as it starts. */
+final class Backfill implements Policy {
+    private final Levers pool;
+    private final Lineup lineup;
+    private final Deadlines deadlines;
+    private final IdleWorkers idle = new IdleWorkers();
+    private final DemandScaling scaling;
+    private @Nullable Reservation reservation;
+    private @Nullable Plan latest;
+
+    Backfill(Levers pool) {
+        this.pool = pool;
+        this.lineup = new Lineup(pool.settings().name(), pool.chronicle());
+        this.deadlines = new Deadlines(pool, lineup);
+        this.scaling = new DemandScaling(pool, lineup, idle);
+    }
+
+    @Override
+    public long decide() {
+        deadlines.review();
+        Plan plan = new Plan(pool, lineup, idle.size(), this::start, reservation);
+        latest = plan;
+        plan.carryOut();
+        reservation = plan.reservation();
+        return scaling.follow(plan);
+    }
+
+    @Override
+    public void add(Job job) {
+        job.setLate(false);
+        lineup.add(job);
+        deadlines.add(job);
+    }
+
+    @Override
+    public void remove(Job job) {
+        lineup.remove(job);
+        deadlines.remove(job);
+        if (reservation != null && reservation.holder().equals(job)) {
+            reservation = null;
+        }
+    }
+
+    @Override
+    public void workerReady(Worker worker) {
+        workerChanged(worker);
+    }
+
+    @Override
+    public void workerChanged(Worker worker) {
+        if (worker.isEmpty()) {
+            idle.add(worker, scaling.releaseTimeOf(worker));
+        } else {
+            idle.remove(worker);
+        }
+    }
+
+    @Override
+    public void workerLeft(Worker worker) {
+        idle.remove(worker);
+    }
+
+    @Override
+    public long idleTimeout() {
+        return scaling.idleTimeout();
+    }
+
+    @Override
+    public Optional<String> objectionTo(List<Job> newcomers) {
+        return deadlines.objectionTo(newcomers);
+    }
+
+    @Override
+    public Outlook.Reasons reasons() {
+        return PlanReasons.of(latest);
+    }
+
+    private void start(Job job) {
+        remove(job);
+        List<Worker> workers = idle.take(job.width());
+        scaling.reusing(workers);
+        pool.gangs().start(job, workers);
+    }
+}

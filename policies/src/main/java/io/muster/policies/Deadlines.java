@@ -1,0 +1,173 @@
+package io.muster.policies;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.Durations;
+import io.muster.api.Micros;
+import io.muster.policies.experience.Guess;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Looks ahead by playing the queue through in order, on expected run times, with no job overtaking another. */
+final class Deadlines {
+    /** How many waiting jobs a decision plays through. Those behind them are reckoned in bulk. */
+    private static final int DEPTH = 500;
+
+    /** How many deadlines are checked against a new one. */
+    private static final int MOST_PROMISES = 10_000;
+
+    private final Levers pool;
+    private final Chronicle chronicle;
+    private final Lineup lineup;
+
+    /** The waiting jobs whose deadline has not passed. */
+    private final NavigableSet<Job> waiting = new TreeSet<>(StartOrder.BY_DEADLINE);
+
+    /** Those of them that still keep their ordinary turn. */
+    private final NavigableSet<Job> inTurn = new TreeSet<>(StartOrder.BY_DEADLINE);
+
+    Deadlines(Levers pool, Lineup lineup) {
+        this.pool = pool;
+        this.chronicle = pool.chronicle();
+        this.lineup = lineup;
+    }
+
+    void add(Job job) {
+        if (job.dueAt() != Micros.NEVER) {
+            waiting.add(job);
+            inTurn.add(job);
+        }
+    }
+
+    void remove(Job job) {
+        waiting.remove(job);
+        inTurn.remove(job);
+    }
+
+    /** Moves ahead the jobs that would miss their deadline, and back those that have. */
+    void review() {
+        while (!waiting.isEmpty() && waiting.first().dueAt() < chronicle.now()) {
+            lineup.setLate(waiting.first(), false);
+            remove(waiting.first());
+        }
+        // Each job that moves ahead delays others, which may now miss theirs.
+        for (int round = 0; round < 3 && !inTurn.isEmpty(); round++) {
+            List<Job> endangered = endangered();
+            if (endangered.isEmpty()) {
+                return;
+            }
+            endangered.forEach(job -> lineup.setLate(job, true));
+            endangered.forEach(inTurn::remove);
+        }
+    }
+
+    /** Judges by the order that suits deadlines best: earliest first, before all other jobs. */
+    Optional<String> objectionTo(List<Job> newcomers) {
+        List<Job> strict = newcomers.stream()
+                .filter(job -> chronicle.sharing().queue(job.queue()).refusesLateJobs())
+                .toList();
+        if (strict.isEmpty()) {
+            return Optional.empty();
+        }
+        if (waiting.size() >= MOST_PROMISES) {
+            return Optional.of("10,000 jobs with a deadline wait in pool "
+                    + pool.settings().name() + ", and no more can be checked");
+        }
+        NavigableSet<Job> all = new TreeSet<>(waiting);
+        all.addAll(newcomers);
+        Map<Job, Long> misses = misses(all);
+        for (Job job : strict) {
+            if (misses.containsKey(job)) {
+                return Optional.of("job " + job.id() + " cannot meet its deadline: " + lateness(job, misses));
+            }
+        }
+        strict.forEach(all::remove);
+        misses.keySet().removeAll(misses(all).keySet());
+        return misses.keySet().stream()
+                .findFirst()
+                .map(other -> "job " + strict.get(0).id() + " would make job " + other.id() + " miss its deadline: "
+                        + lateness(other, misses));
+    }
+
+    private List<Job> endangered() {
+        int widest = pool.settings().maxWorkers();
+        Lineup.Turns turns = lineup.turns(widest);
+        Play play = new Play();
+        Map<Job, Long> ends = new HashMap<>();
+        long tasksBehind = lineup.tasks();
+        for (int depth = 0; depth < DEPTH && ends.size() < inTurn.size(); depth++) {
+            Job job = turns.next(widest);
+            if (job == null) {
+                break;
+            }
+            turns.charge(job);
+            tasksBehind -= job.width();
+            long end = play.endOf(job);
+            if (inTurn.contains(job)) {
+                ends.put(job, end);
+            }
+        }
+        long lastStart = play.start
+                + Math.round(Math.min(
+                        1e18, (double) tasksBehind * chronicle.experience().typicalRunTime() / widest));
+        return Stream.concat(ends.keySet().stream(), inTurn.stream().limit(DEPTH))
+                .filter(job -> chronicle.guess(job).basis() == Guess.Basis.BLIND
+                        || ends.getOrDefault(
+                                        job, lastStart + chronicle.guess(job).runTime())
+                                > job.dueAt())
+                .toList();
+    }
+
+    /** The expected end of each that misses its deadline. */
+    private Map<Job, Long> misses(Collection<Job> inOrder) {
+        Play play = new Play();
+        Map<Job, Long> misses = new LinkedHashMap<>();
+        for (Job job : inOrder) {
+            long end = play.endOf(job);
+            if (end > job.dueAt()) {
+                misses.put(job, end);
+            }
+        }
+        return misses;
+    }
+
+    private static String lateness(Job job, Map<Job, Long> ends) {
+        long late = requireNonNull(ends.get(job)) - job.dueAt();
+        return "it is expected to end " + Durations.format(Duration.ofSeconds(late / Micros.SECOND + 1)) + " after "
+                + Micros.toInstant(job.dueAt()).truncatedTo(ChronoUnit.SECONDS);
+    }
+
+    /** The pool as it would fill. */
+    private final class Play {
+        private final Horizon horizon = Horizon.of(pool.gangs().running(), chronicle);
+        private long start = chronicle.now();
+
+        Play() {
+            Load load = pool.load();
+            horizon.add(start, load.empty());
+            horizon.add(
+                    start
+                            + chronicle
+                                    .experience()
+                                    .turnaround(pool.settings().name())
+                                    .lease(),
+                    pool.settings().maxWorkers() - load.ready() - pool.fleet().draining());
+        }
+
+        long endOf(Job job) {
+            long runTime = chronicle.guess(job).runTime();
+            long at = horizon.run(job.width(), start, runTime);
+            start = at == Micros.NEVER ? start : at;
+            return Math.min(at, Micros.NEVER / 2) + runTime;
+        }
+    }
+}

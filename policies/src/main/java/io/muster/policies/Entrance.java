@@ -1,0 +1,96 @@
+package io.muster.policies;
+
+import io.muster.api.settings.QueueSettings;
+import io.muster.policies.facts.Outcome;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * Keeps a job from its pool while it waits for other jobs, for its queue's budget, or for its queue's quota. Such a job
+ * neither leases nor keeps any worker.
+ */
+final class Entrance {
+    private final Chronicle chronicle;
+    private final Function<Job, Pool> poolOf;
+    private final Dependencies dependencies;
+    private final Map<String, Quota> quotas = new LinkedHashMap<>();
+
+    Entrance(Chronicle chronicle, Function<Job, Pool> poolOf) {
+        this.chronicle = chronicle;
+        this.poolOf = poolOf;
+        this.dependencies = new Dependencies(chronicle);
+        chronicle.sharing().queues().forEach((name, queue) -> {
+            if (queue.maxWorkers() != QueueSettings.UNLIMITED) {
+                quotas.put(name, new Quota(name, queue.maxWorkers(), chronicle, poolOf));
+            }
+        });
+    }
+
+    /** Takes a job that is new, or was found waiting. {@code hasFailed} speaks of jobs that ended before this decision. */
+    void arrive(Job job, Predicate<String> hasFailed) {
+        dependencies.register(job, hasFailed).ifPresentOrElse(failed -> end(job, failed), () -> enter(job));
+    }
+
+    /** Takes a waiting job as far as it may go. */
+    void enter(Job job) {
+        job.rank(chronicle.ageing());
+        job.waitFrom(chronicle.now());
+        if (!dependencies.hold(job) && !chronicle.isHeld(job)) {
+            Quota quota = quotas.get(job.queue());
+            if (quota == null) {
+                poolOf.apply(job).policy().add(job);
+            } else {
+                quota.add(job);
+            }
+        }
+    }
+
+    /** Follows a change in what holds a waiting job. */
+    void reconsider(Job job) {
+        withdraw(job);
+        chronicle.note(job, Place.onArrival(job.width()));
+        enter(job);
+    }
+
+    /** Ends a job that is not running. */
+    void end(Job job, Outcome outcome) {
+        withdraw(job);
+        dependencies.forget(job);
+        job.end(outcome, chronicle.now());
+        ended(job);
+    }
+
+    void started(Job job) {
+        withQuota(job, Quota::started);
+    }
+
+    void stopped(Job job) {
+        withQuota(job, Quota::stopped);
+    }
+
+    void ended(Job job) {
+        chronicle.note(Change.JobStep.ENDED, job);
+        dependencies.ended(job);
+    }
+
+    /** Lets in the jobs that the news since the last decision has set free. */
+    void settle() {
+        dependencies.settle(this::reconsider, this::end);
+        quotas.values().forEach(Quota::settle);
+    }
+
+    private void withdraw(Job job) {
+        withQuota(job, Quota::remove);
+        poolOf.apply(job).policy().remove(job);
+    }
+
+    private void withQuota(Job job, BiConsumer<Quota, Job> news) {
+        Quota quota = quotas.get(job.queue());
+        if (quota != null) {
+            news.accept(quota, job);
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package io.muster.policies;
+
+import io.muster.api.settings.PoolSettings;
+import io.muster.policies.facts.WorkerCause;
+
+/** What a policy can see of its pool, and do to it. */
+interface Levers {
+    PoolSettings settings();
+
+    Chronicle chronicle();
+
+    Fleet fleet();
+
+    Leases leases();
+
+    Gangs gangs();
+
+    Load load();
+
+    /** Lets an empty worker go. */
+    void release(Worker worker, WorkerCause cause);
+}

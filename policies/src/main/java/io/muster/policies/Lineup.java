@@ -1,0 +1,175 @@
+package io.muster.policies;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.policies.experience.FadingUsage;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The central queue, and whose turn it is: jobs that would miss their deadline; then the highest priority, which a lower
+ * one reaches by waiting; among those, the queue that has used least for its weight.
+ */
+final class Lineup {
+    /** A job that has led its queue for this many ageing periods goes before all others, so that none starves. */
+    static final int PATIENCE = 24;
+
+    private final String pool;
+    private final Chronicle chronicle;
+    private final Map<String, Line> byQueue = new LinkedHashMap<>();
+    private final Line late = new Line(StartOrder.BY_DEADLINE);
+    private long tasks;
+
+    Lineup(String pool, Chronicle chronicle) {
+        this.pool = pool;
+        this.chronicle = chronicle;
+    }
+
+    long tasks() {
+        return tasks;
+    }
+
+    void add(Job job) {
+        (job.isLate() ? late : byQueue.computeIfAbsent(job.queue(), queue -> new Line(StartOrder.BY_STANDING)))
+                .add(job);
+        tasks += job.width();
+    }
+
+    void remove(Job job) {
+        Line line = lineOf(job);
+        boolean found = line != null && line.remove(job);
+        byQueue.computeIfPresent(job.queue(), (queue, own) -> own.isEmpty() ? null : own);
+        tasks -= found ? job.width() : 0;
+    }
+
+    void setLate(Job job, boolean value) {
+        remove(job);
+        job.setLate(value);
+        add(job);
+    }
+
+    /** Whether a job is so much more urgent than another as to take its reservation. */
+    boolean outranks(Job job, Job other) {
+        if (isOutOfPatience(other)) {
+            return false;
+        }
+        if (job.isLate() || other.isLate()) {
+            return job.isLate() && (!other.isLate() || job.dueAt() < other.dueAt());
+        }
+        return !hasReached(other, job.priority());
+    }
+
+    Turns turns(int widest) {
+        return new Turns(widest);
+    }
+
+    private @Nullable Line lineOf(Job job) {
+        return job.isLate() ? late : byQueue.get(job.queue());
+    }
+
+    private boolean hasReached(Job job, int priority) {
+        return chronicle.now() - job.standing() >= priority * chronicle.ageing();
+    }
+
+    private boolean isOutOfPatience(Job job) {
+        Line line = lineOf(job);
+        return line != null && line.timeAtFront(job, chronicle.now()) >= PATIENCE * chronicle.ageing();
+    }
+
+    /** One queue's part in a walk. */
+    private final class Contender {
+        final Line.Cursor cursor;
+        final double weight;
+        final double usage;
+        int held;
+
+        Contender(String queue, Line.Cursor cursor) {
+            FadingUsage past = chronicle.experience().usage(pool, queue);
+            this.cursor = cursor;
+            this.weight = chronicle.sharing().queue(queue).weight();
+            this.usage = byQueue.size() == 1 ? 0 : past.asOf(chronicle.now());
+            this.held = past.held();
+        }
+    }
+
+    /** One walk through the waiting jobs, in turn. */
+    final class Turns {
+        private final Line.Cursor lateJobs;
+        private final Map<String, Contender> contenders = new LinkedHashMap<>();
+
+        private @Nullable Job skipped;
+
+        private Turns(int widest) {
+            lateJobs = late.cursor(widest, chronicle.now());
+            byQueue.forEach((queue, line) ->
+                    contenders.put(queue, new Contender(queue, line.cursor(widest, chronicle.now()))));
+        }
+
+        /** The next job that is at most this wide. Wider ones are passed over for good. */
+        @Nullable
+        Job next(int widest) {
+            List<Job> heads = new ArrayList<>();
+            for (Contender contender : contenders.values()) {
+                Job head = contender.cursor.peek(widest);
+                if (head != null) {
+                    heads.add(head);
+                }
+            }
+            Job next = choose(heads, lateJobs.peek(widest));
+            if (next != null) {
+                pass(next);
+            }
+            return next != null && next.equals(skipped) ? next(widest) : next;
+        }
+
+        /** The job is served out of turn. */
+        void skip(Job job) {
+            skipped = job;
+            pass(job);
+        }
+
+        /** The job gets its workers, which counts against its queue for the rest of the walk. */
+        void charge(Job job) {
+            Contender contender = contenders.get(job.queue());
+            if (contender != null) {
+                contender.held += job.width();
+            }
+        }
+
+        private void pass(Job job) {
+            (job.isLate() ? lateJobs : contenderOf(job).cursor).pass(job);
+        }
+
+        private @Nullable Job choose(List<Job> heads, @Nullable Job firstLate) {
+            if (firstLate == null && heads.size() <= 1) {
+                return heads.isEmpty() ? null : heads.get(0);
+            }
+            return heads.stream()
+                    .filter(Lineup.this::isOutOfPatience)
+                    .min(StartOrder.BY_ARRIVAL)
+                    .orElseGet(() -> firstLate == null ? byFairShare(heads) : firstLate);
+        }
+
+        /** Workers that are held count for a typical run too, or a queue that is a little behind would get all at once. */
+        private Job byFairShare(List<Job> heads) {
+            int top = heads.stream().mapToInt(Job::priority).max().orElseThrow();
+            double run = (double) chronicle.experience().typicalRunTime();
+            Comparator<Job> leastServed = Comparator.comparingDouble(job -> {
+                Contender queue = contenderOf(job);
+                return (queue.usage + queue.held * run) / queue.weight;
+            });
+            return heads.stream()
+                    .filter(job -> job.priority() == top || hasReached(job, top))
+                    .min(leastServed.thenComparing(StartOrder.BY_STANDING))
+                    .orElseThrow();
+        }
+
+        private Contender contenderOf(Job job) {
+            return requireNonNull(contenders.get(job.queue()));
+        }
+    }
+}

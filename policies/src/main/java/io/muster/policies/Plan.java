@@ -1,0 +1,204 @@
+package io.muster.policies;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.Micros;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One walk through the central queue. It shares out the pool's capacity, leased or not: a job that gets its part starts
+ * if there are idle workers for it, and is otherwise booked, which is what the pool leases for.
+ */
+final class Plan {
+    /** How many of the jobs that fit are considered for going ahead. It bounds the work of a decision. */
+    private static final int SEARCH_DEPTH = 200;
+
+    private record Candidate(Job job, int turn, long runTime) {}
+
+    private final Levers pool;
+    private final Chronicle chronicle;
+    private final Lineup lineup;
+
+    private final Consumer<Job> start;
+    private final long leaseDelay;
+
+    private final int capacity;
+
+    /** A job wider than this cannot count on the pool for now, so it keeps no other from starting. */
+    private final int dependable;
+
+    private final List<Job> booked = new ArrayList<>();
+    private final List<Job> preempting = new ArrayList<>();
+    /** That of the decision before. */
+    private final @Nullable Reservation before;
+
+    private @Nullable Reservation reservation;
+    private boolean servesFirmHolder;
+
+    private long reservedFor = Micros.NEVER;
+    private int free;
+    private int stopping;
+    private int unclaimed;
+
+    /** {@code start} must take the job from the lineup, and its workers from the idle ones. */
+    Plan(Levers pool, Lineup lineup, int idle, Consumer<Job> start, @Nullable Reservation before) {
+        this.pool = pool;
+        this.chronicle = pool.chronicle();
+        this.lineup = lineup;
+
+        this.start = start;
+        this.before = before;
+        this.leaseDelay =
+                chronicle.experience().turnaround(pool.settings().name()).lease();
+        Load load = pool.load();
+        int most = pool.settings().maxWorkers();
+        this.capacity = load.backingOff() ? Math.min(most, load.ready() + load.leasing()) : most;
+        this.dependable = pool.leases().areHeldUp() ? Math.min(capacity, load.ready()) : capacity;
+        this.free = Math.max(
+                0,
+                capacity
+                        - (int) load.tasks()
+                        - (load.backingOff() ? 0 : pool.fleet().draining()));
+        this.unclaimed = Math.min(free, idle);
+    }
+
+    void carryOut() {
+        if (lineup.tasks() == 0) {
+            return;
+        }
+        pool.gangs().preemptible().forEach(job -> stopping += job.isStopping() ? job.width() : 0);
+        Lineup.Turns turns = lineup.turns(capacity);
+        Job ahead = firmHolder();
+        if (ahead != null) {
+            servesFirmHolder = true;
+            turns.skip(ahead);
+            serve(ahead, turns);
+        }
+        while (reservation == null) {
+            Job job = turns.next(capacity);
+            if (job == null) {
+                return;
+            }
+            serve(job, turns);
+        }
+        backfill(turns, reservation);
+    }
+
+    /** In turn. They have their part of the pool, and wait for its workers. */
+    List<Job> booked() {
+        return booked;
+    }
+
+    /** The booked jobs that wait for gangs to stop. */
+    List<Job> preempting() {
+        return preempting;
+    }
+
+    /** The first job for which the pool is too full. */
+    @Nullable
+    Job blockedJob() {
+        return reservation == null ? null : reservation.holder();
+    }
+
+    /** When the blocked job is expected to start. It is worked out only if part of the pool is free. */
+    long reservedFor() {
+        return reservedFor;
+    }
+
+    /** To carry to the next decision. A firm one lasts until its holder has started, and not only until it is booked. */
+    @Nullable
+    Reservation reservation() {
+        return servesFirmHolder && requireNonNull(before).holder().attempt() == null ? before : reservation;
+    }
+
+    private @Nullable Job firmHolder() {
+        if (before == null || !before.isFirm() || before.holder().width() > dependable) {
+            return null;
+        }
+        Job first = requireNonNull(lineup.turns(capacity).next(capacity));
+        return lineup.outranks(first, before.holder()) ? null : before.holder();
+    }
+
+    private void serve(Job job, Lineup.Turns turns) {
+        if (job.width() <= Math.max(free, unclaimed)) {
+            admit(job, turns);
+        } else if (job.width() <= dependable && makeRoomFor(job)) {
+            stopping -= job.width() - free;
+            free = job.width();
+            preempting.add(job);
+            admit(job, turns);
+        } else if (job.width() <= dependable) {
+            reservation = before != null && before.holder().equals(job) ? before : new Reservation(job, chronicle);
+        }
+    }
+
+    private boolean makeRoomFor(Job urgent) {
+        for (Job victim : Victims.choose(
+                urgent, urgent.width() - free - stopping, pool.gangs().preemptible(), chronicle)) {
+            pool.gangs().preempt(victim, urgent);
+            stopping += victim.width();
+        }
+        return urgent.width() <= free + stopping;
+    }
+
+    private void backfill(Lineup.Turns turns, Reservation held) {
+        if (Math.max(free, unclaimed) == 0) {
+            return;
+        }
+        boolean leads = booked.isEmpty();
+        Reservation.Window window =
+                held.open(horizon(), free, capacity, pool.gangs().running());
+        reservedFor = window.dueAt();
+        for (Candidate candidate : candidates(turns, window.widest(Math.max(free, unclaimed)))) {
+            Job job = candidate.job;
+            if (job.width() <= Math.max(free, unclaimed)) {
+                long end = chronicle.now() + (job.width() <= unclaimed ? 0 : leaseDelay) + candidate.runTime;
+                Reservation.Ground ground = window.admit(job, end);
+                if (ground != null && admit(job, turns)) {
+                    held.overtakenBy(job, ground, leads);
+                }
+            }
+        }
+    }
+
+    /** In turn, but the shortest first among those of one queue and priority, which fills a gap best. */
+    private List<Candidate> candidates(Lineup.Turns turns, int widest) {
+        List<Candidate> candidates = new ArrayList<>();
+        Map<Object, Integer> turnOfPeers = new HashMap<>();
+        for (Job job = turns.next(widest); job != null && candidates.size() < SEARCH_DEPTH; job = turns.next(widest)) {
+            Object peers = job.isLate() ? job : List.of(job.queue(), job.priority());
+            int turn = turnOfPeers.computeIfAbsent(peers, first -> candidates.size());
+            candidates.add(new Candidate(job, turn, chronicle.guess(job).runTime()));
+        }
+        candidates.sort(Comparator.comparingInt(Candidate::turn).thenComparingLong(Candidate::runTime));
+        return candidates;
+    }
+
+    /** Says whether it has started. */
+    private boolean admit(Job job, Lineup.Turns turns) {
+        turns.charge(job);
+        free = Math.max(0, free - job.width());
+        if (job.width() <= unclaimed) {
+            unclaimed -= job.width();
+            start.accept(job);
+            return true;
+        }
+        booked.add(job);
+        unclaimed = job.width() > dependable ? unclaimed : 0;
+        return false;
+    }
+
+    private Horizon horizon() {
+        Horizon horizon = Horizon.of(pool.gangs().running(), chronicle);
+        horizon.add(chronicle.now(), free);
+        booked.forEach(job ->
+                horizon.add(chronicle.now() + leaseDelay + chronicle.guess(job).runTime(), job.width()));
+        return horizon;
+    }
+}

@@ -1,0 +1,118 @@
+package io.muster.policies;
+
+import io.muster.api.Text;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+
+/**
+ * Lets a queue's jobs into their pools only as far as they fit its {@code maxWorkers}. They go in order and none passes
+ * the first that does not fit, so that no wide job starves here.
+ */
+final class Quota {
+    private final String queue;
+    private final int maxWorkers;
+    private final Chronicle chronicle;
+    private final Function<Job, Pool> poolOf;
+    private final StartOrder order;
+    private final NavigableSet<Job> outside;
+
+    /** They wait in their pools. */
+    private final NavigableSet<Job> inside;
+
+    private final Set<Job> running = new LinkedHashSet<>();
+    private long taken;
+
+    Quota(String queue, int maxWorkers, Chronicle chronicle, Function<Job, Pool> poolOf) {
+        this.queue = queue;
+        this.maxWorkers = maxWorkers;
+        this.chronicle = chronicle;
+        this.poolOf = poolOf;
+        // No look ahead sees a job that is kept here, so one whose deadline is near goes first in any case.
+        long lead = Lineup.PATIENCE * chronicle.ageing();
+        this.order = StartOrder.by(job -> Math.min(job.standing(), job.dueAt() - lead));
+        this.outside = new TreeSet<>(order);
+        this.inside = new TreeSet<>(order);
+    }
+
+    void add(Job job) {
+        if (job.width() > maxWorkers) {
+            hold(job, "needs " + job.width() + " workers, but maxWorkers of queue " + queue + " is now " + maxWorkers);
+        } else if (outside.isEmpty() && fits(job)) {
+            letIn(job);
+        } else {
+            keepOut(job);
+        }
+    }
+
+    void remove(Job job) {
+        outside.remove(job);
+        taken -= inside.remove(job) ? job.width() : 0;
+    }
+
+    void started(Job job) {
+        remove(job);
+        running.add(job);
+        taken += job.width();
+    }
+
+    void stopped(Job job) {
+        running.remove(job);
+        taken -= job.width();
+    }
+
+    void settle() {
+        while (!outside.isEmpty()) {
+            Job first = outside.first();
+            if (fits(first)) {
+                outside.remove(first);
+                chronicle.note(first, Place.onArrival(first.width()));
+                letIn(first);
+            } else if (!inside.isEmpty() && order.compare(first, inside.last()) < 0) {
+                Job last = inside.last();
+                remove(last);
+                poolOf.apply(last).policy().remove(last);
+                keepOut(last);
+            } else {
+                preemptFor(first);
+                return;
+            }
+        }
+    }
+
+    private void preemptFor(Job urgent) {
+        List<Job> own = poolOf.apply(urgent).gangs().preemptible().stream()
+                .filter(running::contains)
+                .toList();
+        long stopping =
+                own.stream().filter(Job::isStopping).mapToLong(Job::width).sum();
+        Victims.choose(urgent, (int) (taken + urgent.width() - maxWorkers - stopping), own, chronicle)
+                .forEach(victim -> poolOf.apply(victim).gangs().preempt(victim, urgent));
+    }
+
+    private boolean fits(Job job) {
+        return taken + job.width() <= maxWorkers;
+    }
+
+    private void letIn(Job job) {
+        inside.add(job);
+        taken += job.width();
+        job.waitFrom(chronicle.now());
+        poolOf.apply(job).policy().add(job);
+    }
+
+    private void keepOut(Job job) {
+        outside.add(job);
+        hold(
+                job,
+                "needs " + Text.count(job.width(), "worker") + "; queue " + queue + " may hold " + maxWorkers
+                        + " at once, and other jobs of its own have them or come first");
+    }
+
+    private void hold(Job job, String message) {
+        chronicle.note(job, Place.held(job.width(), Outlook.Reason.QUEUE_LIMIT, message));
+    }
+}

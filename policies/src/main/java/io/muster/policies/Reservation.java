@@ -1,0 +1,110 @@
+package io.muster.policies;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The first blocked job's claim on the pool. A later job may go ahead if it is expected to end before the claim falls
+ * due, or if it fits beside the claim.
+ *
+ * <p>Expectations may be wrong without limit, so two rules count workers alone. After a time of grace, jobs go ahead for
+ * being short only while the holder would be blocked without any of them. Those beside it never take more than it leaves
+ * of the pool. So it waits for the grace or for the jobs that ran before it, and then for one more round at most.
+ */
+final class Reservation {
+    /** In typical run times. Emptying a pool is dear, and a gap often opens by itself. */
+    private static final int GRACE = 3;
+
+    private final Job holder;
+    private final Chronicle chronicle;
+    private final long madeAt;
+
+    /** The running jobs that went ahead, and on what ground. */
+    private final Map<Job, Ground> overtakers = new HashMap<>();
+
+    private boolean firm;
+
+    /** Why a job may go ahead. */
+    enum Ground {
+        ENDS_IN_TIME,
+        FITS_BESIDE
+    }
+
+    Reservation(Job holder, Chronicle chronicle) {
+        this.holder = holder;
+        this.chronicle = chronicle;
+        this.madeAt = chronicle.now();
+    }
+
+    Job holder() {
+        return holder;
+    }
+
+    /** Once jobs have gone ahead, a shift in the queues' usage no longer takes the reservation away. */
+    boolean isFirm() {
+        return firm;
+    }
+
+    /** {@code leads} is whether no booked job is ahead of the holder. */
+    void overtakenBy(Job job, Ground ground, boolean leads) {
+        overtakers.put(job, ground);
+        firm |= leads;
+    }
+
+    /** For one decision, in which {@code free} of the pool's {@code capacity} is neither busy nor booked. */
+    Window open(Horizon horizon, int free, int capacity, Set<Job> running) {
+        overtakers.keySet().retainAll(running);
+        long dueAt = horizon.timeOf(holder.width());
+        boolean inGrace =
+                chronicle.now() - madeAt < GRACE * chronicle.experience().typicalRunTime();
+        return new Window(
+                dueAt,
+                inGrace || free + heldFor(Ground.ENDS_IN_TIME) < holder.width(),
+                Math.min(horizon.freeBy(dueAt), capacity - heldFor(Ground.FITS_BESIDE)) - holder.width());
+    }
+
+    private int heldFor(Ground ground) {
+        int workers = 0;
+        for (Map.Entry<Job, Ground> overtaker : overtakers.entrySet()) {
+            workers += overtaker.getValue() == ground ? overtaker.getKey().width() : 0;
+        }
+        return workers;
+    }
+
+    /** What the holder leaves to others. */
+    static final class Window {
+        private final long dueAt;
+        private final boolean takesShortJobs;
+        private int spare;
+
+        private Window(long dueAt, boolean takesShortJobs, int spare) {
+            this.dueAt = dueAt;
+            this.takesShortJobs = takesShortJobs;
+            this.spare = spare;
+        }
+
+        long dueAt() {
+            return dueAt;
+        }
+
+        /** The widest job that could go ahead, of those that fit in this many workers. */
+        int widest(int free) {
+            return takesShortJobs ? free : Math.min(free, spare);
+        }
+
+        /** Lets the job go ahead, if it may. */
+        @Nullable
+        Ground admit(Job job, long expectedEnd) {
+            if (takesShortJobs && expectedEnd <= dueAt) {
+                return Ground.ENDS_IN_TIME;
+            }
+            if (job.width() > spare) {
+                return null;
+            }
+            spare -= job.width();
+            return Ground.FITS_BESIDE;
+        }
+    }
+}

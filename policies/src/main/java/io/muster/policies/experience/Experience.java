@@ -1,0 +1,108 @@
+package io.muster.policies.experience;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.muster.api.Micros;
+import io.muster.api.settings.Sharing;
+import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Submission;
+import io.muster.policies.facts.WorkerCause;
+import io.muster.policies.facts.WorkerRecord;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** What the past says about run times, queues and providers. It is all that a policy knows of a job's future. */
+public final class Experience {
+    private record Tenant(String pool, String queue) {}
+
+    private final FadingUsage unused;
+    private final Map<String, Turnaround> turnarounds = new HashMap<>();
+    private RunTimes runTimes = RunTimes.NONE;
+    private Recent<Tenant, FadingUsage> usage = Recent.empty();
+
+    public Experience(Sharing sharing) {
+        this(FadingUsage.none(sharing.halfLife()));
+    }
+
+    private Experience(FadingUsage unused) {
+        this.unused = unused;
+    }
+
+    /** From jobs and workers of any state, oldest first. */
+    public static Experience of(Sharing sharing, Stream<JobRecord> jobs, Stream<WorkerRecord> workers) {
+        Experience experience = new Experience(sharing);
+        jobs.forEach(job -> job.attempts().forEach(attempt -> {
+            experience.attemptStarted(job.submission(), attempt);
+            if (attempt.hasEnded()) {
+                experience.attemptEnded(job.submission(), attempt);
+            }
+        }));
+        workers.filter(worker -> worker.readyAt() != Micros.NEVER).forEach(worker -> {
+            experience.workerReady(worker);
+            if (worker.hasGone()) {
+                experience.workerGone(worker);
+            }
+        });
+        return experience;
+    }
+
+    /** One that goes its own way. It shares nearly all its memory with this one. */
+    public Experience copy() {
+        Experience copy = new Experience(unused);
+        copy.turnarounds.putAll(turnarounds);
+        copy.runTimes = runTimes;
+        copy.usage = usage;
+        return copy;
+    }
+
+    /** Of a job's next or running attempt. */
+    public Guess guess(Submission job) {
+        return runTimes.of(job);
+    }
+
+    /** Of any job. */
+    public long typicalRunTime() {
+        return runTimes.typical();
+    }
+
+    public FadingUsage usage(String pool, String queue) {
+        return requireNonNullElse(usage.get(new Tenant(pool, queue)), unused);
+    }
+
+    public Turnaround turnaround(String pool) {
+        return turnarounds.getOrDefault(pool, Turnaround.UNKNOWN);
+    }
+
+    public void attemptStarted(Submission job, AttemptRecord attempt) {
+        hold(job, attempt, attempt.seats().size(), attempt.startedAt());
+    }
+
+    public void attemptEnded(Submission job, AttemptRecord attempt) {
+        hold(job, attempt, -attempt.seats().size(), attempt.endedAt());
+        Outcome.Reason reason = requireNonNull(attempt.outcome()).reason();
+        // A later attempt may have resumed from a checkpoint.
+        if (attempt.number() == 1 && (reason == Outcome.Reason.COMPLETED || reason == Outcome.Reason.TIME_LIMIT)) {
+            runTimes = runTimes.after(job, attempt.endedAt() - attempt.startedAt());
+        }
+    }
+
+    public void workerReady(WorkerRecord worker) {
+        turnarounds.put(worker.pool(), turnaround(worker.pool()).leasedIn(worker.readyAt() - worker.askedAt()));
+    }
+
+    public void workerGone(WorkerRecord worker) {
+        if (worker.cause().reason() == WorkerCause.Reason.IDLE) {
+            turnarounds.put(worker.pool(), turnaround(worker.pool()).releasedIn(worker.goneAt() - worker.releasedAt()));
+        }
+    }
+
+    private void hold(Submission job, AttemptRecord attempt, int workers, long since) {
+        usage = usage.with(
+                new Tenant(attempt.pool(), job.queue()),
+                usage(attempt.pool(), job.queue()).holding(workers, since));
+    }
+}

@@ -1,0 +1,84 @@
+package io.muster.simulator;
+
+import io.muster.api.job.JobState;
+import io.muster.api.pool.WorkerState;
+import io.muster.policies.Change;
+import io.muster.policies.Past;
+import io.muster.policies.Scheduler;
+import io.muster.policies.experience.Experience;
+import io.muster.policies.experience.Guess;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.WorkerRecord;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** Runs a copy of the scheduler on from where it stands, with each job taking as long as expected and no new ones. */
+public final class Forecast {
+
+    private final Experience experience;
+    private final Stage stage;
+    private final Map<String, Long> starts = new HashMap<>();
+    private final Set<String> running = new HashSet<>();
+
+    private Forecast(Scheduler scheduler) {
+
+        this.experience = scheduler.experience();
+        this.stage = new Stage(scheduler);
+    }
+
+    /** When each waiting job would start, by id. One that waits behind a job of unknown length is left out. */
+    public static Map<String, Long> starts(Scheduler restored, Past past) {
+        Forecast forecast = new Forecast(restored);
+        past.workers().forEach(forecast::follow);
+        past.jobs().forEach(forecast::follow);
+        forecast.run(past.jobs().stream()
+                .filter(job -> job.state() == JobState.QUEUED)
+                .count());
+        return forecast.starts;
+    }
+
+    private void run(long waiting) {
+        stage.at(stage.now(), () -> {});
+        // Leases that can never come in time would be tried for ever.
+        for (long steps = 1000 + 20 * waiting; steps > 0 && starts.size() < waiting && !stage.isQuiet(); steps--) {
+            for (Change change : stage.step()) {
+                if (change instanceof Change.OfJob ofJob) {
+                    if (ofJob.step() == Change.JobStep.STARTED
+                            && !running.contains(ofJob.job().id())) {
+                        starts.putIfAbsent(ofJob.job().id(), stage.now());
+                    }
+                    follow(ofJob.job());
+                } else if (change instanceof Change.OfWorker ofWorker) {
+                    follow(ofWorker.worker());
+                }
+            }
+        }
+    }
+
+    private void follow(JobRecord job) {
+        if (job.state() != JobState.RUNNING) {
+            return;
+        }
+        running.add(job.id());
+        Guess guess = experience.guess(job.submission());
+        if (job.lastAttempt().outcome() != null) {
+            stage.stop(job);
+        } else if (guess.basis() != Guess.Basis.BLIND) {
+            stage.complete(
+                    job,
+                    stage.now()
+                            + guess.remainingAfter(
+                                    stage.now() - job.lastAttempt().startedAt()));
+        }
+    }
+
+    private void follow(WorkerRecord worker) {
+        if (worker.state() == WorkerState.LEASING && worker.contact() == null) {
+            stage.bringUp(
+                    worker,
+                    worker.askedAt() + experience.turnaround(worker.pool()).lease());
+        }
+    }
+}

@@ -1,0 +1,188 @@
+package io.muster.simulator;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.muster.api.Micros;
+import io.muster.api.job.Deadline;
+import io.muster.api.job.JobSpec;
+import io.muster.api.report.Measures;
+import io.muster.api.settings.PolicyName;
+import io.muster.api.settings.SettingsReader;
+import io.muster.api.settings.Sharing;
+import io.muster.policies.facts.JobRecord;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BackfillSimulationTest {
+    private static final long LONGEST_RUN = 20;
+    private static final long LEASE_DELAY = 2;
+
+    /**
+     * The manual's bound is four of the longest run time and a lease, from when the gang has the reservation. With a second
+     * queue its turn comes up to three runs later: its own queue's jobs end, and the other queue catches up in usage.
+     */
+    @ParameterizedTest(name = "estimates {0}, queues {1}")
+    @CsvSource({"NONE, 1", "TRUE, 1", "TINY, 1", "HUGE, 1", "RANDOM, 1", "NONE, 2", "TRUE, 2", "RANDOM, 2"})
+    void aGangOfEightAmongEndlessSingleTasksStartsWithinTheBound(String estimates, int queues) {
+        for (int seed = 0; seed < 20; seed++) {
+            SplittableRandom random = new SplittableRandom(seed);
+            List<Arrival> jobs = new ArrayList<>();
+            for (int second = 0; second < 600; second++) {
+                long runTime = random.nextLong(Micros.SECOND, LONGEST_RUN * Micros.SECOND);
+                long estimate = switch (estimates) {
+                    case "TRUE" -> runTime;
+                    case "TINY" -> 1;
+                    case "HUGE" -> Micros.HOUR;
+                    case "RANDOM" -> random.nextLong(Micros.HOUR);
+                    default -> 0;
+                };
+                jobs.add(inQueue(
+                        "q" + second % queues,
+                        new Arrival("single", second * Micros.SECOND, runTime, 1).estimated(estimate, "n" + second)));
+                if (second == 10) {
+                    jobs.add(inQueue("q0", new Arrival("gang", second * Micros.SECOND, Micros.SECOND, 8)));
+                }
+            }
+            Map<String, Long> starts = new HashMap<>();
+
+            simulate(jobs, Sharing.PLAIN, new Observer() {
+                @Override
+                public void jobStarted(Arrival job, JobRecord record) {
+
+                    starts.put(
+                            job.submit() <= 10 * Micros.SECOND && job.tasks() == 1 ? "last before" : job.id(),
+                            record.startedAt());
+                }
+            });
+
+            assertThat(starts.get("gang") - starts.get("last before"))
+                    .as("seed " + seed)
+                    .isLessThanOrEqualTo(((queues == 1 ? 4 : 7) * LONGEST_RUN + LEASE_DELAY) * Micros.SECOND);
+        }
+    }
+
+    @Test
+    void queuesWithABacklogShareThePoolByWeight() {
+        Sharing sharing = SettingsReader.read(
+                        "queues: {a: {}, b: {weight: 3}}".getBytes(UTF_8), null, Map.of("policy", "backfill"))
+                .sharing();
+        SplittableRandom random = new SplittableRandom(1);
+        List<Arrival> jobs = IntStream.range(0, 2000)
+                .mapToObj(number -> inQueue(
+                        number < 1000 ? "a" : "b",
+                        new Arrival("job", 0, random.nextLong(20 * Micros.SECOND), random.nextInt(1, 4))))
+                .toList();
+        Map<String, Double> used = new HashMap<>();
+
+        simulate(jobs, sharing, new Observer() {
+            @Override
+            public void jobStarted(Arrival job, JobRecord record) {
+                used.merge(
+                        job.wishes().queue(),
+                        record.startedAt() < 2000 * Micros.SECOND ? 1.0 * job.runTime() * job.tasks() : 0,
+                        Double::sum);
+            }
+        });
+
+        assertThat(used.get("b") / used.get("a")).isCloseTo(3, withinPercentage(5));
+    }
+
+    @Test
+    void aPreemptedJobResumesAndAMissedDeadlineIsWaste() {
+        Arrival meek = new Arrival("meek", 0, 30 * Micros.SECOND, 8);
+        Arrival urgent = new Arrival("urgent", 10 * Micros.SECOND, 10 * Micros.SECOND, 8);
+
+        Measures measures = simulate(
+                List.of(
+                        wishing(meek, job -> job.preemptible(true)),
+                        wishing(
+                                urgent,
+                                job -> job.priority(1).queue("other").deadline(Deadline.after(Duration.ofSeconds(9))))),
+                Sharing.PLAIN,
+                Observer.NONE);
+
+        assertThat(measures.busySeconds()).isEqualTo(320);
+        assertThat(measures.makespanSeconds()).isEqualTo(42);
+        assertThat(measures.missedDeadlines()).isEqualTo(1);
+        assertThat(measures.waste()).isEqualTo(0.25);
+        assertThat(measures.shareViolation()).isEqualTo(0.25);
+        assertThat(measures.idleness()).isCloseTo(32.0 / 352, withinPercentage(0.01));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0.25, 2.75", "0.75, 2.5"})
+    void itMeetsItsTargetOnThePublishedWorkload(double q, double rate) {
+        Measures measures = candidate(Map.of("maxWorkers", List.of("120")))
+                .simulate(new PaperModel(rate, q, 30_000, 1, 1), 0, Observer.NONE);
+
+        assertThat(measures.meanResponseSeconds() * measures.leaseSeconds() / measures.busySeconds())
+                .isLessThanOrEqualTo(1.40);
+    }
+
+    @Test
+    void aHigherWaitCostBuysShorterWaitsWithMoreLeaseTime() {
+        List<Measures> results = Stream.of("0.1", "10", "100")
+                .map(cost -> candidate(Map.of("maxWorkers", List.of("120"), "waitCost", List.of(cost)))
+                        .simulate(new PaperModel(2.5, 0.5, 3000, 1, 1), 0, Observer.NONE))
+                .toList();
+
+        assertThat(results).extracting(Measures::leaseSeconds).isSorted().doesNotHaveDuplicates();
+        assertThat(results)
+                .extracting(Measures::meanWaitSeconds)
+                .isSortedAccordingTo(Comparator.reverseOrder())
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aSettingCountsOnlyForThePoliciesThatHaveItAndIsRefusedIfNoneHas() {
+        Map<String, List<String>> thresholds = Map.of("alfThreshold", List.of("2", "10"));
+
+        assertThat(Candidate.combinations(List.of(PolicyName.AFCFS, PolicyName.BACKFILL), thresholds, PaperModel.POOL))
+                .extracting(
+                        each -> each.pool().policy(),
+                        each -> each.pool().alfThreshold(),
+                        each -> each.pool().idleTimeout())
+                .containsExactly(
+                        tuple(PolicyName.AFCFS, 2.0, Duration.ZERO),
+                        tuple(PolicyName.BACKFILL, 0.0, null),
+                        tuple(PolicyName.AFCFS, 10.0, Duration.ZERO));
+        assertThatThrownBy(() -> candidate(thresholds)).hasMessageStartingWith("--alf-threshold has no meaning");
+    }
+
+    private static Measures simulate(List<Arrival> jobs, Sharing sharing, Observer observer) {
+        return candidate(Map.of("maxWorkers", List.of("8"), "leaseDelay", List.of("" + LEASE_DELAY)))
+                .simulate(Workload.of(jobs, sharing), 0, observer);
+    }
+
+    private static Candidate candidate(Map<String, List<String>> settings) {
+        return Candidate.combinations(List.of(PolicyName.BACKFILL), settings).get(0);
+    }
+
+    private static Arrival inQueue(String queue, Arrival job) {
+        return wishing(job, spec -> spec.queue(queue));
+    }
+
+    private static Arrival wishing(Arrival job, UnaryOperator<JobSpec.Builder> more) {
+        return new Arrival(
+                job.id(),
+                job.submit(),
+                job.runTime(),
+                job.tasks(),
+                more.apply(job.wishes().toBuilder()).build());
+    }
+}

@@ -1,0 +1,96 @@
+package io.muster.system;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.api.job.AttemptView;
+import io.muster.api.job.JobState;
+import io.muster.api.job.JobView;
+import io.muster.api.report.PolicyResult;
+import io.muster.api.report.Report;
+import io.muster.harness.Execution;
+import io.muster.harness.Waiting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class SharingIT extends SharedService {
+    @Override
+    String settings() {
+        return """
+                pools:
+                  default: {policy: backfill, maxWorkers: 6, idleTimeout: 1m}
+                  chain: {policy: backfill}
+                  classic: {}
+                """;
+    }
+
+    @Test
+    void anUrgentGangStopsOnlyTheGangThatItNeedsWhichCheckpointsAndResumes() throws IOException {
+        String saver = """
+                {id: %s, tasks: %d, preemptible: true, estimate: 1h, command: "\
+                [ -e ~/saved-$RANK ] && exec echo resumed; trap 'touch ~/saved-$RANK; exit 0' TERM; \
+                echo up; until [ -e ~/go ]; do sleep 0.05; done"}""";
+        api.post("jobs", "[" + saver.formatted("four", 4) + "," + saver.formatted("two", 2) + "]")
+                .expect(201);
+        api.awaitLines("four", 4);
+        api.awaitLines("two", 2);
+        api.submit("{id: patient, tasks: 6, command: 'true'}");
+        JobView patient = api.job("patient");
+        assertThat(muster.run("status", "patient").out()).containsPattern("Expected start +\\d{4}-");
+
+        Execution urgent = muster.run("run", "-n4", "--priority=10", "--deadline=0s", "--id=urgent", "--", "true");
+
+        assertThat(urgent.code()).isZero();
+        assertThat(Duration.between(api.job("two").startedAt(), patient.expectedStartAt()))
+                .isCloseTo(Duration.ofHours(1), Duration.ofMinutes(1));
+        assertThat(api.awaitEnd("four").attempts())
+                .extracting(AttemptView::reason)
+                .containsExactly("PREEMPTED", "COMPLETED");
+        assertThat(api.logs("four", "rank=3")).isEqualTo("resumed\n");
+        assertThat(kafka.eventTypes("four")).containsExactly("queued", "started", "retrying", "started", "succeeded");
+        Files.createFile(muster.home().resolve("go"));
+        assertThat(api.awaitEnd("two").attempts()).hasSize(1);
+        api.awaitEnd("patient");
+        Report report = api.report("pool=default");
+        assertThat(report.measures().missedDeadlines()).isEqualTo(1);
+        assertThat(report.measures().waste()).isPositive();
+        assertThat(report.comparison()).extracting(PolicyResult::policy).containsExactly("backfill", "afcfs", "ljfs");
+    }
+
+    @Test
+    void aChainOfTenLeasesOneWorkerWhichThenGoesByItself() {
+        api.post(
+                        "jobs",
+                        IntStream.range(0, 10)
+                                .mapToObj(link -> "{id: link-" + link + ", pool: chain, command: 'true'"
+                                        + (link == 0 ? "}" : ", after: link-" + (link - 1) + "}"))
+                                .collect(joining(",", "[", "]")))
+                .expect(201);
+
+        JobView last = api.awaitEnd("link-9");
+
+        assertThat(last.state()).isEqualTo(JobState.SUCCEEDED);
+        assertThat(last.attempts().get(0).workers())
+                .isEqualTo(api.job("link-0").attempts().get(0).workers());
+        Waiting.until(() -> api.workers("chain"), List::isEmpty);
+    }
+
+    @Test
+    void aFailedDependencyCancelsTheJobAndSaysSo() {
+        api.submit("{id: broken, pool: classic, command: 'exit 3'}");
+
+        Execution run = muster.run("run", "--pool=classic", "--after=broken", "--id=follower", "--", "true");
+
+        assertThat(run.code()).isEqualTo(1);
+        assertThat(run.err()).contains("CANCELLED: it depends on job broken, which");
+        assertThat(api.job("follower").reason()).isEqualTo("DEPENDENCY_FAILED");
+        assertThat(api.post("jobs", "{pool: classic, priority: 1, command: x}")
+                        .expect(400)
+                        .body())
+                .contains("UNSUPPORTED");
+    }
+}
