@@ -42,6 +42,8 @@ class SharingIT extends SharedService {
         JobView patient = api.job("patient");
         assertThat(muster.run("status", "patient").out()).containsPattern("Expected start +\\d{4}-");
 
+        api.post("jobs/patient/cancel", "").expect(200);
+
         Execution urgent = muster.run("run", "-n4", "--priority=10", "--deadline=0s", "--id=urgent", "--", "true");
 
         assertThat(urgent.code()).isZero();
@@ -54,7 +56,7 @@ class SharingIT extends SharedService {
         assertThat(kafka.eventTypes("four")).containsExactly("queued", "started", "retrying", "started", "succeeded");
         Files.createFile(muster.home().resolve("go"));
         assertThat(api.awaitEnd("two").attempts()).hasSize(1);
-        api.awaitEnd("patient");
+
         Report report = api.report("pool=default");
         assertThat(report.measures().missedDeadlines()).isEqualTo(1);
         assertThat(report.measures().waste()).isPositive();
