@@ -7,13 +7,13 @@ image:
   # Names of Secrets, for the dispatcher, the broker and the workers.
   pullSecrets: []
 
-# Each pool as in the settings file; its provider is kubernetes. Set one to null to remove it.
+# Each pool as in the settings file; its provider is kubernetes unless it says external. Set one to null to remove it.
 pools:
   default:
     image: debian:stable-slim
     pricePerHour: 0.10
 
-# Any other settings, such as currency, queues, intake, access, limits and kafka.prefix.
+# Any other settings, such as currency, queues, routes, intake, access, limits and kafka.prefix.
 settings: {}
 
 auth:

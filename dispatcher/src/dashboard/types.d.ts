@@ -158,6 +158,7 @@ interface Job {
     pool: string;
     queue: string;
     timeLimit?: string;
+    image?: string;
     estimate?: string;
     priority?: number;
     preemptible?: boolean;
@@ -170,7 +171,15 @@ interface Job {
   dueAt?: string;
   startedAt: string | null;
   endedAt: string | null;
-  attempts: { number: number; workers: string[]; startedAt: string; endedAt: string | null; message: string | null }[];
+  attempts: {
+    number: number;
+    pool: string;
+    routedBecause?: string;
+    workers: string[];
+    startedAt: string;
+    endedAt: string | null;
+    message: string | null;
+  }[];
   busySeconds: number;
   busyCost: number;
 }

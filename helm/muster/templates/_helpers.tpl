@@ -96,7 +96,10 @@ securityContext:
 {{- end -}}
 {{- $pools := dict -}}
 {{- range $pool, $given := .Values.pools -}}
-  {{- if $given }}{{ $_ := set $pools $pool (mergeOverwrite (deepCopy $defaults) $given) }}{{ end -}}
+  {{- if $given -}}
+    {{- $base := ternary dict $defaults (eq (toString $given.provider) "external") -}}
+    {{- $_ := set $pools $pool (mergeOverwrite (deepCopy $base) $given) -}}
+  {{- end -}}
 {{- end -}}
 {{- $kubernetes := dict
   "namespace" .Release.Namespace

@@ -51,9 +51,9 @@ final class Agent {
         return "the dispatcher has been unreachable for an hour";
     }
 
-    /** Ends the task, if there is one, without reporting it. */
-    void dropTask() {
-        conduct.dropTask();
+    /** Ends the task, if there is one, without reporting it, and starts no other. */
+    void retire() {
+        conduct.retire();
     }
 
     private void reportAtOnce() {

@@ -6,6 +6,7 @@ import io.muster.api.agent.AgentProtocol;
 import io.muster.api.agent.NewSession;
 import io.muster.api.agent.Trust;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -31,7 +32,7 @@ public final class AgentMain {
         if (!trusted.isEmpty()) {
             HttpsURLConnection.setDefaultSSLSocketFactory(Trust.context(trusted).getSocketFactory());
         }
-        Dispatcher dispatcher = new HttpDispatcher(
+        HttpDispatcher dispatcher = new HttpDispatcher(
                 required(AgentProtocol.SERVER_VARIABLE),
                 folder.resolve(AgentProtocol.SERVER_FILE),
                 worker,
@@ -40,8 +41,26 @@ public final class AgentMain {
                 dispatcher,
                 new Workplace(worker, folder, System.getenv(), NewSession.onThisMachine()),
                 required(AgentProtocol.ADDRESS_VARIABLE));
-        Runtime.getRuntime().addShutdownHook(new Thread(agent::dropTask));
+        boolean joined = System.getenv(AgentProtocol.JOINED_VARIABLE) != null;
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            agent.retire();
+            if (joined) {
+                dispatcher.leave();
+            }
+        }));
+        if (joined) {
+            new Thread(AgentMain::exitWhenInputEnds, "parent").start();
+        }
         System.err.println(agent.run());
+        System.exit(0);
+    }
+
+    private static void exitWhenInputEnds() {
+        try {
+            System.in.transferTo(OutputStream.nullOutputStream());
+        } catch (IOException e) {
+            System.err.println(e.getMessage());
+        }
         System.exit(0);
     }
 

@@ -40,6 +40,7 @@ public final class Conduct {
     private final String address;
     private final IntSupplier freePort;
     private final Runner<?> runner;
+    private boolean retired;
     private volatile long revision;
     private volatile @Nullable Run run;
 
@@ -67,7 +68,7 @@ public final class Conduct {
 
     /** A dispatcher that has been replaced may still order a task that has long been run. */
     public synchronized void obey(Orders orders) {
-        if (orders.revision() < revision) {
+        if (retired || orders.revision() < revision) {
             return;
         }
         revision = orders.revision();
@@ -93,8 +94,9 @@ public final class Conduct {
         return current != null && current.isRunning();
     }
 
-    /** Ends the task, if there is one, without reporting it. */
-    synchronized void dropTask() {
+    /** Ends the task, if there is one, without reporting it, and starts no other. */
+    synchronized void retire() {
+        retired = true;
         Run current = run;
         if (current != null) {
             current.abandon();

@@ -62,6 +62,15 @@ final class HttpDispatcher implements Dispatcher {
         }
     }
 
+    /** If this does not arrive, the worker's silence says the same later. */
+    void leave() {
+        try {
+            post(AgentProtocol.LEAVE, "application/json", new byte[0]);
+        } catch (IOException e) {
+            System.err.println("cannot say that this machine leaves: " + e.getMessage());
+        }
+    }
+
     private Answer post(String path, String type, byte[] body) throws IOException {
         String moved = Files.exists(serverFile) ? Files.readString(serverFile) : "";
         HttpURLConnection connection = (HttpURLConnection)

@@ -63,7 +63,7 @@ class AgentTest {
         dispatcher.reachable(true);
         dispatcher.order(null);
         assertThat(exit.get(30, TimeUnit.SECONDS)).contains("no longer leased");
-        agent.dropTask();
+        agent.retire();
         thread.shutdown();
         await().untilAsserted(() -> assertThat(folder).isDirectoryNotContaining(Files::isDirectory));
     }

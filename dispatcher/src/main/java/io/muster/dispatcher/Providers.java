@@ -3,15 +3,16 @@ package io.muster.dispatcher;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import io.muster.api.agent.AgentProgram;
 import io.muster.api.settings.PoolSettings;
 import io.muster.api.settings.ProviderName;
 import io.muster.api.settings.WorkerTemplate;
 import io.muster.vm.Provider;
+import io.muster.vm.external.ExternalProvider;
 import io.muster.vm.kubernetes.KubernetesProvider;
-import io.muster.vm.local.AgentProgram;
 import io.muster.vm.local.LocalProvider;
 import java.net.InetAddress;
-import java.nio.file.Path;
+import java.time.Clock;
 import java.util.Map;
 
 /** Makes each kind of provider from the plan. */
@@ -20,10 +21,11 @@ record Providers(Plan plan) {
         return switch (name) {
             case KUBERNETES ->
                 KubernetesProvider.connect(requireNonNull(plan.settings().kubernetes()), templates(), listener);
+            case EXTERNAL -> new ExternalProvider(listener, Clock.systemUTC());
             case LOCAL ->
                 new LocalProvider(
                         plan.premises().data().workers(),
-                        AgentProgram.in(Path.of(System.getProperty("muster.home"), "lib", "agent")),
+                        AgentProgram.installed(),
                         plan.url(),
                         InetAddress.getLoopbackAddress().getHostAddress(),
                         listener);

@@ -1,5 +1,6 @@
 package io.muster.policies;
 
+import io.muster.api.Micros;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +17,7 @@ final class Backfill implements Policy {
 
     Backfill(Levers pool) {
         this.pool = pool;
-        this.lineup = new Lineup(pool.settings().name(), pool.chronicle());
+        this.lineup = new Lineup(List.of(pool.settings().name()), Job::isLate, pool.chronicle());
         this.deadlines = new Deadlines(pool, lineup);
         this.scaling = new DemandScaling(pool, lineup, idle);
     }
@@ -24,11 +25,11 @@ final class Backfill implements Policy {
     @Override
     public long decide() {
         deadlines.review();
-        Plan plan = new Plan(pool, lineup, idle.size(), this::start, reservation);
+        Plan plan = new Plan(pool, lineup, this::start, reservation);
         latest = plan;
         plan.carryOut();
         reservation = plan.reservation();
-        return scaling.follow(plan);
+        return pool.settings().isExternal() ? Micros.NEVER : scaling.follow(plan);
     }
 
     @Override
@@ -77,13 +78,17 @@ final class Backfill implements Policy {
     }
 
     @Override
-    public Outlook.Reasons reasons() {
-        return PlanReasons.of(latest);
+    public Prospect prospect(Bay bay) {
+        return Prospect.of(
+                pool.settings(),
+                bay,
+                pool.bays().room(),
+                PlanReasons.of(latest, pool.gangs().tasks(), pool.bays().most()));
     }
 
     private void start(Job job) {
         remove(job);
-        List<Worker> workers = idle.take(job.width());
+        List<Worker> workers = idle.take(job.kind(), job.width());
         scaling.reusing(workers);
         pool.gangs().start(job, workers);
     }

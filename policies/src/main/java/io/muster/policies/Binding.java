@@ -3,7 +3,7 @@ package io.muster.policies;
 import java.util.List;
 import java.util.function.BiConsumer;
 
-/** A policy's choice of when and where a job's tasks are tied to workers. */
+/** A published policy's choice of when and where a job's tasks are tied to workers. */
 interface Binding {
     void workerReady(Worker worker);
 
@@ -17,6 +17,8 @@ interface Binding {
     List<String> place(Job job);
 
     void withdraw(Job job);
+
+    List<Job> placed();
 
     /** Hands each gang that can start now to {@code start}, which occupies its workers. */
     void startGangs(long now, BiConsumer<Job, List<Worker>> start);

@@ -129,6 +129,10 @@ final class Chronicle {
         changes.add(new Change.OfPlace(job.id(), place));
     }
 
+    void noteRouting(Job job) {
+        changes.add(new Change.OfRouting(job.id(), job.submission().pool(), job.routing()));
+    }
+
     List<Change> drain() {
         List<Change> drained = changes;
         changes = new ArrayList<>();

@@ -105,7 +105,7 @@ final class Deadlines {
         Map<Job, Long> ends = new HashMap<>();
         long tasksBehind = lineup.tasks();
         for (int depth = 0; depth < DEPTH && ends.size() < inTurn.size(); depth++) {
-            Job job = turns.next(widest);
+            Job job = turns.next(any -> true);
             if (job == null) {
                 break;
             }
@@ -152,7 +152,7 @@ final class Deadlines {
         private long start = chronicle.now();
 
         Play() {
-            Load load = pool.load();
+            Load load = pool.bays().load();
             horizon.add(start, load.empty());
             horizon.add(
                     start
@@ -160,7 +160,7 @@ final class Deadlines {
                                     .experience()
                                     .turnaround(pool.settings().name())
                                     .lease(),
-                    pool.settings().maxWorkers() - load.ready() - pool.fleet().draining());
+                    pool.bays().most() - load.ready() - pool.bays().draining());
         }
 
         long endOf(Job job) {

@@ -9,7 +9,11 @@ import io.muster.policies.experience.Turnaround;
 import io.muster.policies.facts.WorkerCause;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 
 /** Leases for what the queue can use, and keeps a worker for as long as that is cheaper than getting another. */
 final class DemandScaling {
@@ -51,26 +55,31 @@ final class DemandScaling {
     /** Leases and releases, and says when to look again. */
     long follow(Plan plan) {
         long now = chronicle.now();
+        Job blocked = plan.blockedJob();
         long leaseAheadAt = plan.reservedFor() == Micros.NEVER
                 ? Micros.NEVER
                 : plan.reservedFor() - turnaround().lease();
-        List<Job> wanting = new ArrayList<>(plan.booked());
-        if (leaseAheadAt <= now) {
-            wanting.add(requireNonNull(plan.blockedJob()));
+        long wakeAt = leaseAheadAt > now && turnaround().lease() > 0 ? Math.max(leaseAheadAt, soon()) : Micros.NEVER;
+        Map<Bay, List<Job>> wanting = new LinkedHashMap<>();
+        Consumer<Job> want = job -> wanting.computeIfAbsent(pool.bays().of(job.kind()), bay -> new ArrayList<>())
+                .add(job);
+        plan.booked().forEach(want);
+        Set<Bay> awaited = Set.copyOf(wanting.keySet());
+        if (blocked != null && leaseAheadAt <= now) {
+            want.accept(blocked);
         }
-        long wakeAt = leaseFor(wanting, plan.blockedJob() != null);
-        if (leaseAheadAt > now && turnaround().lease() > 0) {
-            wakeAt = Math.min(wakeAt, Math.max(leaseAheadAt, soon()));
+        for (Bay bay : wanting.keySet()) {
+            wakeAt = Math.min(wakeAt, leaseFor(bay, wanting, blocked != null));
         }
-        if (!plan.booked().isEmpty()) {
-            return wakeAt;
+        for (Bay bay : pool.bays().all()) {
+            if (blocked != null && blocked.kind().equals(bay.kind()) && leaseAheadAt <= now + idleTimeout()) {
+                // Idle workers stay for a reservation that is near, until it turns out not to be.
+                wakeAt = Math.min(wakeAt, Math.max(idle.nextDueAt(bay.kind()), Math.max(plan.reservedFor(), soon())));
+            } else if (!awaited.contains(bay)) {
+                wakeAt = Math.min(wakeAt, releaseIdleWorkers(bay));
+            }
         }
-        // Idle workers stay for a reservation that is near, until it turns out not to be.
-        return Math.min(
-                wakeAt,
-                leaseAheadAt <= now + idleTimeout()
-                        ? Math.max(idle.nextDueAt(), Math.max(plan.reservedFor(), soon()))
-                        : releaseIdleWorkers());
+        return wakeAt;
     }
 
     /** Expected ends recede as jobs overrun, and must not be chased in ever smaller steps. */
@@ -78,9 +87,13 @@ final class DemandScaling {
         return chronicle.now() + Math.max(turnaround().lease() / 2, Micros.SECOND / 100);
     }
 
-    private long leaseFor(List<Job> jobs, boolean moreWait) {
-        Load load = pool.load();
-        int uncovered = jobs.stream().mapToInt(Job::width).sum() - idle.size() - load.leasing();
+    private long leaseFor(Bay bay, Map<Bay, List<Job>> wanting, boolean moreWait) {
+        List<Job> jobs = requireNonNull(wanting.get(bay));
+        int uncovered = -leftOver(bay, wanting);
+        int yielded = pool.bays().all().stream()
+                .mapToInt(other -> yielded(other, wanting))
+                .sum();
+        Load load = bay.load(pool.bays().room() + yielded);
         if (uncovered <= 0 || load.room() == 0) {
             return Micros.NEVER;
         }
@@ -90,18 +103,45 @@ final class DemandScaling {
             String message =
                     "job " + jobs.get(0).id() + (jobs.size() == 1 ? "" : " and " + Text.count(jobs.size() - 1, "other"))
                             + " could use " + Text.count(count, "more worker");
-            pool.leases().ask(count, new WorkerCause(WorkerCause.Reason.JOBS_WAITING, message), Lease.Owner.NOBODY);
+            makeRoom(count, wanting);
+            bay.leases().ask(count, new WorkerCause(WorkerCause.Reason.JOBS_WAITING, message), Lease.Owner.NOBODY);
             timer.leased(count, chronicle.now(), breakEven());
         }
         // The workers that were counted on may not come free after all.
         return count < Math.min(uncovered, load.room()) ? soon() : Micros.NEVER;
     }
 
+    /** The idle and leasing workers of a kind, less those that its jobs want. */
+    private static int leftOver(Bay bay, Map<Bay, List<Job>> wanting) {
+        return bay.fleet().empty()
+                + bay.leases().leasing()
+                - wanting.getOrDefault(bay, List.of()).stream()
+                        .mapToInt(Job::width)
+                        .sum();
+    }
+
+    /** The idle workers that would give way to another kind. */
+    private static int yielded(Bay bay, Map<Bay, List<Job>> wanting) {
+        return Math.max(0, Math.min(bay.fleet().empty(), leftOver(bay, wanting)));
+    }
+
+    private void makeRoom(int workers, Map<Bay, List<Job>> wanting) {
+        for (Bay other : pool.bays().all()) {
+            while (pool.bays().room() < workers && yielded(other, wanting) > 0) {
+                pool.release(idle.nextDue(other.kind()), WorkerCause.MADE_WAY);
+            }
+        }
+    }
+
     /** What these jobs lack, beyond the workers that will be free in time for them. */
     private int lackingInTime(List<Job> jobs, Load load) {
         long leasedAt = chronicle.now() + turnaround().lease();
-        Horizon horizon = Horizon.of(pool.gangs().running(), chronicle);
-        horizon.add(chronicle.now(), idle.size());
+        Horizon horizon = Horizon.of(
+                pool.gangs().running().stream()
+                        .filter(job -> job.kind().equals(jobs.get(0).kind()))
+                        .toList(),
+                chronicle);
+        horizon.add(chronicle.now(), load.empty());
         horizon.add(leasedAt, load.leasing());
         int lacking = 0;
         for (Job job : jobs) {
@@ -134,12 +174,12 @@ final class DemandScaling {
         return turnaround().lease() + Math.round(turnaround().overhead() / settings.waitCost());
     }
 
-    private long releaseIdleWorkers() {
-        while (idle.size() > 0 && pool.fleet().size() + pool.leases().leasing() > settings.minWorkers()) {
-            if (idle.nextDueAt() > chronicle.now()) {
-                return idle.nextDueAt();
+    private long releaseIdleWorkers(Bay bay) {
+        while (bay.fleet().empty() > 0 && pool.bays().size() > settings.minWorkers()) {
+            if (idle.nextDueAt(bay.kind()) > chronicle.now()) {
+                return idle.nextDueAt(bay.kind());
             }
-            Worker worker = idle.nextDue();
+            Worker worker = idle.nextDue(bay.kind());
             timer.released(worker);
             pool.release(worker, WorkerCause.idleFor((chronicle.now() - worker.changedAt()) / 1000 * 1000));
         }

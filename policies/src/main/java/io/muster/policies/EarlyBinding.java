@@ -4,11 +4,14 @@ import io.muster.api.Micros;
 import io.muster.api.Text;
 import io.muster.api.settings.PoolSettings;
 import io.muster.policies.facts.WorkerCause;
-import java.time.Duration;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** The published policies, which tie a job to workers before it can start: route, start, release. */
-final class EarlyBinding implements Policy {
+/** A published policy for one kind of worker. It ties a job to workers before it can start: route, start, release. */
+final class EarlyBinding {
     private final Levers pool;
+    private final Bay bay;
+    private final EarlyBindings kinds;
     private final PoolSettings settings;
     private final Chronicle chronicle;
     private final Leases leases;
@@ -17,85 +20,117 @@ final class EarlyBinding implements Policy {
     private final Binding binding;
     private final WorkerCause idle;
 
-    private EarlyBinding(Levers pool, Scaling scaling, Binding binding) {
+    EarlyBinding(Levers pool, Bay bay, EarlyBindings kinds, Scaling scaling, Binding binding) {
         this.pool = pool;
+        this.bay = bay;
+        this.kinds = kinds;
         this.settings = pool.settings();
         this.chronicle = pool.chronicle();
-        this.leases = pool.leases();
+        this.leases = bay.leases();
         this.queue = new DispatcherQueue(chronicle);
         this.scaling = scaling;
         this.binding = binding;
         this.idle = WorkerCause.idleFor(scaling.idleTimeout());
     }
 
-    static EarlyBinding published(Levers pool, StartOrder order) {
-        Duration limit = pool.settings().starvationLimit();
-        return new EarlyBinding(
-                pool,
-                new LoadFactorScaling(pool.settings()),
-                new ShortestQueueFirst(pool.fleet(), order, limit == null ? Micros.NEVER : Micros.of(limit)));
-    }
-
-    @Override
-    public long decide() {
+    long decide() {
         routeQueuedJobs();
         binding.startGangs(chronicle.now(), pool.gangs()::start);
+        if (settings.isExternal()) {
+            return Micros.NEVER;
+        }
         releaseIdleWorkers();
         return wakeAt();
     }
 
-    @Override
-    public void add(Job job) {
+    void add(Job job) {
         queue.add(job);
     }
 
-    @Override
-    public void remove(Job job) {
+    void remove(Job job) {
         queue.remove(job);
         binding.withdraw(job);
     }
 
-    @Override
-    public void workerReady(Worker worker) {
+    void workerReady(Worker worker) {
         binding.workerReady(worker);
+        if (settings.isExternal()) {
+            // No job asked for this machine, so it would stay empty beside the queues of the others.
+            binding.placed().forEach(this::requeue);
+        }
     }
 
-    @Override
-    public void workerChanged(Worker worker) {
+    void workerChanged(Worker worker) {
         binding.workerChanged(worker);
     }
 
-    @Override
-    public void workerLeft(Worker worker) {
-        for (Job job : binding.workerLeft(worker)) {
-            queue.add(job);
-            chronicle.note(job, Place.onArrival(job.width()));
-        }
+    void workerLeft(Worker worker) {
+        binding.workerLeft(worker).forEach(this::requeue);
     }
 
-    @Override
-    public long idleTimeout() {
-        return scaling.idleTimeout();
+    Prospect prospect() {
+        Job first = kinds.firstLackingBeside(this);
+        return Prospect.of(
+                settings,
+                bay,
+                kinds.roomFor(this),
+                new PlacementReasons(scaling, queue.narrowest(), first == null ? null : first.submission()));
     }
 
-    @Override
-    public Outlook.Reasons reasons() {
-        return new RoutingReasons(scaling, queue.narrowest());
+    /** The oldest job in the dispatcher queue that is wider than this and could lease. */
+    @Nullable
+    Job oldestWiderThan(int workers) {
+        DispatcherQueue.Ticket oldest = bay.isBackingOff()
+                ? null
+                : queue.firstAfter(0, demand -> demand.width() > workers && demand.width() <= settings.maxWorkers());
+        return oldest == null ? null : oldest.job();
+    }
+
+    /** The empty workers that no job in the dispatcher queue counts on. */
+    int surplus() {
+        return Math.max(
+                0,
+                Math.min(
+                        bay.fleet().empty(),
+                        bay.size() - queue.widestHolding(settings.maxWorkers(), bay.isBackingOff())));
+    }
+
+    Bay bay() {
+        return bay;
+    }
+
+    private void requeue(Job job) {
+        binding.withdraw(job);
+        queue.add(job);
+        chronicle.note(job, Place.onArrival(job.width()));
+    }
+
+    private Load load() {
+        return bay.load(kinds.roomFor(this));
     }
 
     private void routeQueuedJobs() {
-        long passed = 0;
-        while (true) {
-            Load load = pool.load();
-            int narrowest = queue.narrowest();
-            DispatcherQueue.Ticket next = queue.firstAfter(
-                    passed, demand -> scaling.verdict(demand, load, narrowest).acts());
-            if (next == null) {
-                return;
-            }
-            route(next, load);
-            passed = next.job().arrival();
+        for (DispatcherQueue.Ticket next = nextToRoute(0, any -> true);
+                next != null;
+                next = nextToRoute(next.job().arrival(), any -> true)) {
+            route(next, load());
         }
+    }
+
+    private DispatcherQueue.@Nullable Ticket nextToRoute(long after, Predicate<Demand> among) {
+        Load load = load();
+        int narrowest = queue.narrowest();
+        DispatcherQueue.Ticket next = queue.firstAfter(
+                after,
+                demand -> among.test(demand)
+                        && scaling.verdict(demand, load, narrowest).acts());
+        Job first = next == null ? null : kinds.firstLackingBeside(this);
+        return next != null && first != null && first.arrival() < next.job().arrival() ? null : next;
+    }
+
+    private void lease(int count, WorkerCause cause, Lease.Owner owner) {
+        kinds.makeRoom(this, count);
+        leases.ask(count, cause, owner);
     }
 
     private void route(DispatcherQueue.Ticket ticket, Load load) {
@@ -104,14 +139,14 @@ final class EarlyBinding implements Policy {
         if (verdict == Verdict.LEASE_SHORTFALL) {
             String message = "job " + job.id() + " needs " + job.width() + " and the pool had "
                     + (load.ready() + load.leasing());
-            leases.ask(
+            lease(
                     load.shortfall(job.width()),
                     new WorkerCause(WorkerCause.Reason.GANG_TOO_WIDE, message),
                     queue.leasing(ticket, false));
         } else if (verdict == Verdict.LEASE_FOR_OVERLOAD) {
             String message = "job " + job.id() + " found ALF at " + Text.number(load.factor()) + ", above "
                     + Text.number(settings.alfThreshold());
-            leases.ask(
+            lease(
                     Math.min(job.width(), load.room()),
                     new WorkerCause(WorkerCause.Reason.OVERLOAD, message),
                     queue.leasing(ticket, true));
@@ -122,24 +157,17 @@ final class EarlyBinding implements Policy {
     }
 
     private void releaseIdleWorkers() {
-        Fleet fleet = pool.fleet();
-        boolean backingOff = leases.backoff().isOn(chronicle.now());
-        int floor = Math.max(settings.minWorkers(), queue.widestHolding(settings.maxWorkers(), backingOff));
-        Worker worker = fleet.lastOverdue(scaling.idleTimeout());
-        while (worker != null && fleet.size() + leases.leasing() > floor) {
+        Worker worker = bay.fleet().lastOverdue(scaling.idleTimeout());
+        while (worker != null && surplus() > 0 && pool.bays().size() > settings.minWorkers()) {
             pool.release(worker, idle);
-            worker = fleet.lastOverdue(scaling.idleTimeout());
+            worker = bay.fleet().lastOverdue(scaling.idleTimeout());
         }
     }
 
     private long wakeAt() {
-        Load load = pool.load();
-        int narrowest = queue.narrowest();
         // A job that stood back for a narrower one may lease as soon as that one is placed.
-        DispatcherQueue.Ticket stoodBack = queue.firstAfter(
-                0,
-                demand -> demand.leaseFailed()
-                        && scaling.verdict(demand, load, narrowest).acts());
-        return stoodBack == null ? pool.fleet().nextOverdueAt(scaling.idleTimeout()) : chronicle.now();
+        return nextToRoute(0, Demand::leaseFailed) == null
+                ? bay.fleet().nextOverdueAt(scaling.idleTimeout())
+                : chronicle.now();
     }
 }

@@ -14,17 +14,17 @@ import java.util.function.Predicate;
  */
 final class Entrance {
     private final Chronicle chronicle;
-    private final Function<Job, Pool> poolOf;
+    private final Function<Job, Door> doorOf;
     private final Dependencies dependencies;
     private final Map<String, Quota> quotas = new LinkedHashMap<>();
 
-    Entrance(Chronicle chronicle, Function<Job, Pool> poolOf) {
+    Entrance(Chronicle chronicle, Function<Job, Door> doorOf, Function<Job, Gangs> gangsOf) {
         this.chronicle = chronicle;
-        this.poolOf = poolOf;
+        this.doorOf = doorOf;
         this.dependencies = new Dependencies(chronicle);
         chronicle.sharing().queues().forEach((name, queue) -> {
             if (queue.maxWorkers() != QueueSettings.UNLIMITED) {
-                quotas.put(name, new Quota(name, queue.maxWorkers(), chronicle, poolOf));
+                quotas.put(name, new Quota(name, queue.maxWorkers(), chronicle, doorOf, gangsOf));
             }
         });
     }
@@ -41,7 +41,7 @@ final class Entrance {
         if (!dependencies.hold(job) && !chronicle.isHeld(job)) {
             Quota quota = quotas.get(job.queue());
             if (quota == null) {
-                poolOf.apply(job).policy().add(job);
+                doorOf.apply(job).add(job);
             } else {
                 quota.add(job);
             }
@@ -65,6 +65,7 @@ final class Entrance {
 
     void started(Job job) {
         withQuota(job, Quota::started);
+        doorOf.apply(job).started(job);
     }
 
     void stopped(Job job) {
@@ -84,7 +85,7 @@ final class Entrance {
 
     private void withdraw(Job job) {
         withQuota(job, Quota::remove);
-        poolOf.apply(job).policy().remove(job);
+        doorOf.apply(job).remove(job);
     }
 
     private void withQuota(Job job, BiConsumer<Quota, Job> news) {

@@ -16,7 +16,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A pool's ready workers: what they hold, and since when the empty ones have been so. */
+/** A pool's ready workers of one kind: what they hold, and since when the empty ones have been so. */
 final class Fleet {
     private final Chronicle chronicle;
     private final Set<Worker> ready = new LinkedHashSet<>();
@@ -117,6 +117,11 @@ final class Fleet {
             tasks--;
             changed(worker);
         }
+    }
+
+    /** The one that has been empty for longest, or about that. */
+    Worker coldest() {
+        return overdue.isEmpty() ? resting.iterator().next() : overdue.last();
     }
 
     /** The highest-numbered worker that has been empty for this long. */

@@ -9,25 +9,33 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Takes a pool's jobs through their attempts: onto workers, and back to waiting or to their end. */
 final class Gangs {
     private final Chronicle chronicle;
-    private final Fleet fleet;
+    private final Function<Worker, Fleet> fleetOf;
     private final Entrance entrance;
     private final Consumer<Worker> onWorkerChanged;
     private final Set<Job> running = new LinkedHashSet<>();
     private final Set<Job> preemptible = new LinkedHashSet<>();
 
-    Gangs(Chronicle chronicle, Fleet fleet, Entrance entrance, Consumer<Worker> onWorkerChanged) {
+    private int tasks;
+
+    Gangs(Chronicle chronicle, Function<Worker, Fleet> fleetOf, Entrance entrance, Consumer<Worker> onWorkerChanged) {
         this.chronicle = chronicle;
-        this.fleet = fleet;
+        this.fleetOf = fleetOf;
         this.entrance = entrance;
         this.onWorkerChanged = onWorkerChanged;
     }
 
     Set<Job> running() {
         return running;
+    }
+
+    /** Of the running jobs. */
+    int tasks() {
+        return tasks;
     }
 
     /** The running jobs that allow it. */
@@ -39,14 +47,15 @@ final class Gangs {
         AttemptRecord attempt = job.record().lastAttempt();
         job.adopt(attempt);
         for (Worker worker : workersOf(attempt)) {
-            fleet.occupy(worker, job);
+            job.need(worker.kind());
+            fleetOf.apply(worker).occupy(worker, job);
             onWorkerChanged.accept(worker);
         }
         nowRunning(job);
     }
 
     void start(Job job, List<Worker> workers) {
-        workers.forEach(worker -> fleet.occupy(worker, job));
+        workers.forEach(worker -> fleetOf.apply(worker).occupy(worker, job));
         job.start(workers, chronicle.now());
         nowRunning(job);
         chronicle
@@ -77,6 +86,7 @@ final class Gangs {
 
     private void nowRunning(Job job) {
         running.add(job);
+        tasks += job.width();
         if (job.spec().preemptible()) {
             preemptible.add(job);
         }
@@ -85,12 +95,13 @@ final class Gangs {
 
     private void endAttempt(Job job, Attempt attempt) {
         for (Worker worker : workersOf(attempt.record())) {
-            fleet.free(worker);
-            if (!fleet.isDraining(worker)) {
+            fleetOf.apply(worker).free(worker);
+            if (!fleetOf.apply(worker).isDraining(worker)) {
                 onWorkerChanged.accept(worker);
             }
         }
         running.remove(job);
+        tasks -= job.width();
         preemptible.remove(job);
         entrance.stopped(job);
         job.endAttempt();

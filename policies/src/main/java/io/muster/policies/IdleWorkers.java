@@ -1,6 +1,9 @@
 package io.muster.policies;
 
+import static java.util.Objects.requireNonNull;
+
 import io.muster.api.Micros;
+import io.muster.policies.facts.WorkerKind;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -9,53 +12,66 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 
-/** Empty workers: the most recently busy are used first, so that the others reach the time of their release. */
+/**
+ * Empty workers, by kind. The most reliable are used first and then the most recently busy, so that the others reach the
+ * time of their release.
+ */
 final class IdleWorkers {
     private record Rest(Worker worker, long since, long until) {}
 
+    private record Shelf(NavigableSet<Rest> bestFirst, NavigableSet<Rest> dueFirst) {}
+
     private static final Comparator<Rest> BY_NUMBER = Comparator.comparingLong(rest -> rest.worker.number());
+    private static final Comparator<Rest> BEST_FIRST = Comparator.<Rest>comparingLong(rest -> rest.worker.preference())
+            .thenComparingLong(rest -> -rest.since)
+            .thenComparing(BY_NUMBER);
+    private static final Comparator<Rest> DUE_FIRST =
+            Comparator.comparingLong(Rest::until).thenComparing(BY_NUMBER.reversed());
 
     private final Map<Worker, Rest> rests = new HashMap<>();
-    private final NavigableSet<Rest> warmestFirst =
-            new TreeSet<>(Comparator.<Rest>comparingLong(rest -> -rest.since).thenComparing(BY_NUMBER));
-    private final NavigableSet<Rest> dueFirst =
-            new TreeSet<>(Comparator.comparingLong(Rest::until).thenComparing(BY_NUMBER.reversed()));
-
-    int size() {
-        return rests.size();
-    }
+    private final Map<WorkerKind, Shelf> shelves = new HashMap<>();
 
     void add(Worker worker, long releaseAt) {
         remove(worker);
         Rest rest = new Rest(worker, worker.changedAt(), releaseAt);
+        Shelf shelf = shelves.computeIfAbsent(
+                worker.kind(), kind -> new Shelf(new TreeSet<>(BEST_FIRST), new TreeSet<>(DUE_FIRST)));
         rests.put(worker, rest);
-        warmestFirst.add(rest);
-        dueFirst.add(rest);
+        shelf.bestFirst.add(rest);
+        shelf.dueFirst.add(rest);
     }
 
     void remove(Worker worker) {
         Rest rest = rests.remove(worker);
         if (rest != null) {
-            warmestFirst.remove(rest);
-            dueFirst.remove(rest);
+            Shelf shelf = shelfOf(worker.kind());
+            shelf.bestFirst.remove(rest);
+            shelf.dueFirst.remove(rest);
+            if (shelf.dueFirst.isEmpty()) {
+                shelves.remove(worker.kind());
+            }
         }
     }
 
-    List<Worker> take(int count) {
+    List<Worker> take(WorkerKind kind, int count) {
         List<Worker> taken = new ArrayList<>(count);
         while (taken.size() < count) {
-            Worker worker = warmestFirst.first().worker;
+            Worker worker = shelfOf(kind).bestFirst.first().worker;
             remove(worker);
             taken.add(worker);
         }
         return taken;
     }
 
-    long nextDueAt() {
-        return dueFirst.isEmpty() ? Micros.NEVER : dueFirst.first().until;
+    long nextDueAt(WorkerKind kind) {
+        return shelves.containsKey(kind) ? shelfOf(kind).dueFirst.first().until : Micros.NEVER;
     }
 
-    Worker nextDue() {
-        return dueFirst.first().worker;
+    Worker nextDue(WorkerKind kind) {
+        return shelfOf(kind).dueFirst.first().worker;
+    }
+
+    private Shelf shelfOf(WorkerKind kind) {
+        return requireNonNull(shelves.get(kind));
     }
 }

@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.muster.api.Micros;
 import io.muster.api.job.JobSpec;
+import io.muster.api.job.JobState;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Contact;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Routing;
 import io.muster.policies.facts.Seat;
 import io.muster.policies.facts.Submission;
+import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.facts.WorkerRecord;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +26,16 @@ final class Job {
     private long standing;
     private long waitingSince;
     private boolean late;
+    private @Nullable Routing routing;
+    private WorkerKind kind = WorkerKind.PLAIN;
 
     Job(JobRecord record) {
         this.arrival = record.submission().arrival();
         this.width = record.spec().tasks();
         this.record = record;
+        if (record.state() == JobState.RUNNING && record.lastAttempt().routedBecause() != null) {
+            routing = new Routing(record.pool(), record.lastAttempt().routedBecause());
+        }
     }
 
     String id() {
@@ -91,8 +99,27 @@ final class Job {
         return requireNonNull(attempt).record().startedAt();
     }
 
+    /** Where it runs or has been sent to, or else the pool or route that it names. */
     String pool() {
-        return record.submission().pool();
+        return routing == null ? record.submission().pool() : routing.pool();
+    }
+
+    @Nullable
+    Routing routing() {
+        return routing;
+    }
+
+    void route(@Nullable Routing to) {
+        routing = to;
+    }
+
+    /** Of the workers that it needs in its pool. */
+    WorkerKind kind() {
+        return kind;
+    }
+
+    void need(WorkerKind workers) {
+        kind = workers;
     }
 
     String queue() {
@@ -142,7 +169,8 @@ final class Job {
                 contactOf(workers.get(0)).freePort(),
                 now,
                 Micros.NEVER,
-                null));
+                null,
+                routing == null ? null : routing.because()));
     }
 
     void adopt(AttemptRecord running) {
@@ -154,6 +182,7 @@ final class Job {
         AttemptRecord ended = requireNonNull(attempt).end();
         attempt = null;
         record = record.with(ended);
+        routing = null;
         Outcome outcome = requireNonNull(ended.outcome());
         if (!mayRunAgainAfter(outcome.reason())) {
             record = record.ended(outcome, ended.endedAt());

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.muster.api.Micros;
 import io.muster.api.settings.PoolSettings;
 import io.muster.policies.facts.WorkerCause;
+import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.facts.WorkerRecord;
 import java.util.List;
 import java.util.NavigableMap;
@@ -14,9 +15,10 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A pool's leasing workers, from being asked for until they are ready or given up. */
+/** A pool's leasing workers of one kind, from being asked for until they are ready or given up. */
 final class Leases {
     private final PoolSettings pool;
+    private final WorkerKind kind;
     private final Chronicle chronicle;
 
     private final Consumer<Worker> onReady;
@@ -28,8 +30,9 @@ final class Leases {
     private int leasing;
     private @Nullable String trouble;
 
-    Leases(PoolSettings pool, Chronicle chronicle, Consumer<Worker> onReady) {
+    Leases(PoolSettings pool, WorkerKind kind, Chronicle chronicle, Consumer<Worker> onReady) {
         this.pool = pool;
+        this.kind = kind;
         this.chronicle = chronicle;
 
         this.onReady = onReady;
@@ -61,17 +64,37 @@ final class Leases {
     }
 
     void ask(int count, WorkerCause cause, Lease.Owner owner) {
+        open(count, cause, owner, null);
+    }
+
+    /** A machine brings its own worker, which counts as leasing until its agent calls in. */
+    Worker expect(String machine) {
+        return open(
+                        1,
+                        new WorkerCause(WorkerCause.Reason.JOINED, "machine " + machine + " joined"),
+                        Lease.Owner.NOBODY,
+                        machine)
+                .starting
+                .iterator()
+                .next();
+    }
+
+    private Lease open(int count, WorkerCause cause, Lease.Owner owner, @Nullable String machine) {
         long now = chronicle.now();
         long first = chronicle.counters().workers() + 1;
         Lease lease = new Lease(now, owner);
         open.put(first, lease);
         for (int i = 0; i < count; i++) {
-            Worker worker = new Worker(WorkerRecord.asked(chronicle.nextWorkerNumber(), first, pool, cause, now), now);
+            Worker worker = new Worker(
+                    WorkerRecord.asked(chronicle.nextWorkerNumber(), first, pool, cause, now)
+                            .of(kind, machine),
+                    chronicle);
             lease.starting.add(worker);
             chronicle.add(worker);
             chronicle.note(Change.WorkerStep.LEASED, worker);
         }
         leasing += count;
+        return lease;
     }
 
     void adopt(Worker worker) {

@@ -9,13 +9,9 @@ interface Levers {
 
     Chronicle chronicle();
 
-    Fleet fleet();
-
-    Leases leases();
+    Bays bays();
 
     Gangs gangs();
-
-    Load load();
 
     /** Lets an empty worker go. */
     void release(Worker worker, WorkerCause cause);

@@ -2,17 +2,29 @@ package io.muster.policies;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.NavigableMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.PriorityQueue;
-import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Waiting jobs in a fixed order, filed by width so that a search for one that fits never walks past those that do not. */
+/** Waiting jobs in a fixed order, filed by what they need so that a search for one that fits never walks past those that do not. */
 final class Line {
+    /** If one job of a shape does not fit, none does. */
+    private record Shape(int width, @Nullable String image, String queue, boolean needsBackfill) {
+        static Shape of(Job job) {
+            return new Shape(
+                    job.width(),
+                    job.spec().image(),
+                    job.queue(),
+                    job.spec().priority() != 0 || job.spec().preemptible());
+        }
+    }
+
     private final StartOrder order;
-    private final NavigableMap<Integer, NavigableSet<Job>> byWidth = new TreeMap<>();
+    private final Map<Shape, NavigableSet<Job>> byShape = new LinkedHashMap<>();
     private @Nullable Job first;
     private long firstSince;
 
@@ -21,18 +33,18 @@ final class Line {
     }
 
     boolean isEmpty() {
-        return byWidth.isEmpty();
+        return byShape.isEmpty();
     }
 
     void add(Job job) {
-        byWidth.computeIfAbsent(job.width(), width -> new TreeSet<>(order)).add(job);
+        byShape.computeIfAbsent(Shape.of(job), shape -> new TreeSet<>(order)).add(job);
     }
 
     boolean remove(Job job) {
-        NavigableSet<Job> alike = byWidth.get(job.width());
+        NavigableSet<Job> alike = byShape.get(Shape.of(job));
         boolean found = alike != null && alike.remove(job);
         if (alike != null && alike.isEmpty()) {
-            byWidth.remove(job.width());
+            byShape.remove(Shape.of(job));
         }
         return found;
     }
@@ -40,7 +52,11 @@ final class Line {
     /** Through the jobs that are at most this wide. Those that it has passed may be removed meanwhile. */
     Cursor cursor(int widest, long now) {
         Cursor cursor = new Cursor();
-        byWidth.headMap(widest, true).values().forEach(alike -> cursor.heads.add(alike.first()));
+        byShape.forEach((shape, alike) -> {
+            if (shape.width <= widest) {
+                cursor.heads.add(alike.first());
+            }
+        });
         Job head = cursor.heads.peek();
         if (head != null && !head.equals(first)) {
             first = head;
@@ -56,22 +72,23 @@ final class Line {
 
     /** One walk through the line. */
     final class Cursor {
-        /** The next job of each width. */
+        /** The next job of each shape. */
         private final PriorityQueue<Job> heads = new PriorityQueue<>(order);
 
-        /** Wider jobs are passed over for good. */
+        /** A shape that does not fit is passed over for good. */
         @Nullable
-        Job peek(int widest) {
-            while (!heads.isEmpty() && heads.element().width() > widest) {
+        Job peek(Predicate<Job> fits) {
+            while (!heads.isEmpty() && !fits.test(heads.element())) {
                 heads.remove();
             }
             return heads.peek();
         }
 
-        /** Moves past the job, if it is the next of its width. */
+        /** Moves past the job, if it is the next of its shape. */
         void pass(Job job) {
-            Job next =
-                    heads.remove(job) ? requireNonNull(byWidth.get(job.width())).higher(job) : null;
+            Job next = heads.remove(job)
+                    ? requireNonNull(byShape.get(Shape.of(job))).higher(job)
+                    : null;
             if (next != null) {
                 heads.add(next);
             }

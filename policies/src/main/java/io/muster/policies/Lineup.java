@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,14 +19,17 @@ final class Lineup {
     /** A job that has led its queue for this many ageing periods goes before all others, so that none starves. */
     static final int PATIENCE = 24;
 
-    private final String pool;
+    private final List<String> pools;
+    private final Predicate<Job> isLate;
     private final Chronicle chronicle;
     private final Map<String, Line> byQueue = new LinkedHashMap<>();
     private final Line late = new Line(StartOrder.BY_DEADLINE);
     private long tasks;
 
-    Lineup(String pool, Chronicle chronicle) {
-        this.pool = pool;
+    /** Usage counts in all of {@code pools}. {@code isLate} must not change its mind on a job that is here. */
+    Lineup(List<String> pools, Predicate<Job> isLate, Chronicle chronicle) {
+        this.pools = pools;
+        this.isLate = isLate;
         this.chronicle = chronicle;
     }
 
@@ -34,7 +38,7 @@ final class Lineup {
     }
 
     void add(Job job) {
-        (job.isLate() ? late : byQueue.computeIfAbsent(job.queue(), queue -> new Line(StartOrder.BY_STANDING)))
+        (isLate.test(job) ? late : byQueue.computeIfAbsent(job.queue(), queue -> new Line(StartOrder.BY_STANDING)))
                 .add(job);
         tasks += job.width();
     }
@@ -57,8 +61,8 @@ final class Lineup {
         if (isOutOfPatience(other)) {
             return false;
         }
-        if (job.isLate() || other.isLate()) {
-            return job.isLate() && (!other.isLate() || job.dueAt() < other.dueAt());
+        if (isLate.test(job) || isLate.test(other)) {
+            return isLate.test(job) && (!isLate.test(other) || job.dueAt() < other.dueAt());
         }
         return !hasReached(other, job.priority());
     }
@@ -68,7 +72,7 @@ final class Lineup {
     }
 
     private @Nullable Line lineOf(Job job) {
-        return job.isLate() ? late : byQueue.get(job.queue());
+        return isLate.test(job) ? late : byQueue.get(job.queue());
     }
 
     private boolean hasReached(Job job, int priority) {
@@ -84,15 +88,18 @@ final class Lineup {
     private final class Contender {
         final Line.Cursor cursor;
         final double weight;
-        final double usage;
-        int held;
+        double usage;
+        long held;
 
         Contender(String queue, Line.Cursor cursor) {
-            FadingUsage past = chronicle.experience().usage(pool, queue);
+
             this.cursor = cursor;
             this.weight = chronicle.sharing().queue(queue).weight();
-            this.usage = byQueue.size() == 1 ? 0 : past.asOf(chronicle.now());
-            this.held = past.held();
+            for (String pool : byQueue.size() == 1 ? List.<String>of() : pools) {
+                FadingUsage past = chronicle.experience().usage(pool, queue);
+                usage += past.asOf(chronicle.now());
+                held += past.held();
+            }
         }
     }
 
@@ -109,21 +116,21 @@ final class Lineup {
                     contenders.put(queue, new Contender(queue, line.cursor(widest, chronicle.now()))));
         }
 
-        /** The next job that is at most this wide. Wider ones are passed over for good. */
+        /** The next job that fits. Those like one that does not are passed over for good. */
         @Nullable
-        Job next(int widest) {
+        Job next(Predicate<Job> fits) {
             List<Job> heads = new ArrayList<>();
             for (Contender contender : contenders.values()) {
-                Job head = contender.cursor.peek(widest);
+                Job head = contender.cursor.peek(fits);
                 if (head != null) {
                     heads.add(head);
                 }
             }
-            Job next = choose(heads, lateJobs.peek(widest));
+            Job next = choose(heads, lateJobs.peek(fits));
             if (next != null) {
                 pass(next);
             }
-            return next != null && next.equals(skipped) ? next(widest) : next;
+            return next != null && next.equals(skipped) ? next(fits) : next;
         }
 
         /** The job is served out of turn. */
@@ -141,7 +148,7 @@ final class Lineup {
         }
 
         private void pass(Job job) {
-            (job.isLate() ? lateJobs : contenderOf(job).cursor).pass(job);
+            (isLate.test(job) ? lateJobs : contenderOf(job).cursor).pass(job);
         }
 
         private @Nullable Job choose(List<Job> heads, @Nullable Job firstLate) {

@@ -1,26 +1,22 @@
 package io.muster.policies;
 
-import io.muster.api.Micros;
 import io.muster.api.Text;
 import io.muster.api.settings.PoolSettings;
-import java.time.temporal.ChronoUnit;
+import io.muster.policies.facts.Submission;
+import io.muster.policies.facts.WorkerKind;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
-/**
- * A pool just after a decision: enough to say, later and on another thread, why a job waits.
- *
- * @param trouble what last failed or held up a lease
- */
+/** A pool just after a decision: enough to say, later and on another thread, why a job waits. */
 public record Outlook(
         PoolSettings pool,
         Load load,
-        @Nullable String trouble,
-        long backoffUntil,
         boolean closed,
         boolean drained,
         long idleTimeout,
-        Reasons reasons) {
+        Map<WorkerKind, Prospect> prospects) {
 
     /** A code and a sentence with the numbers. */
     public record Wait(Reason reason, String message) {}
@@ -33,6 +29,7 @@ public record Outlook(
         PREEMPTING,
         DEPENDENCY,
         QUEUE_LIMIT,
+        ROUTING,
         LEASE_FAILED,
         POOL_SATURATED,
         POOL_TOO_SMALL,
@@ -41,13 +38,9 @@ public record Outlook(
         SCHEDULING
     }
 
-    /** A policy's own account of its decision. It never changes. */
-    public interface Reasons {
-        Wait explain(Outlook pool, String job, Place place, Predicate<String> isBusy);
-    }
-
     /** Asks the rule that made the job wait. {@code isBusy} says whether the worker with an id runs a task. */
-    public Wait explain(String job, Place place, Predicate<String> isBusy) {
+    public Wait explain(Submission job, Place place, Predicate<String> isBusy) {
+        int width = job.spec().tasks();
         if (closed) {
             return new Wait(Reason.POOL_STOPPED, "the service is stopping; the job will run after its next start");
         }
@@ -59,36 +52,33 @@ public record Outlook(
                     Reason.POOL_DRAINED,
                     "pool " + pool.name() + " is drained, and starts no gangs until it is resumed");
         }
-        if (place.demand().width() > pool.maxWorkers() && place.workers().isEmpty()) {
-            return tooSmallFor(place.demand().width());
+        if (width > pool.maxWorkers() && place.workers().isEmpty()) {
+            return tooSmallFor(width, pool);
         }
-        return reasons.explain(this, job, place, isBusy);
+        if (pool.isExternal() && width > load.ready()) {
+            return new Wait(
+                    Reason.WAITING_FOR_WORKERS,
+                    "needs " + Text.count(width, "worker") + ", but pool " + pool.name() + " has " + load.ready()
+                            + " until more machines join");
+        }
+        Prospect prospect = prospects.get(WorkerKind.neededBy(job, pool));
+        return prospect == null
+                ? new Wait(Reason.SCHEDULING, "needs " + Text.count(width, "worker"))
+                : prospect.reasons().explain(prospect, job, place, isBusy);
     }
 
-    String needs(int width) {
-        return "needs " + Text.count(width, "worker") + "; " + are(load.ready(), "ready") + " and "
-                + are(load.leasing(), "starting");
+    /** Why a lease failed, while some kind of worker is backing off. */
+    public Optional<String> leaseFailure() {
+        return prospects.values().stream()
+                .filter(kind -> kind.load().backingOff())
+                .map(Prospect::trouble)
+                .filter(Objects::nonNull)
+                .findFirst();
     }
 
-    /** To follow a clause about leases. */
-    String heldUp() {
-        return trouble == null ? "" : " (" + trouble + ")";
-    }
-
-    Wait backingOff(int width) {
-        return new Wait(
-                Reason.LEASE_FAILED,
-                needs(width) + "; a lease failed" + heldUp() + ", and the pool tries again at "
-                        + Micros.toInstant(backoffUntil).truncatedTo(ChronoUnit.SECONDS));
-    }
-
-    Wait tooSmallFor(int width) {
+    static Wait tooSmallFor(int width, PoolSettings pool) {
         return new Wait(
                 Reason.POOL_TOO_SMALL,
                 "needs " + width + " workers, but maxWorkers of pool " + pool.name() + " is now " + pool.maxWorkers());
-    }
-
-    static String are(long number, String state) {
-        return number + (number == 1 ? " is " : " are ") + state;
     }
 }

@@ -3,12 +3,14 @@ package io.muster.policies;
 import static java.util.Objects.requireNonNull;
 
 import io.muster.api.Micros;
+import io.muster.policies.facts.WorkerKind;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,9 +32,7 @@ final class Plan {
 
     private final int capacity;
 
-    /** A job wider than this cannot count on the pool for now, so it keeps no other from starting. */
-    private final int dependable;
-
+    private final Map<WorkerKind, Stock> stocks = new HashMap<>();
     private final List<Job> booked = new ArrayList<>();
     private final List<Job> preempting = new ArrayList<>();
     /** That of the decision before. */
@@ -44,28 +44,24 @@ final class Plan {
     private long reservedFor = Micros.NEVER;
     private int free;
     private int stopping;
-    private int unclaimed;
 
     /** {@code start} must take the job from the lineup, and its workers from the idle ones. */
-    Plan(Levers pool, Lineup lineup, int idle, Consumer<Job> start, @Nullable Reservation before) {
+    Plan(Levers pool, Lineup lineup, Consumer<Job> start, @Nullable Reservation before) {
         this.pool = pool;
         this.chronicle = pool.chronicle();
         this.lineup = lineup;
-
         this.start = start;
         this.before = before;
         this.leaseDelay =
                 chronicle.experience().turnaround(pool.settings().name()).lease();
-        Load load = pool.load();
-        int most = pool.settings().maxWorkers();
+        Load load = pool.bays().load();
+        int most = pool.bays().most();
         this.capacity = load.backingOff() ? Math.min(most, load.ready() + load.leasing()) : most;
-        this.dependable = pool.leases().areHeldUp() ? Math.min(capacity, load.ready()) : capacity;
         this.free = Math.max(
                 0,
                 capacity
                         - (int) load.tasks()
-                        - (load.backingOff() ? 0 : pool.fleet().draining()));
-        this.unclaimed = Math.min(free, idle);
+                        - (load.backingOff() ? 0 : pool.bays().draining()));
     }
 
     void carryOut() {
@@ -81,7 +77,7 @@ final class Plan {
             serve(ahead, turns);
         }
         while (reservation == null) {
-            Job job = turns.next(capacity);
+            Job job = turns.next(each -> fits(each) || isDependable(each));
             if (job == null) {
                 return;
             }
@@ -118,22 +114,22 @@ final class Plan {
     }
 
     private @Nullable Job firmHolder() {
-        if (before == null || !before.isFirm() || before.holder().width() > dependable) {
+        if (before == null || !before.isFirm() || !isDependable(before.holder())) {
             return null;
         }
-        Job first = requireNonNull(lineup.turns(capacity).next(capacity));
+        Job first = requireNonNull(lineup.turns(capacity).next(this::isDependable));
         return lineup.outranks(first, before.holder()) ? null : before.holder();
     }
 
     private void serve(Job job, Lineup.Turns turns) {
-        if (job.width() <= Math.max(free, unclaimed)) {
+        if (fits(job)) {
             admit(job, turns);
-        } else if (job.width() <= dependable && makeRoomFor(job)) {
+        } else if (job.width() > free && isDependable(job) && makeRoomFor(job)) {
             stopping -= job.width() - free;
             free = job.width();
             preempting.add(job);
             admit(job, turns);
-        } else if (job.width() <= dependable) {
+        } else if (isDependable(job)) {
             reservation = before != null && before.holder().equals(job) ? before : new Reservation(job, chronicle);
         }
     }
@@ -148,17 +144,18 @@ final class Plan {
     }
 
     private void backfill(Lineup.Turns turns, Reservation held) {
-        if (Math.max(free, unclaimed) == 0) {
+        if (free == 0 && stocks.values().stream().noneMatch(stock -> stock.lends)) {
             return;
         }
         boolean leads = booked.isEmpty();
         Reservation.Window window =
                 held.open(horizon(), free, capacity, pool.gangs().running());
         reservedFor = window.dueAt();
-        for (Candidate candidate : candidates(turns, window.widest(Math.max(free, unclaimed)))) {
+        for (Candidate candidate : candidates(turns, job -> fits(job) && window.couldAdmit(job))) {
             Job job = candidate.job;
-            if (job.width() <= Math.max(free, unclaimed)) {
-                long end = chronicle.now() + (job.width() <= unclaimed ? 0 : leaseDelay) + candidate.runTime;
+            if (fits(job)) {
+                long end =
+                        chronicle.now() + (job.width() <= stockOf(job).unclaimed ? 0 : leaseDelay) + candidate.runTime;
                 Reservation.Ground ground = window.admit(job, end);
                 if (ground != null && admit(job, turns)) {
                     held.overtakenBy(job, ground, leads);
@@ -168,10 +165,10 @@ final class Plan {
     }
 
     /** In turn, but the shortest first among those of one queue and priority, which fills a gap best. */
-    private List<Candidate> candidates(Lineup.Turns turns, int widest) {
+    private List<Candidate> candidates(Lineup.Turns turns, Predicate<Job> fits) {
         List<Candidate> candidates = new ArrayList<>();
         Map<Object, Integer> turnOfPeers = new HashMap<>();
-        for (Job job = turns.next(widest); job != null && candidates.size() < SEARCH_DEPTH; job = turns.next(widest)) {
+        for (Job job = turns.next(fits); job != null && candidates.size() < SEARCH_DEPTH; job = turns.next(fits)) {
             Object peers = job.isLate() ? job : List.of(job.queue(), job.priority());
             int turn = turnOfPeers.computeIfAbsent(peers, first -> candidates.size());
             candidates.add(new Candidate(job, turn, chronicle.guess(job).runTime()));
@@ -182,16 +179,33 @@ final class Plan {
 
     /** Says whether it has started. */
     private boolean admit(Job job, Lineup.Turns turns) {
+        Stock stock = stockOf(job);
         turns.charge(job);
         free = Math.max(0, free - job.width());
-        if (job.width() <= unclaimed) {
-            unclaimed -= job.width();
+        stock.obtainable -= job.width();
+        if (job.width() <= stock.unclaimed) {
+            stock.unclaimed -= job.width();
             start.accept(job);
             return true;
         }
         booked.add(job);
-        unclaimed = job.width() > dependable ? unclaimed : 0;
+        stock.lends = !isDependable(job);
+        stock.unclaimed = stock.lends ? stock.unclaimed : 0;
         return false;
+    }
+
+    private boolean fits(Job job) {
+        Stock stock = stockOf(job);
+        return job.width() <= Math.min(free, stock.obtainable) || (stock.lends && job.width() <= stock.unclaimed);
+    }
+
+    /** A job that cannot count on its workers for now keeps no other from starting. */
+    private boolean isDependable(Job job) {
+        return job.width() <= Math.min(capacity, stockOf(job).dependable);
+    }
+
+    private Stock stockOf(Job job) {
+        return stocks.computeIfAbsent(job.kind(), kind -> new Stock(pool.bays().of(kind)));
     }
 
     private Horizon horizon() {
@@ -200,5 +214,25 @@ final class Plan {
         booked.forEach(job ->
                 horizon.add(chronicle.now() + leaseDelay + chronicle.guess(job).runTime(), job.width()));
         return horizon;
+    }
+
+    /** What is left of one kind of worker. */
+    private static final class Stock {
+        final int dependable;
+
+        /** Idle, and not counted on by a booked job. */
+        int unclaimed;
+
+        int obtainable;
+
+        /** Whether a booked job, whose other workers are held up, leaves its idle ones to others. */
+        boolean lends;
+
+        Stock(Bay bay) {
+            int leasable = bay.isBackingOff() ? bay.size() : Integer.MAX_VALUE;
+            dependable = bay.leases().areHeldUp() ? bay.fleet().size() : leasable;
+            unclaimed = bay.fleet().empty();
+            obtainable = leasable - (int) bay.fleet().tasks();
+        }
     }
 }

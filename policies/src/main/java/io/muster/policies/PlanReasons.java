@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import io.muster.api.Text;
 import io.muster.policies.Outlook.Reason;
 import io.muster.policies.Outlook.Wait;
+import io.muster.policies.facts.Submission;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -18,22 +19,25 @@ import org.jspecify.annotations.Nullable;
 record PlanReasons(
         Set<String> booked,
         Set<String> preempting,
-        @Nullable String holder) implements Outlook.Reasons {
-    static PlanReasons of(@Nullable Plan plan) {
+        @Nullable String holder,
+        int busy,
+        int most) implements Prospect.Reasons {
+    static PlanReasons of(@Nullable Plan plan, int busy, int most) {
         if (plan == null) {
-            return new PlanReasons(Set.of(), Set.of(), null);
+            return new PlanReasons(Set.of(), Set.of(), null, busy, most);
         }
         Job blocked = plan.blockedJob();
-        return new PlanReasons(idsOf(plan.booked()), idsOf(plan.preempting()), blocked == null ? null : blocked.id());
+        return new PlanReasons(
+                idsOf(plan.booked()), idsOf(plan.preempting()), blocked == null ? null : blocked.id(), busy, most);
     }
 
     @Override
-    public Wait explain(Outlook pool, String job, Place place, Predicate<String> isBusy) {
+    public Wait explain(Prospect pool, Submission submission, Place place, Predicate<String> isBusy) {
+        String job = submission.id();
         int width = place.demand().width();
         Load load = pool.load();
         String needs = "needs " + Text.count(width, "worker") + "; ";
-        String full = load.tasks() + " of the pool's " + pool.pool().maxWorkers() + " "
-                + (load.tasks() == 1 ? "is" : "are") + " busy";
+        String full = busy + " of the pool's " + most + " " + (busy == 1 ? "is" : "are") + " busy";
         if (preempting.contains(job)) {
             return new Wait(Reason.PREEMPTING, needs + "preemptible gangs are being stopped to free them");
         }

@@ -7,15 +7,14 @@ import java.util.Optional;
 interface Policy {
     static Policy of(Levers pool) {
         return switch (pool.settings().policy()) {
-            case AFCFS -> EarlyBinding.published(pool, StartOrder.BY_ARRIVAL);
-            case LJFS -> EarlyBinding.published(pool, StartOrder.WIDEST_FIRST);
+            case AFCFS -> new EarlyBindings(pool, StartOrder.BY_ARRIVAL);
+            case LJFS -> new EarlyBindings(pool, StartOrder.WIDEST_FIRST);
             case BACKFILL -> new Backfill(pool);
         };
     }
 
     void add(Job job);
 
-    /** Does nothing if the job does not wait here. */
     void remove(Job job);
 
     void workerReady(Worker worker);
@@ -36,6 +35,6 @@ interface Policy {
         return Optional.empty();
     }
 
-    /** Of the latest decision. */
-    Outlook.Reasons reasons();
+    /** After the latest decision, for the jobs that need this kind of worker. */
+    Prospect prospect(Bay bay);
 }

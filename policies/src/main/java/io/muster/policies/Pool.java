@@ -8,11 +8,17 @@ import io.muster.api.agent.TaskResult;
 import io.muster.api.pool.WorkerState;
 import io.muster.api.settings.PoolSettings;
 import io.muster.policies.facts.WorkerCause;
+import io.muster.policies.facts.WorkerKind;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /** One pool's workers, from their lease to their release. What to do with them is its policy's choice. */
-final class Pool implements Levers {
+final class Pool implements Levers, Door {
     private static final String STOPPED = "the service was stopped";
-
     private static final int FAILED_LAUNCHES = 3;
     private static final WorkerCause SHUTDOWN = new WorkerCause(WorkerCause.Reason.SHUTDOWN, STOPPED);
     private static final WorkerCause DRAINED = new WorkerCause(WorkerCause.Reason.DRAINED, "its pool was drained");
@@ -21,19 +27,19 @@ final class Pool implements Levers {
 
     private final PoolSettings settings;
     private final Chronicle chronicle;
-    private final Fleet fleet;
-    private final Leases leases;
+    private final Bays bays;
     private final Gangs gangs;
     private final Policy policy;
+    private final Set<Job> waiting = new LinkedHashSet<>();
+    private long waitingTasks;
     private boolean closed;
     private boolean drained;
 
     Pool(PoolSettings settings, Chronicle chronicle, Entrance entrance) {
         this.settings = settings;
         this.chronicle = chronicle;
-        this.fleet = new Fleet(chronicle);
-        this.gangs = new Gangs(chronicle, fleet, entrance, this::workerChanged);
-        this.leases = new Leases(settings, chronicle, this::makeReady);
+        this.bays = new Bays(settings, chronicle, this::makeReady);
+        this.gangs = new Gangs(chronicle, this::fleetOf, entrance, this::workerChanged);
         this.policy = Policy.of(this);
     }
 
@@ -48,8 +54,8 @@ final class Pool implements Levers {
     }
 
     @Override
-    public Fleet fleet() {
-        return fleet;
+    public Bays bays() {
+        return bays;
     }
 
     @Override
@@ -58,42 +64,78 @@ final class Pool implements Levers {
     }
 
     @Override
-    public Leases leases() {
-        return leases;
-    }
-
-    @Override
-    public Load load() {
-        boolean backingOff = leases.backoff().isOn(chronicle.now());
-        int room = backingOff
-                ? 0
-                : Math.max(0, settings.maxWorkers() - fleet.size() - fleet.draining() - leases.leasing());
-        return new Load(fleet.size(), leases.leasing(), fleet.empty(), fleet.tasks(), room, backingOff);
-    }
-
-    @Override
     public void release(Worker worker, WorkerCause cause) {
         leave(worker);
         letGo(worker, Change.WorkerStep.RELEASING, cause, chronicle.now());
     }
 
-    Policy policy() {
-        return policy;
+    @Override
+    public void add(Job job) {
+        job.need(WorkerKind.neededBy(job.submission(), settings));
+        waiting.add(job);
+        waitingTasks += job.width();
+        bays.of(job.kind()).addWaitingJobs(1);
+        policy.add(job);
+    }
+
+    @Override
+    public void remove(Job job) {
+        if (waiting.contains(job)) {
+            policy.remove(job);
+            started(job);
+        }
+    }
+
+    @Override
+    public void started(Job job) {
+        if (waiting.remove(job)) {
+            waitingTasks -= job.width();
+            bays.of(job.kind()).addWaitingJobs(-1);
+        }
+    }
+
+    /** In the order in which they came. */
+    Set<Job> waiting() {
+        return waiting;
+    }
+
+    /** Of the jobs that run or wait here. */
+    long tasks() {
+        return waitingTasks + gangs.tasks();
+    }
+
+    boolean isInService() {
+        return !closed && !drained;
+    }
+
+    Optional<String> objectionTo(List<Job> newcomers) {
+        return policy.objectionTo(newcomers);
+    }
+
+    /** Draws the consequences of time having passed, before anything is decided. */
+    void tidy() {
+        bays.dropUnused();
+        if (!isInService()) {
+            bays.all().forEach(bay -> windDown(bay, closed ? SHUTDOWN : DRAINED));
+            return;
+        }
+        for (Bay bay : bays.all()) {
+            giveUpLateLeases(bay.leases());
+            bay.fleet().drained().forEach(worker -> release(worker, bay.fleet().whyDraining(worker)));
+        }
+        leaseMinimum();
     }
 
     /** Decides, and says when to decide again. */
     long decide() {
-        if (closed || drained) {
-            windDown(closed ? SHUTDOWN : DRAINED);
+        if (!isInService()) {
             return Micros.NEVER;
         }
-        giveUpLateLeases();
-        fleet.drained().forEach(worker -> release(worker, fleet.whyDraining(worker)));
-        leaseMinimum();
-        long wakeAt = Math.min(policy.decide(), leases.nextTimeoutAt());
-        return leases.backoff().isOn(chronicle.now())
-                ? Math.min(wakeAt, leases.backoff().until())
-                : wakeAt;
+        long wakeAt = policy.decide();
+        for (Bay bay : bays.all()) {
+            wakeAt = Math.min(wakeAt, bay.wakeAt());
+        }
+        return wakeAt;
     }
 
     /** From now on starts nothing, stops what runs, and lets every worker go. */
@@ -119,21 +161,19 @@ final class Pool implements Levers {
     }
 
     Outlook outlook() {
-        return new Outlook(
-                settings,
-                load(),
-                leases.trouble(),
-                leases.backoff().until(),
-                closed,
-                drained,
-                policy.idleTimeout(),
-                policy.reasons());
+        Map<WorkerKind, Prospect> prospects = new LinkedHashMap<>();
+        bays.all().forEach(bay -> prospects.put(bay.kind(), policy.prospect(bay)));
+        return new Outlook(settings, bays.load(), closed, drained, policy.idleTimeout(), prospects);
+    }
+
+    Leases leasesOf(Worker worker) {
+        return bays.of(worker.kind()).leases();
     }
 
     void adopt(Worker worker) {
         chronicle.add(worker);
         switch (worker.state()) {
-            case LEASING -> leases.adopt(worker);
+            case LEASING -> leasesOf(worker).adopt(worker);
             case READY -> join(worker);
             case RELEASING -> {}
         }
@@ -142,7 +182,7 @@ final class Pool implements Levers {
     /** Takes a worker out that did not come, or did not stay. */
     void lose(Worker worker, WorkerCause cause, long at) {
         if (worker.state() == WorkerState.LEASING) {
-            leases.giveUp(worker, cause.message());
+            leasesOf(worker).giveUp(worker, cause.message());
             letGo(worker, Change.WorkerStep.LOST, cause, at);
             return;
         }
@@ -159,13 +199,13 @@ final class Pool implements Levers {
     void replace(Worker worker, WorkerCause cause) {
         if (worker.state() == WorkerState.LEASING) {
             lose(worker, cause, chronicle.now());
-        } else if (!fleet.isDraining(worker)) {
+        } else if (!fleetOf(worker).isDraining(worker)) {
             policy.workerLeft(worker);
-            fleet.drain(worker, cause);
+            fleetOf(worker).drain(worker, cause);
         }
     }
 
-    private void giveUpLateLeases() {
+    private void giveUpLateLeases(Leases leases) {
         for (Worker late = leases.firstLate(); late != null; late = leases.firstLate()) {
             String cause = "a worker was not ready after " + Durations.format(settings.leaseTimeout());
             lose(
@@ -178,19 +218,21 @@ final class Pool implements Levers {
     }
 
     private void leaseMinimum() {
-        Load load = load();
-        int count = Math.min(load.shortfall(settings.minWorkers()), load.room());
-        if (count > 0) {
-            leases.ask(
-                    count,
-                    new WorkerCause(WorkerCause.Reason.MIN_WORKERS, "the pool keeps at least " + settings.minWorkers()),
-                    Lease.Owner.NOBODY);
+        int count = Math.min(settings.minWorkers() - bays.size(), bays.room());
+        if (count > 0 && !bays.of(WorkerKind.PLAIN).isBackingOff()) {
+            bays.of(WorkerKind.PLAIN)
+                    .leases()
+                    .ask(
+                            count,
+                            new WorkerCause(
+                                    WorkerCause.Reason.MIN_WORKERS, "the pool keeps at least " + settings.minWorkers()),
+                            Lease.Owner.NOBODY);
         }
     }
 
-    private void windDown(WorkerCause cause) {
-        leases.abandon().forEach(worker -> letGo(worker, Change.WorkerStep.RELEASING, cause, chronicle.now()));
-        for (Worker worker : fleet.workers()) {
+    private void windDown(Bay bay, WorkerCause cause) {
+        bay.leases().abandon().forEach(worker -> letGo(worker, Change.WorkerStep.RELEASING, cause, chronicle.now()));
+        for (Worker worker : bay.fleet().workers()) {
             Job running = worker.running();
             if (running == null) {
                 release(worker, cause);
@@ -198,6 +240,10 @@ final class Pool implements Levers {
                 gangs.update(running, attempt -> attempt.interrupt(STOPPED));
             }
         }
+    }
+
+    private Fleet fleetOf(Worker worker) {
+        return bays.of(worker.kind()).fleet();
     }
 
     private void workerChanged(Worker worker) {
@@ -212,15 +258,15 @@ final class Pool implements Levers {
     }
 
     private void join(Worker worker) {
-        fleet.add(worker);
+        fleetOf(worker).add(worker);
         policy.workerReady(worker);
     }
 
     private void leave(Worker worker) {
-        if (!fleet.isDraining(worker)) {
+        if (!fleetOf(worker).isDraining(worker)) {
             policy.workerLeft(worker);
         }
-        fleet.remove(worker);
+        fleetOf(worker).remove(worker);
     }
 
     private void letGo(Worker worker, Change.WorkerStep step, WorkerCause cause, long at) {

@@ -16,7 +16,8 @@ final class Quota {
     private final String queue;
     private final int maxWorkers;
     private final Chronicle chronicle;
-    private final Function<Job, Pool> poolOf;
+    private final Function<Job, Door> doorOf;
+    private final Function<Job, Gangs> gangsOf;
     private final StartOrder order;
     private final NavigableSet<Job> outside;
 
@@ -26,11 +27,12 @@ final class Quota {
     private final Set<Job> running = new LinkedHashSet<>();
     private long taken;
 
-    Quota(String queue, int maxWorkers, Chronicle chronicle, Function<Job, Pool> poolOf) {
+    Quota(String queue, int maxWorkers, Chronicle chronicle, Function<Job, Door> doorOf, Function<Job, Gangs> gangsOf) {
         this.queue = queue;
         this.maxWorkers = maxWorkers;
         this.chronicle = chronicle;
-        this.poolOf = poolOf;
+        this.doorOf = doorOf;
+        this.gangsOf = gangsOf;
         // No look ahead sees a job that is kept here, so one whose deadline is near goes first in any case.
         long lead = Lineup.PATIENCE * chronicle.ageing();
         this.order = StartOrder.by(job -> Math.min(job.standing(), job.dueAt() - lead));
@@ -74,7 +76,7 @@ final class Quota {
             } else if (!inside.isEmpty() && order.compare(first, inside.last()) < 0) {
                 Job last = inside.last();
                 remove(last);
-                poolOf.apply(last).policy().remove(last);
+                doorOf.apply(last).remove(last);
                 keepOut(last);
             } else {
                 preemptFor(first);
@@ -84,13 +86,14 @@ final class Quota {
     }
 
     private void preemptFor(Job urgent) {
-        List<Job> own = poolOf.apply(urgent).gangs().preemptible().stream()
-                .filter(running::contains)
+        List<Job> own = running.stream()
+                .filter(job -> job.spec().preemptible()
+                        && job.submission().pool().equals(urgent.submission().pool()))
                 .toList();
         long stopping =
                 own.stream().filter(Job::isStopping).mapToLong(Job::width).sum();
         Victims.choose(urgent, (int) (taken + urgent.width() - maxWorkers - stopping), own, chronicle)
-                .forEach(victim -> poolOf.apply(victim).gangs().preempt(victim, urgent));
+                .forEach(victim -> gangsOf.apply(victim).preempt(victim, urgent));
     }
 
     private boolean fits(Job job) {
@@ -101,7 +104,7 @@ final class Quota {
         inside.add(job);
         taken += job.width();
         job.waitFrom(chronicle.now());
-        poolOf.apply(job).policy().add(job);
+        doorOf.apply(job).add(job);
     }
 
     private void keepOut(Job job) {

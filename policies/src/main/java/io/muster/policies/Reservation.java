@@ -89,9 +89,8 @@ final class Reservation {
             return dueAt;
         }
 
-        /** The widest job that could go ahead, of those that fit in this many workers. */
-        int widest(int free) {
-            return takesShortJobs ? free : Math.min(free, spare);
+        boolean couldAdmit(Job job) {
+            return takesShortJobs || job.width() <= spare;
         }
 
         /** Lets the job go ahead, if it may. */

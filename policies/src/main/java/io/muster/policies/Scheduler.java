@@ -3,12 +3,12 @@ package io.muster.policies;
 import static java.util.Objects.requireNonNull;
 
 import io.muster.api.Micros;
+import io.muster.api.agent.Joining;
 import io.muster.api.agent.TaskResult;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobState;
 import io.muster.api.pool.WorkerState;
-import io.muster.api.settings.PoolSettings;
-import io.muster.api.settings.Sharing;
+import io.muster.api.settings.Site;
 import io.muster.policies.experience.Experience;
 import io.muster.policies.facts.Contact;
 import io.muster.policies.facts.Counters;
@@ -18,7 +18,6 @@ import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.WorkerCause;
 import io.muster.policies.facts.WorkerRecord;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,17 +37,22 @@ public final class Scheduler {
     private final Chronicle chronicle;
     private final Entrance entrance;
     private final Map<String, Pool> pools = new LinkedHashMap<>();
+    private final Map<String, Route> routes = new LinkedHashMap<>();
 
-    public Scheduler(Collection<PoolSettings> settings, Sharing sharing) {
-        this(settings, sharing, new Past(Counters.START, List.of(), List.of(), new Experience(sharing)));
+    public Scheduler(Site site) {
+        this(site, new Past(Counters.START, List.of(), List.of(), new Experience(site.sharing())));
     }
 
-    /** Placed jobs are routed afresh. */
-    public Scheduler(Collection<PoolSettings> settings, Sharing sharing, Past past) {
-        chronicle = new Chronicle(past.counters(), sharing, past.experience().copy());
-        entrance = new Entrance(chronicle, job -> pool(job.pool()));
-        settings.forEach(pool -> pools.put(pool.name(), new Pool(pool, chronicle, entrance)));
-        past.workers().forEach(worker -> pool(worker.pool()).adopt(new Worker(worker, chronicle.now())));
+    /** Waiting jobs are routed and placed afresh. */
+    public Scheduler(Site site, Past past) {
+        chronicle =
+                new Chronicle(past.counters(), site.sharing(), past.experience().copy());
+        entrance = new Entrance(chronicle, this::doorOf, this::gangsOf);
+        site.pools().forEach((name, pool) -> pools.put(name, new Pool(pool, chronicle, entrance)));
+        site.routes()
+                .forEach((name, route) ->
+                        routes.put(name, new Route(route, Lists.map(route.pools(), this::pool), chronicle)));
+        past.workers().forEach(worker -> pool(worker.pool()).adopt(new Worker(worker, chronicle)));
         List<Job> jobs =
                 past.jobs().stream().map(Job::new).sorted(StartOrder.BY_ARRIVAL).toList();
         jobs.forEach(chronicle::add);
@@ -84,7 +88,7 @@ public final class Scheduler {
         Map<Pool, List<Job>> newcomers = new LinkedHashMap<>();
         long arrival = chronicle.counters().jobs();
         for (JobSpec spec : specs) {
-            if (spec.deadline() != null) {
+            if (spec.deadline() != null && pools.containsKey(spec.pool())) {
                 Job job = new Job(JobRecord.of(new Submission(++arrival, spec, "", chronicle.now())));
                 newcomers
                         .computeIfAbsent(pool(job.pool()), pool -> new ArrayList<>())
@@ -92,7 +96,7 @@ public final class Scheduler {
             }
         }
         return newcomers.entrySet().stream()
-                .flatMap(pool -> pool.getKey().policy().objectionTo(pool.getValue()).stream())
+                .flatMap(pool -> pool.getKey().objectionTo(pool.getValue()).stream())
                 .findFirst();
     }
 
@@ -124,7 +128,7 @@ public final class Scheduler {
                 worker.update(worker.record().with(contact));
                 if (known == null) {
                     worker.touch(chronicle.now());
-                    pool.leases().workerUp(worker);
+                    pool.leasesOf(worker).workerUp(worker);
                 }
                 if (known != null || worker.state() == WorkerState.LEASING) {
                     chronicle.note(Change.WorkerStep.UPDATED, worker);
@@ -133,11 +137,37 @@ public final class Scheduler {
         });
     }
 
+    /** A machine offers itself to an external pool. */
+    public Welcome machineCame(String pool, Joining joining) {
+        Worker before = joining.previous() == null ? null : chronicle.worker(joining.previous());
+        if (before != null
+                && before.record().pool().equals(pool)
+                && joining.machine().equals(before.record().machine())) {
+            workerGone(before.id(), "its agent ended without a word", chronicle.now());
+        }
+        return Welcome.of(joining.machine(), pool(pool));
+    }
+
+    /** A machine that has joined goes of its own accord, which is no failure of its. */
+    public void machineLeft(String id) {
+        WorkerCause left = new WorkerCause(WorkerCause.Reason.LEFT, "its machine left the pool");
+        ifLeased(id, (pool, worker) -> {
+            if (!pool.settings().isExternal()) {
+                return;
+            }
+            if (worker.state() == WorkerState.READY && worker.running() == null) {
+                pool.release(worker, left);
+            } else {
+                pool.lose(worker, left, chronicle.now());
+            }
+        });
+    }
+
     /** The provider cannot start this worker for now, so the rest of its lease need not wait for it. */
     public void workerHeldUp(String id, String cause) {
         ifLeased(id, (pool, worker) -> {
             if (worker.record().contact() == null) {
-                pool.leases().workerHeldUp(worker, cause);
+                pool.leasesOf(worker).workerHeldUp(worker, cause);
             }
         });
     }
@@ -211,9 +241,14 @@ public final class Scheduler {
 
     public Decisions decide() {
         entrance.settle();
+        pools.values().forEach(Pool::tidy);
+        routes.values().forEach(Route::decide);
         long wakeAt = Micros.NEVER;
         for (Pool pool : pools.values()) {
             wakeAt = Math.min(wakeAt, pool.decide());
+        }
+        for (Route route : routes.values()) {
+            wakeAt = route.hasLostItsFirst() ? chronicle.now() : wakeAt;
         }
         return new Decisions(chronicle.drain(), wakeAt);
     }
@@ -242,6 +277,11 @@ public final class Scheduler {
         return new WorkerCause(
                 worker.state() == WorkerState.LEASING ? WorkerCause.Reason.LEASE_FAILED : WorkerCause.Reason.LOST,
                 cause);
+    }
+
+    private Door doorOf(Job job) {
+        Route route = routes.get(job.submission().pool());
+        return route == null ? pool(job.pool()) : route;
     }
 
     private Gangs gangsOf(Job job) {

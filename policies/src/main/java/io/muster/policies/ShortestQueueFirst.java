@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * comes free. So a decision costs nothing for the gangs that it cannot affect.
  */
 final class ShortestQueueFirst implements Binding {
+    /** Among equal queues the more reliable machine comes first, and then the lower number. */
+    private static final int NUMBER_BITS = 42;
+
     private final Fleet fleet;
     private final long starvationLimit;
     private final Comparator<Gang> inStartOrder;
@@ -85,6 +88,11 @@ final class ShortestQueueFirst implements Binding {
             unplace(gang);
             gang.lanes.forEach(this::refile);
         }
+    }
+
+    @Override
+    public List<Job> placed() {
+        return List.copyOf(placed.keySet());
     }
 
     @Override
@@ -155,7 +163,7 @@ final class ShortestQueueFirst implements Binding {
         boolean reserved;
 
         Lane(Worker worker, Comparator<Gang> order) {
-            super(worker.number());
+            super((worker.preference() << NUMBER_BITS) + worker.number());
             this.worker = worker;
             this.parked = new TreeSet<>(order);
         }

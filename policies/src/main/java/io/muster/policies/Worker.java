@@ -2,22 +2,28 @@ package io.muster.policies;
 
 import io.muster.api.agent.TaskResult;
 import io.muster.api.pool.WorkerState;
+import io.muster.policies.experience.Experience;
+import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.facts.WorkerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** A leased worker: its record, and what it is doing.  */
 final class Worker {
     private final long number;
+    private final WorkerKind kind;
+    private final long preference;
     private WorkerRecord record;
     private @Nullable Job running;
     private int waiting;
     private int failedLaunches;
     private long changedAt;
 
-    Worker(WorkerRecord record, long now) {
+    Worker(WorkerRecord record, Chronicle chronicle) {
+        this.kind = record.kind();
+        this.preference = preferenceOf(record, chronicle.experience());
         this.number = record.number();
         this.record = record;
-        this.changedAt = now;
+        this.changedAt = chronicle.now();
     }
 
     String id() {
@@ -26,6 +32,15 @@ final class Worker {
 
     long number() {
         return number;
+    }
+
+    WorkerKind kind() {
+        return kind;
+    }
+
+    /** Lower for a more reliable machine; 0 for all workers that were leased. */
+    long preference() {
+        return preference;
     }
 
     WorkerRecord record() {
@@ -76,5 +91,17 @@ final class Worker {
             failedLaunches = latest.failedToLaunch() ? failedLaunches + 1 : 0;
         }
         return failedLaunches;
+    }
+
+    private static long preferenceOf(WorkerRecord worker, Experience experience) {
+        String machine = worker.machine();
+        return machine == null
+                ? 0
+                : Math.round(1000
+                        * Math.min(
+                                1000,
+                                experience
+                                        .machine(worker.pool(), machine, worker.askedAt())
+                                        .risk()));
     }
 }

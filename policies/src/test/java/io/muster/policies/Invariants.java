@@ -10,6 +10,7 @@ import io.muster.api.settings.PoolSettings;
 import io.muster.api.settings.Sharing;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Bill;
 import io.muster.policies.ledger.Charge;
@@ -135,7 +136,10 @@ final class Invariants {
                 .hasSize(job.spec().tasks())
                 .doesNotHaveDuplicates()
                 .allMatch(worker -> worker.state() == WorkerState.READY
-                        && worker.pool().equals(job.submission().pool()));
+                        && worker.pool().equals(job.pool())
+                        && worker.kind().equals(WorkerKind.neededBy(job.submission(), pools.get(job.pool()))));
+        assertThat(job.submission().pool()).isIn(job.pool(), "route");
+        assertThat(pools.get(job.pool()).cannotHonour(job.spec())).isEmpty();
     }
 
     private void itsDependenciesAreMet(JobRecord job) {

@@ -1,10 +1,12 @@
 package io.muster.policies;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.api.Micros;
+import io.muster.api.agent.Joining;
 import io.muster.api.agent.TaskResult;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
@@ -12,13 +14,17 @@ import io.muster.api.job.JobState;
 import io.muster.api.pool.WorkerState;
 import io.muster.api.settings.PolicyName;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.RouteRule;
+import io.muster.api.settings.RouteSettings;
 import io.muster.api.settings.SettingsReader;
 import io.muster.api.settings.Sharing;
+import io.muster.api.settings.Site;
 import io.muster.policies.experience.Experience;
 import io.muster.policies.facts.Contact;
 import io.muster.policies.facts.Counters;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Routing;
 import io.muster.policies.facts.Seat;
 import io.muster.policies.facts.WorkerCause;
 import io.muster.policies.facts.WorkerRecord;
@@ -40,6 +46,8 @@ final class Scenario {
     private final Map<String, Place> places = new HashMap<>();
     private final List<PoolSettings> pools;
     private Sharing sharing = Sharing.PLAIN;
+    private List<RouteSettings> routes = List.of();
+    private final Map<String, Routing> routings = new HashMap<>();
     private Scheduler scheduler;
     private long now;
     private long wakeAt = Micros.NEVER;
@@ -64,6 +72,13 @@ final class Scenario {
             // They took no time to lease, so auto would release them at once.
             settings.putIfAbsent("idleTimeout", "1m");
             return this;
+        }
+
+        PoolBuilder withAnyImage() {
+            return with("provider", "kubernetes")
+                    .with("image", "own")
+                    .with("images", "*")
+                    .with("pricePerHour", 1);
         }
 
         /** Ready workers, and no room for more. */
@@ -114,6 +129,35 @@ final class Scenario {
     Scenario sharing(String yaml) {
         sharing = sharingOf(yaml);
         return restart();
+    }
+
+    /** Adds a route named "route" over all the pools. */
+    Scenario route(RouteRule rule, Integer buffer) {
+        routes = List.of(new RouteSettings(
+                "route", pools.stream().map(PoolSettings::name).toList(), rule, buffer));
+        return restart();
+    }
+
+    /** The machine joins, and its agent calls in. */
+    Scenario join(String pool, String machine) {
+        return then(scheduler -> scheduler.workerUp(
+                scheduler.machineCame(pool, new Joining(machine, null)).worker(), contact()));
+    }
+
+    Scenario expectIn(String pool, String... ids) {
+        assertThat(in(JobState.RUNNING))
+                .filteredOn(id -> jobs.get(id).pool().equals(pool))
+                .containsExactlyInAnyOrder(ids);
+        return this;
+    }
+
+    /** Of the ready and leasing workers; "own" stands for the pool's. */
+    Scenario expectImages(String... images) {
+        assertThat(workers.values())
+                .filteredOn(worker -> worker.state() != WorkerState.RELEASING)
+                .extracting(worker -> requireNonNullElse(worker.image(), "own"))
+                .containsExactlyInAnyOrder(images);
+        return this;
     }
 
     Optional<String> objectionTo(JobSpec.Builder job) {
@@ -210,6 +254,8 @@ final class Scenario {
                 workers.put(ofWorker.worker().id(), ofWorker.worker());
             } else if (change instanceof Change.OfPlace ofPlace) {
                 places.put(ofPlace.job(), ofPlace.place());
+            } else if (change instanceof Change.OfRouting ofRouting) {
+                routings.put(ofRouting.job(), ofRouting.routing());
             }
         }
         return wakeAt == now ? then(scheduler -> {}) : this;
@@ -259,8 +305,12 @@ final class Scenario {
                 .flatMap(job -> jobs.get(job).lastAttempt().seats().stream())
                 .map(Seat::worker)
                 .collect(toSet());
-        Outlook.Wait wait =
-                scheduler.outlook(jobs.get(id).submission().pool()).explain(id, placeOf(id), busy::contains);
+        String pool = routings.get(id) == null
+                ? jobs.get(id).pool()
+                : routings.get(id).pool();
+        Outlook.Wait wait = pool.equals("route")
+                ? placeOf(id).hold()
+                : scheduler.outlook(pool).explain(jobs.get(id).submission(), placeOf(id), busy::contains);
         assertThat(wait.reason()).isEqualTo(reason);
         assertThat(wait.message()).contains(message);
         return this;
@@ -291,8 +341,7 @@ final class Scenario {
 
     private void restore(Counters counters) {
         scheduler = new Scheduler(
-                pools,
-                sharing,
+                Site.of(pools, routes, sharing),
                 new Past(
                         counters,
                         workers.values().stream()

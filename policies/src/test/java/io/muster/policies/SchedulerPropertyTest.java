@@ -1,13 +1,17 @@
 package io.muster.policies;
 
 import io.muster.api.Micros;
+import io.muster.api.agent.Joining;
 import io.muster.api.agent.TaskResult;
 import io.muster.api.job.Deadline;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobState;
 import io.muster.api.pool.WorkerState;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.RouteRule;
+import io.muster.api.settings.RouteSettings;
 import io.muster.api.settings.Sharing;
+import io.muster.api.settings.Site;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.WorkerRecord;
 import java.time.Duration;
@@ -16,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -29,6 +34,7 @@ class SchedulerPropertyTest {
     private SplittableRandom random;
     private List<PoolSettings> pools;
     private Sharing sharing;
+    private Site site;
     private Scheduler scheduler;
     private Invariants invariants;
     private long now;
@@ -47,7 +53,15 @@ class SchedulerPropertyTest {
         sharing = Scenario.sharingOf(
                 "{sharing: {ageing: 10s, halfLife: 1m}, queues: {capped: {maxWorkers: %d}, heavy: {weight: 3}, default: {}}}"
                         .formatted(random.nextInt(1, 9)));
-        scheduler = new Scheduler(pools, sharing);
+        site = Site.of(
+                pools,
+                List.of(new RouteSettings(
+                        "route",
+                        List.of("one", "two"),
+                        anyOf(List.of(RouteRule.values())).orElseThrow(),
+                        null)),
+                sharing);
+        scheduler = new Scheduler(site);
         invariants = new Invariants(pools, sharing);
 
         for (int step = 0; step < STEPS; step++) {
@@ -94,6 +108,13 @@ class SchedulerPropertyTest {
         settings.put("maxWorkers", Integer.toString(maxWorkers));
         settings.put("minWorkers", pick("0", "0", Integer.toString(random.nextInt(maxWorkers + 1))));
         settings.put("leaseTimeout", pick("20s", "10m"));
+        if (random.nextInt(4) == 0) {
+            settings.keySet().retainAll(Set.of("policy", "maxWorkers", "leaseTimeout"));
+            settings.put("provider", "external");
+        } else if (random.nextBoolean()) {
+            settings.putAll(Map.of("provider", "kubernetes", "image", "own", "images", "*", "pricePerHour", "1"));
+            settings.put("isolation", settings.get("minWorkers").equals("0") ? pick("none", "queue") : "none");
+        }
         return PoolSettings.of(name, settings);
     }
 
@@ -107,18 +128,20 @@ class SchedulerPropertyTest {
                         .ifPresent(job -> end(job, random.nextInt(job.spec().tasks()), random.nextInt(2)));
             case 7, 8, 9, 10 -> anyOf(runningJobs()).ifPresent(this::finish);
             case 11, 12 -> workersIn(WorkerState.LEASING).forEach(this::up);
+            case 15 -> machinesJoin();
             case 13, 14 -> anyOf(workersIn(WorkerState.RELEASING)).ifPresent(this::gone);
             default -> anyOf(workersIn(WorkerState.LEASING)).ifPresent(this::up);
         }
     }
 
     private void misfortune(String worker) {
-        switch (random.nextInt(6)) {
+        switch (random.nextInt(7)) {
             case 0 -> scheduler.workerLost(worker, "silent");
             case 1 -> scheduler.workerHeldUp(worker, "no node");
             case 2 -> scheduler.workerRefused(worker, "quota");
             case 3 -> scheduler.workerOutdated(worker);
             case 4 -> scheduler.workerExhausted(worker, "ran out of memory");
+            case 5 -> scheduler.machineLeft(worker);
             default -> gone(worker);
         }
     }
@@ -128,9 +151,16 @@ class SchedulerPropertyTest {
                 runningJobs().isEmpty() && workersIn(WorkerState.LEASING).isEmpty() && wakeAt != Micros.NEVER;
         advance(onlyTimersAreLeft ? wakeAt - now : Micros.SECOND);
         runningJobs().forEach(this::finish);
+        machinesJoin();
         workersIn(WorkerState.LEASING).forEach(this::up);
         workersIn(WorkerState.RELEASING).forEach(this::gone);
         decide();
+    }
+
+    private void machinesJoin() {
+        pools.stream()
+                .filter(PoolSettings::isExternal)
+                .forEach(pool -> scheduler.machineCame(pool.name(), new Joining("m" + random.nextInt(20), null)));
     }
 
     private void submit() {
@@ -139,7 +169,8 @@ class SchedulerPropertyTest {
         int widest = Math.min(pool.maxWorkers(), sharing.queue(queue).maxWorkers());
         int attempts = random.nextInt(1, 6);
         JobSpec.Builder job = Scenario.job("j" + submitted, random.nextInt(1, widest + 1))
-                .pool(pool.name())
+                .pool(pick(pool.name(), pool.name(), "route"))
+                .image(pool.template() == null ? null : pick("own", "a", "b"))
                 .queue(queue)
                 .retries(random.nextInt(3))
                 .maxAttempts(attempts)
@@ -164,8 +195,7 @@ class SchedulerPropertyTest {
 
     private void restart() {
         scheduler = new Scheduler(
-                pools,
-                sharing,
+                site,
                 new Past(
                         scheduler.counters(),
                         invariants.workers.values(),

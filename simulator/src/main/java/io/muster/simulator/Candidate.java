@@ -11,6 +11,8 @@ import io.muster.api.document.Fields;
 import io.muster.api.report.Measures;
 import io.muster.api.settings.PolicyName;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.Sharing;
+import io.muster.api.settings.Site;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -24,15 +26,47 @@ import org.jspecify.annotations.Nullable;
 /**
  * One choice of policy and settings to try.
  *
+ * @param name that of the policy or the route's rule
+ * @param target the pool or route that the jobs name
  * @param leaseDelay null for the workload's own, like {@code releaseDelay}
  * @param varied the settings that are not the same for all candidates, by name, as they were typed
  */
 public record Candidate(
-        PoolSettings pool,
+        String name,
+        Site site,
+        String target,
         @Nullable Duration leaseDelay,
         @Nullable Duration releaseDelay,
         Map<String, String> varied) {
     private static final int MOST = 1000;
+
+    public static Candidate of(
+            PoolSettings pool,
+            Sharing sharing,
+            @Nullable Duration leaseDelay,
+            @Nullable Duration releaseDelay,
+            Map<String, String> varied) {
+        return new Candidate(
+                pool.policy().toString(),
+                Site.of(List.of(pool), List.of(), sharing),
+                pool.name(),
+                leaseDelay,
+                releaseDelay,
+                varied);
+    }
+
+    /** The only pool, or the preferred one. */
+    public PoolSettings pool() {
+        return site.poolsBehind(target).get(0);
+    }
+
+    /** The widest job that it can run. */
+    public int widest() {
+        return site.poolsBehind(target).stream()
+                .mapToInt(PoolSettings::maxWorkers)
+                .max()
+                .orElseThrow();
+    }
 
     /**
      * Every combination of the values, with the first of each first.
@@ -65,12 +99,15 @@ public record Candidate(
 
     public Measures simulate(Workload workload, int run, Observer observer) {
         Delays own = workload.delays(run);
-        Delays delays = new Delays(fixedOr(leaseDelay, own.lease()), fixedOr(releaseDelay, own.release()));
-        return Simulation.run(pool, workload.sharing(), workload.jobs(run), delays, observer);
+        Delays delays = new Delays(fixedOr(leaseDelay, own.lease()), fixedOr(releaseDelay, own.release()), own.luck());
+        return Simulation.run(site, target, workload.jobs(run), delays, observer);
     }
 
     public long meanLeaseDelay(Workload workload) {
-        return leaseDelay == null ? workload.meanLeaseDelay() : Micros.of(leaseDelay);
+        Duration fixed = pool().simulated().leaseDelay() == null
+                ? leaseDelay
+                : pool().simulated().leaseDelay();
+        return fixed == null ? workload.meanLeaseDelay() : Micros.of(fixed);
     }
 
     /** What none of the policies takes is left in, to be refused. */
@@ -96,8 +133,9 @@ public record Candidate(
         ofPool.keySet().removeAll(Set.of("leaseDelay", "releaseDelay"));
         Map<String, String> varied = new LinkedHashMap<>(settings);
         varied.keySet().removeIf(name -> requireNonNull(choices.get(name)).size() == 1);
-        return new Candidate(
+        return of(
                 PoolSettings.of(Names.DEFAULT, ofPool),
+                Sharing.PLAIN,
                 fields.get("leaseDelay", Durations::parse).orElse(null),
                 fields.get("releaseDelay", Durations::parse).orElse(null),
                 Collections.unmodifiableMap(varied));

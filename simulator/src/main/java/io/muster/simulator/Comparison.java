@@ -1,10 +1,14 @@
 package io.muster.simulator;
 
+import static java.util.Objects.requireNonNull;
+
 import io.muster.api.Micros;
 import io.muster.api.report.Measures;
 import io.muster.api.report.PolicyResult;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
@@ -25,8 +29,13 @@ public record Comparison(@Nullable String poolName, Workload workload, List<Cand
         Observer of(int candidate, int run);
     }
 
+    private record Run(Measures total, Map<String, Measures> byPool) {}
+
     public long jobsToSimulate() {
-        return (long) candidates.size() * workload.runs() * workload.jobs(0).size();
+        return candidates.size()
+                * IntStream.range(0, workload.runs())
+                        .mapToLong(run -> workload.jobs(run).size())
+                        .sum();
     }
 
     /** One simulation after another, on this thread. */
@@ -44,17 +53,15 @@ public record Comparison(@Nullable String poolName, Workload workload, List<Cand
     }
 
     private List<PolicyResult> run(Executor executor, Observers observers) {
-        List<List<CompletableFuture<Measures>>> started = IntStream.range(0, candidates.size())
+        List<List<CompletableFuture<Run>>> started = IntStream.range(0, candidates.size())
                 .mapToObj(index -> IntStream.range(0, workload.runs())
                         .mapToObj(run -> CompletableFuture.supplyAsync(
-                                () -> candidates.get(index).simulate(workload, run, observers.of(index, run)),
-                                executor))
+                                () -> simulate(candidates.get(index), run, observers.of(index, run)), executor))
                         .toList())
                 .toList();
         try {
             return results(started.stream()
-                    .map(runs ->
-                            new Runs(runs.stream().map(CompletableFuture::join).toList()))
+                    .map(runs -> runs.stream().map(CompletableFuture::join).toList())
                     .toList());
         } catch (CompletionException e) {
             if (e.getCause() instanceof Error error) {
@@ -64,7 +71,35 @@ public record Comparison(@Nullable String poolName, Workload workload, List<Cand
         }
     }
 
-    private List<PolicyResult> results(List<Runs> outcomes) {
+    private Run simulate(Candidate candidate, int run, Observer observer) {
+        Map<String, Measures> byPool = new LinkedHashMap<>();
+        Measures total = candidate.simulate(workload, run, observer.and(new Observer() {
+            @Override
+            public void poolMeasured(String pool, Measures measures) {
+                byPool.put(pool, measures);
+            }
+        }));
+        return new Run(total, byPool);
+    }
+
+    private static Map<String, Measures> meansByPool(List<Run> runs) {
+        Map<String, Measures> means = new LinkedHashMap<>();
+        runs.get(0)
+                .byPool
+                .keySet()
+                .forEach(pool -> means.put(
+                        pool,
+                        new Runs(runs.stream()
+                                        .map(run -> requireNonNull(run.byPool.get(pool)))
+                                        .toList())
+                                .mean()));
+        return means;
+    }
+
+    private List<PolicyResult> results(List<List<Run>> all) {
+        List<Runs> outcomes = all.stream()
+                .map(runs -> new Runs(runs.stream().map(Run::total).toList()))
+                .toList();
         List<Measures> means = outcomes.stream().map(Runs::mean).toList();
         List<PolicyResult> results = new ArrayList<>();
         for (int index = 0; index < outcomes.size(); index++) {
@@ -73,16 +108,20 @@ public record Comparison(@Nullable String poolName, Workload workload, List<Cand
             Gains gains = Gains.of(means.get(0), mean);
             results.add(new PolicyResult(
                     poolName,
-                    candidate.pool().policy().toString(),
+                    candidate.name(),
                     candidate.varied(),
                     mean,
                     gains.cpe(),
                     gains.response(),
                     gains.lease(),
                     means.stream().noneMatch(other -> beats(other, mean)),
-                    outcomes.get(index).confidence(outcomes.get(0)).orElse(null),
+                    outcomes.get(index)
+                            .confidence(outcomes.get(0))
+                            .filter(interval -> workload.repeats())
+                            .orElse(null),
                     Micros.toSeconds(candidate.meanLeaseDelay(workload)),
-                    candidate.pool().pricePerHour()));
+                    candidate.pool().pricePerHour(),
+                    meansByPool(all.get(index))));
         }
         return List.copyOf(results);
     }

@@ -7,9 +7,10 @@ import java.util.function.LongSupplier;
  *
  * @param lease asked once for each lease, whose workers become ready together
  * @param release asked once for each worker
+ * @param luck the seed of when workers are lost
  */
-public record Delays(LongSupplier lease, LongSupplier release) {
+public record Delays(LongSupplier lease, LongSupplier release, long luck) {
     public static Delays fixed(long lease, long release) {
-        return new Delays(() -> lease, () -> release);
+        return new Delays(() -> lease, () -> release, 0);
     }
 }

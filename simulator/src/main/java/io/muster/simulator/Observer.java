@@ -1,5 +1,6 @@
 package io.muster.simulator;
 
+import io.muster.api.report.Measures;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.WorkerRecord;
 import java.util.function.DoubleSupplier;
@@ -20,9 +21,18 @@ public interface Observer {
     /** All that happens at this instant has been told. */
     default void decided(long now, DoubleSupplier loadFactor) {}
 
+    /** At the end, and only if there are several pools. */
+    default void poolMeasured(String pool, Measures measures) {}
+
     default Observer and(Observer second) {
         Observer first = this;
         return new Observer() {
+            @Override
+            public void poolMeasured(String pool, Measures measures) {
+                first.poolMeasured(pool, measures);
+                second.poolMeasured(pool, measures);
+            }
+
             @Override
             public void jobStarted(Arrival job, JobRecord record) {
                 first.jobStarted(job, record);

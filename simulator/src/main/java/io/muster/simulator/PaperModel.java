@@ -2,7 +2,6 @@ package io.muster.simulator;
 
 import io.muster.api.InvalidInputException;
 import io.muster.api.Micros;
-import io.muster.api.settings.Sharing;
 import java.util.AbstractCollection;
 import java.util.Collection;
 import java.util.Iterator;
@@ -59,17 +58,13 @@ public record PaperModel(double rate, double q, int jobsPerRun, int runs, long s
                 randomOf(run).splits(3).map(SplittableRandom.class::cast).toList();
         return new Delays(
                 () -> sources.get(1).nextLong(2 * MEAN_DELAY + 1),
-                () -> sources.get(2).nextLong(2 * MEAN_DELAY + 1));
+                () -> sources.get(2).nextLong(2 * MEAN_DELAY + 1),
+                randomOf(run).nextLong());
     }
 
     @Override
     public long meanLeaseDelay() {
         return MEAN_DELAY;
-    }
-
-    @Override
-    public Sharing sharing() {
-        return Sharing.PLAIN;
     }
 
     private SplittableRandom randomOf(int run) {

@@ -38,7 +38,7 @@ record Runs(List<Measures> runs) {
         BigDecimal overhead = money(Measures::overheadCost);
         BigDecimal topUp = money(Measures::topUpCost);
         return new Measures(
-                runs.get(0).jobs(),
+                Math.round(number(Measures::jobs)),
                 number(Measures::meanWaitSeconds),
                 number(Measures::meanResponseSeconds),
                 number(Measures::p99ResponseSeconds),

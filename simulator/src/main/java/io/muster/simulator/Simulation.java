@@ -3,17 +3,20 @@ package io.muster.simulator;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.muster.api.Durations;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Micros;
 import io.muster.api.Names;
+import io.muster.api.Text;
 import io.muster.api.job.JobSpec;
+import io.muster.api.job.JobState;
 import io.muster.api.report.Measures;
-import io.muster.api.settings.PoolSettings;
-import io.muster.api.settings.Sharing;
+import io.muster.api.settings.Simulated;
+import io.muster.api.settings.Site;
 import io.muster.policies.Change;
 import io.muster.policies.Scheduler;
+import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Bill;
 import io.muster.policies.ledger.Charge;
@@ -22,51 +25,73 @@ import io.muster.policies.ledger.Tally;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
 
-/** One run of one pool's scheduler on one workload. */
+/** One run of the scheduler on one workload, whose jobs all name the same pool or route. */
 public final class Simulation {
-    private final PoolSettings pool;
-    private final Scheduler scheduler;
-    private final Stage stage;
-    private final Iterator<Arrival> arrivals;
-    private final Delays delays;
-    private final Observer observer;
-    private final Map<String, Arrival> unfinished = new HashMap<>();
-    private final JobTimes times;
-    private final DoubleSupplier loadFactor;
-    private final Tally tally = new Tally();
-    private long jobCount;
-    private long latestLease;
-    private long latestLeaseReadyAt;
+    private static final int MOST_ATTEMPTS = 1000;
 
-    private Simulation(
-            PoolSettings pool, Sharing sharing, Collection<Arrival> arrivals, Delays delays, Observer observer) {
-        this.pool = pool;
-        this.scheduler = new Scheduler(List.of(pool), sharing);
-        this.stage = new Stage(scheduler);
-        this.arrivals = arrivals.iterator();
-        this.times = new JobTimes(arrivals.size(), sharing);
-        this.loadFactor = () -> scheduler.outlook(pool.name()).load().factor();
-        this.delays = delays;
-        this.observer = observer;
+    /** The sums of all pools, or of one. */
+    private record Books(JobTimes times, Tally tally) {
+        Measures measures() {
+            return times.measures(Bill.of(tally));
+        }
     }
 
-    /** Runs jobs that come in order of submission and fit the pool, until the last worker is gone. */
+    private final Site site;
+    private final String target;
+    private final Scheduler scheduler;
+    private final Stage stage;
+    private final SimulatedProviders providers;
+    private final Iterator<Arrival> arrivals;
+    private final Observer observer;
+    private final Map<String, Arrival> unfinished = new HashMap<>();
+    private final Books total;
+    private final Map<String, Books> byPool = new LinkedHashMap<>();
+    private final DoubleSupplier loadFactor;
+    private long jobCount;
+    private long jobsToCome;
+
+    private Simulation(Site site, String target, Collection<Arrival> arrivals, Delays delays, Observer observer) {
+        this.site = site;
+        this.target = target;
+        this.scheduler = new Scheduler(site);
+        this.stage = new Stage(scheduler);
+        this.providers = new SimulatedProviders(site, scheduler, stage, delays);
+        this.arrivals = arrivals.iterator();
+        this.jobsToCome = arrivals.size();
+        this.observer = observer;
+        Supplier<Books> books = () -> new Books(new JobTimes(arrivals.size(), site.sharing()), new Tally());
+        this.total = books.get();
+        if (site.pools().size() > 1) {
+            site.pools().keySet().forEach(pool -> byPool.put(pool, books.get()));
+        }
+        String first = site.poolsBehind(target).get(0).name();
+        this.loadFactor = () -> scheduler.outlook(first).load().factor();
+    }
+
+    /** Runs jobs that come in order of submission and fit a pool, until the last worker is gone. */
     public static Measures run(
-            PoolSettings pool, Sharing sharing, Collection<Arrival> arrivals, Delays delays, Observer observer) {
-        return new Simulation(pool, sharing, arrivals, delays, observer).run();
+            Site site, String target, Collection<Arrival> arrivals, Delays delays, Observer observer) {
+        return new Simulation(site, target, arrivals, delays, observer).run();
     }
 
     private Measures run() {
-        expectNextArrival();
+        if (arrivals.hasNext()) {
+            Arrival first = arrivals.next();
+            stage.at(first.submit(), providers::start);
+            expect(first);
+        }
         runUntilQuiet();
-        // The pool's minimum would stay leased for ever.
-        stage.at(stage.now(), () -> scheduler.close(pool.name()));
+        stage.at(stage.now(), providers::close);
         runUntilQuiet();
-        return times.measures(Bill.of(tally));
+        byPool.forEach((pool, books) -> observer.poolMeasured(pool, books.measures()));
+        return total.measures();
     }
 
     private void runUntilQuiet() {
@@ -82,14 +107,13 @@ public final class Simulation {
         }
     }
 
-    private void expectNextArrival() {
-        if (arrivals.hasNext()) {
-            Arrival arrival = arrivals.next();
-            stage.at(arrival.submit(), () -> {
-                submit(arrival);
-                expectNextArrival();
-            });
-        }
+    private void expect(Arrival arrival) {
+        stage.at(arrival.submit(), () -> {
+            submit(arrival);
+            if (arrivals.hasNext()) {
+                expect(arrivals.next());
+            }
+        });
     }
 
     private void submit(Arrival arrival) {
@@ -104,8 +128,9 @@ public final class Simulation {
                 wishes.toBuilder()
                         .id(id)
                         .tasks(arrival.tasks())
-                        .pool(pool.name())
+                        .pool(target)
                         .queue(requireNonNullElse(wishes.queue(), Names.DEFAULT))
+                        .maxAttempts(wishes.preemptible() ? wishes.maxAttempts() : MOST_ATTEMPTS)
                         .build(),
                 "",
                 failed -> false);
@@ -118,47 +143,61 @@ public final class Simulation {
                 if (job.attempts().size() == 1) {
                     observer.jobStarted(arrival, job);
                 }
-                // A preempted job resumes where it was stopped.
-                stage.complete(job, stage.now() + arrival.runTime() - job.runTime());
+                stage.complete(job, stage.now() + timeToFinish(arrival, job));
             }
             case UPDATED -> stage.stop(job);
-            case ENDED -> {
-                times.add(job);
-                job.attempts()
-                        .forEach(
-                                attempt -> tally.add(Charge.of(job.submission(), attempt, List.of()), 0, Micros.NEVER));
-                observer.jobEnded(requireNonNull(unfinished.remove(job.id())), job);
-            }
+            case ENDED -> ended(job);
             case QUEUED, RETRYING -> {}
         }
     }
 
-    private void follow(Change.WorkerStep step, WorkerRecord worker) {
-        switch (step) {
-            case LEASED -> {
-                observer.workerLeased(worker);
-                stage.bringUp(worker, readyAt(worker));
+    /** A preempted job resumes where it was stopped. The work of an attempt that lost a worker is lost with it. */
+    private long timeToFinish(Arrival arrival, JobRecord job) {
+        double work = (double) arrival.runTime();
+        for (AttemptRecord attempt : job.attempts()) {
+            if (attempt.outcome() != null && attempt.outcome().reason() == Outcome.Reason.PREEMPTED) {
+                Simulated there = site.pool(attempt.pool()).simulated();
+                work -= there.speed()
+                        * Math.max(0, attempt.endedAt() - attempt.startedAt() - Micros.of(there.startDelay()));
             }
-            case RELEASING, LOST ->
-                stage.remove(worker, stage.now() + delays.release().getAsLong());
-            case GONE -> {
-                observer.workerGone(worker);
-                tally.add(Charge.of(worker), 0, Micros.NEVER);
-            }
-            case UPDATED, READY -> {}
+        }
+        Simulated here = site.pool(job.pool()).simulated();
+        return Micros.of(here.startDelay()) + Math.round(work / here.speed());
+    }
+
+    private void ended(JobRecord job) {
+        Arrival arrival = requireNonNull(unfinished.remove(job.id()));
+        if (job.state() != JobState.SUCCEEDED) {
+            throw new InvalidInputException("job " + Text.quote(arrival.id()) + " lost a worker in the last of its "
+                    + job.attempts().size() + " attempts, so it cannot finish at that rate of losses");
+        }
+        post(job.pool(), books -> books.times.add(job));
+        for (AttemptRecord attempt : job.attempts()) {
+            List<Charge> charges = Charge.of(job.submission(), attempt, List.of());
+            post(attempt.pool(), books -> books.tally.add(charges, 0, Micros.NEVER));
+        }
+        observer.jobEnded(arrival, job);
+        if (--jobsToCome == 0) {
+            providers.calm();
         }
     }
 
-    private long readyAt(WorkerRecord worker) {
-        if (worker.lease() != latestLease) {
-            long delay = delays.lease().getAsLong();
-            if (delay > Micros.of(pool.leaseTimeout())) {
-                throw new InvalidInputException("the lease delay is longer than the lease timeout of "
-                        + Durations.format(pool.leaseTimeout()) + ", so no worker would ever be ready");
-            }
-            latestLease = worker.lease();
-            latestLeaseReadyAt = stage.now() + delay;
+    private void follow(Change.WorkerStep step, WorkerRecord worker) {
+        providers.follow(step, worker);
+        if (step == Change.WorkerStep.LEASED) {
+            observer.workerLeased(worker);
+        } else if (step == Change.WorkerStep.GONE) {
+            observer.workerGone(worker);
+            List<Charge> charges = Charge.of(worker);
+            post(worker.pool(), books -> books.tally.add(charges, 0, Micros.NEVER));
         }
-        return latestLeaseReadyAt;
+    }
+
+    private void post(String pool, Consumer<Books> entry) {
+        entry.accept(total);
+        Books own = byPool.get(pool);
+        if (own != null) {
+            entry.accept(own);
+        }
     }
 }

@@ -24,6 +24,10 @@ final class Stage {
 
     private final Scheduler scheduler;
     private final PriorityQueue<Event> events = new PriorityQueue<>();
+
+    /** They happen only as long as something else does. */
+    private final PriorityQueue<Event> mishaps = new PriorityQueue<>();
+
     private long now;
     private long eventCount;
     private long wakeAt = Micros.NEVER;
@@ -45,6 +49,10 @@ final class Stage {
     List<Change> step() {
         now = Math.min(
                 wakeAt, events.isEmpty() ? Micros.NEVER : events.element().at());
+        if (!mishaps.isEmpty() && mishaps.element().at() <= now) {
+            events.add(mishaps.remove());
+            now = events.element().at();
+        }
         scheduler.advanceTo(now);
         while (!events.isEmpty() && events.element().at() == now) {
             events.remove().action().run();
@@ -57,6 +65,14 @@ final class Stage {
     /** What is overdue happens at once. */
     void at(long time, Runnable action) {
         events.add(new Event(Math.max(now, time), eventCount++, action));
+    }
+
+    void lose(WorkerRecord worker, long time) {
+        mishaps.add(new Event(time, eventCount++, () -> scheduler.workerLost(worker.id(), "it was taken away")));
+    }
+
+    void forgetMishaps() {
+        mishaps.clear();
     }
 
     void bringUp(WorkerRecord worker, long time) {

@@ -1,6 +1,5 @@
 package io.muster.simulator;
 
-import io.muster.api.settings.Sharing;
 import java.util.Collection;
 import java.util.List;
 
@@ -15,18 +14,13 @@ public interface Workload {
 
     long meanLeaseDelay();
 
-    Sharing sharing();
-
-    static Workload of(List<Arrival> jobs) {
-        return of(jobs, Sharing.PLAIN);
+    /** Whether its runs differ by chance alone, so that their spread says how sure their mean is. */
+    default boolean repeats() {
+        return true;
     }
 
-    static Workload of(List<Arrival> jobs, Sharing sharing) {
+    static Workload of(List<Arrival> jobs) {
         return new Workload() {
-            @Override
-            public Sharing sharing() {
-                return sharing;
-            }
 
             @Override
             public int runs() {

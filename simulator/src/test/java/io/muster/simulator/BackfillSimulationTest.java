@@ -11,6 +11,7 @@ import io.muster.api.job.Deadline;
 import io.muster.api.job.JobSpec;
 import io.muster.api.report.Measures;
 import io.muster.api.settings.PolicyName;
+import io.muster.api.settings.PoolSettings;
 import io.muster.api.settings.SettingsReader;
 import io.muster.api.settings.Sharing;
 import io.muster.policies.facts.JobRecord;
@@ -165,8 +166,9 @@ class BackfillSimulationTest {
     }
 
     private static Measures simulate(List<Arrival> jobs, Sharing sharing, Observer observer) {
-        return candidate(Map.of("maxWorkers", List.of("8"), "leaseDelay", List.of("" + LEASE_DELAY)))
-                .simulate(Workload.of(jobs, sharing), 0, observer);
+        PoolSettings pool = PoolSettings.of("default", Map.of("policy", "backfill", "maxWorkers", "8"));
+        return Candidate.of(pool, sharing, Duration.ofSeconds(LEASE_DELAY), null, Map.of())
+                .simulate(Workload.of(jobs), 0, observer);
     }
 
     private static Candidate candidate(Map<String, List<String>> settings) {

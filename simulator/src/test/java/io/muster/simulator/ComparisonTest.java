@@ -9,6 +9,7 @@ import io.muster.api.report.PolicyResult;
 import io.muster.api.settings.PolicyName;
 import io.muster.api.settings.PoolSettings;
 import io.muster.api.settings.Sharing;
+import io.muster.api.settings.Site;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,8 +79,8 @@ class ComparisonTest {
     void theIntervalIsStudentsOverTheRuns() {
         Runs runs = new Runs(LongStream.of(9, 10, 11)
                 .mapToObj(seconds -> Simulation.run(
-                        PoolSettings.of("default", Map.of()),
-                        Sharing.PLAIN,
+                        Site.of(List.of(PoolSettings.of("default", Map.of())), List.of(), Sharing.PLAIN),
+                        "default",
                         List.of(new Arrival("a", 0, seconds * Micros.SECOND, 1)),
                         Delays.fixed(0, 0),
                         Observer.NONE))

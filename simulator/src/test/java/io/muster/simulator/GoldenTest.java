@@ -55,7 +55,7 @@ class GoldenTest {
         try (JobsCsv jobs = new JobsCsv(written)) {
             results = new Comparison(null, Workload.of(trace.jobs()), candidates)
                     .runInOrder((candidate, run) ->
-                            jobs.observer(candidates.get(candidate).pool().policy()));
+                            jobs.observer(candidates.get(candidate).name()));
         }
 
         assertThat(written.toString().lines().toList())

@@ -8,6 +8,7 @@ import io.muster.api.Micros;
 import io.muster.api.report.Measures;
 import io.muster.api.settings.PoolSettings;
 import io.muster.api.settings.Sharing;
+import io.muster.api.settings.Site;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,12 @@ class SimulationTest {
 
     private static Measures run(Map<String, String> pool, long delay, Arrival... jobs) {
         Delays delays = Delays.fixed(delay * Micros.SECOND, delay * Micros.SECOND);
-        return Simulation.run(PoolSettings.of("default", pool), Sharing.PLAIN, List.of(jobs), delays, Observer.NONE);
+        return Simulation.run(
+                Site.of(List.of(PoolSettings.of("default", pool)), List.of(), Sharing.PLAIN),
+                "default",
+                List.of(jobs),
+                delays,
+                Observer.NONE);
     }
 
     @Test

@@ -47,10 +47,12 @@ class ClusterIT {
                         securityContext: {fsGroup: 65532}
                         volumes: [{name: work, persistentVolumeClaim: {claimName: work}}]
                   rationed: {image: %1$s, pricePerHour: 1, idleTimeout: 2s, template: {spec: {activeDeadlineSeconds: 3600}}}
+                  mixed: {image: %1$s, images: ['%3$s/jre:*'], maxWorkers: 2, idleTimeout: 10m, pricePerHour: 1}
+                  lab: {provider: external}
                   unpullable: {image: 'localhost:1/absent:1', pricePerHour: 1}
                   nowhere: {image: %1$s, pricePerHour: 1, leaseTimeout: 5s, template: {spec: {nodeSelector: {gpu: none}}}}
                   small: {image: %1$s, pricePerHour: 1, idleTimeout: 0, template: {spec: {containers: [{resources: {limits: {memory: 200Mi}}}]}}}
-                """.formatted(Cluster.WORKER_IMAGE, generation);
+                """.formatted(Cluster.WORKER_IMAGE, generation, Cluster.IMAGE_PREFIX);
     }
 
     @BeforeEach
@@ -230,6 +232,20 @@ class ClusterIT {
     }
 
     @Test
+@Order(8)
+void aJobsOwnImageIsKeptWarmAndGivesWayToAnother() {
+ String job = "{pool: mixed, tasks: 2, command: 'echo $MUSTER_WORKER $(ls -d /opt/java 2>/dev/null | wc -l)', image: %s/%s}";
+
+ List<String> withJava = succeed(job.formatted(Cluster.IMAGE_PREFIX, "jre:lab"));
+
+ assertThat(withJava).hasSize(2).allMatch(line -> line.endsWith(" 1"));
+ assertThat(succeed(job.formatted(Cluster.IMAGE_PREFIX, "jre:lab"))).hasSameElementsAs(withJava);
+ assertThat(succeed(job.formatted(Cluster.IMAGE_PREFIX, "worker:lab"))).allMatch(line -> line.endsWith(" 0"));
+ assertThat(api.post("jobs", job.formatted("elsewhere", "jre:lab")).expect(400).body()).contains("does not allow");
+ api.post("pools/mixed/drain", "").expect(200);
+}
+
+@Test
     @Order(9)
     void anUpgradeDisturbsNoGangAndReplacesOutdatedWorkers() {
         String token = api.token();

@@ -16,6 +16,9 @@ public final class AgentProtocol {
     /** Takes raw bytes, with the query parameters {@code task}, {@code revision} and {@code position}. */
     public static final String OUTPUT = "/output";
 
+    /** Says that a machine which has joined is leaving, so that nobody waits for its silence. */
+    public static final String LEAVE = "/leave";
+
     public static final int MAX_CHUNK_BYTES = 256 << 10;
     public static final Duration LONGEST_HOLD = Duration.ofSeconds(10);
     public static final Duration CALL_TIMEOUT = LONGEST_HOLD.plusSeconds(5);
@@ -25,6 +28,9 @@ public final class AgentProtocol {
     public static final String CREDENTIAL_VARIABLE = "MUSTER_AGENT_CREDENTIAL";
     public static final String TRUSTED_VARIABLE = "MUSTER_AGENT_TRUSTED";
     public static final String ADDRESS_VARIABLE = "MUSTER_AGENT_ADDRESS";
+
+    /** If it is set, the agent leaves as soon as its standard input ends, and so never outlives {@code muster join}. */
+    public static final String JOINED_VARIABLE = "MUSTER_AGENT_JOINED";
 
     /** A file in the agent's folder whose modification time says when the agent was last known to run. */
     public static final String ALIVE_FILE = "alive";

@@ -27,9 +27,10 @@ public record AgentStatus(
 
     /** A task can speak as its worker, and these two are stored and reach other tasks. */
     public AgentStatus {
-        InvalidInputException.check(
-                WORD.matcher(incarnation).matches() && WORD.matcher(address).matches(),
-                "the status",
-                "is not an agent's");
+        InvalidInputException.check(isWord(incarnation) && isWord(address), "the status", "is not an agent's");
+    }
+
+    public static boolean isWord(String text) {
+        return WORD.matcher(text).matches();
     }
 }

@@ -7,6 +7,7 @@ import io.muster.api.InvalidInputException;
 import io.muster.api.Json;
 import io.muster.api.Refusal;
 import io.muster.api.Text;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -103,6 +104,16 @@ public final class Fields {
     /** A list, or a single value that stands for a list of one. */
     public List<String> oneOrMore(String name) {
         return isList(name) ? texts(name) : text(name).stream().toList();
+    }
+
+    /** A list of names of the things that the field is named for, such as pools. */
+    public List<String> textsAmong(String name, Collection<String> known) {
+        for (String text : texts(name)) {
+            if (!known.contains(text)) {
+                throw error(name, Text.quote(text) + " is not one of the " + name + ": " + String.join(", ", known));
+            }
+        }
+        return texts(name);
     }
 
     public Map<String, String> textMap(String name) {

@@ -32,7 +32,8 @@ public final class JobFields {
             "preemptible",
             "deadline",
             "after",
-            "afterAny");
+            "afterAny",
+            "image");
 
     private JobFields() {}
 
@@ -60,6 +61,7 @@ public final class JobFields {
         fields.text("id").ifPresent(job::id);
         fields.text("name").ifPresent(job::name);
         fields.text("workdir").ifPresent(job::workdir);
+        fields.text("image").ifPresent(job::image);
         fields.text("pool").ifPresent(job::pool);
         fields.text("queue").ifPresent(job::queue);
         fields.get("tasks", Scalars::integer).ifPresent(job::tasks);

@@ -70,7 +70,7 @@ public final class Scalars {
     public static <E extends Enum<E>> E choice(String text, Class<E> type) {
         List<E> choices = List.of(type.getEnumConstants());
         return choices.stream()
-                .filter(choice -> choice.name().equalsIgnoreCase(text.strip()))
+                .filter(choice -> choice.name().equalsIgnoreCase(text.strip().replace('-', '_')))
                 .findFirst()
                 .orElseThrow(() -> new InvalidInputException(Text.quote(text) + " is not one of "
                         + choices.stream().map(Object::toString).collect(joining(", "))));

@@ -1,5 +1,6 @@
 package io.muster.api.job;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * One run of a gang. All that follows {@code startedAt} is null while it runs.
  *
  * @param workers by rank
+ * @param routedBecause why its route chose this pool
  */
 public record AttemptView(
         int number,
@@ -18,4 +20,5 @@ public record AttemptView(
         @Nullable String reason,
         @Nullable String message,
         @Nullable Integer exitCode,
-        @Nullable Integer failedRank) {}
+        @Nullable Integer failedRank,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String routedBecause) {}

@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +41,8 @@ public record JobSpec(
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean preemptible,
         @Nullable Deadline deadline,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> after,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> afterAny) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> afterAny,
+        @Nullable String image) {
 
     public static final int MAX_BYTES = 256 << 10;
 
@@ -48,6 +50,7 @@ public record JobSpec(
 
     private static final int DEFAULT_MAX_ATTEMPTS = 10;
     private static final int ATTEMPT_LIMIT = 1000;
+    private static final Pattern IMAGE = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._/:@-]{0,511}");
 
     public JobSpec {
         Names.check("id", id);
@@ -77,6 +80,10 @@ public record JobSpec(
                 "priority",
                 "must be from -1,000,000 to 1,000,000");
         check(!preemptible || maxAttempts > 1, "preemptible", "needs maxAttempts of at least 2, to run again");
+        check(
+                image == null || IMAGE.matcher(image).matches(),
+                "image",
+                "must be a reference such as registry.example/team/train:1.2");
         after = ids("after", after);
         afterAny = ids("afterAny", afterAny);
         secrets = List.copyOf(secrets);
@@ -109,7 +116,8 @@ public record JobSpec(
                 .preemptible(preemptible)
                 .deadline(deadline)
                 .after(after)
-                .afterAny(afterAny);
+                .afterAny(afterAny)
+                .image(image);
     }
 
     /** The ids of all the jobs that it waits for. */
@@ -155,6 +163,7 @@ public record JobSpec(
         private @Nullable Deadline deadline;
         private List<String> after = List.of();
         private List<String> afterAny = List.of();
+        private @Nullable String image;
 
         private Builder(JobCommand command) {
             this.command = command;
@@ -260,6 +269,11 @@ public record JobSpec(
             return this;
         }
 
+        public Builder image(@Nullable String value) {
+            image = value;
+            return this;
+        }
+
         public JobSpec build() {
             // The default never takes away a retry that was asked for.
             int attempts = maxAttempts != null ? maxAttempts : Math.max(DEFAULT_MAX_ATTEMPTS, retries + 1);
@@ -284,7 +298,8 @@ public record JobSpec(
                     preemptible,
                     deadline,
                     after,
-                    afterAny);
+                    afterAny,
+                    image);
         }
     }
 }

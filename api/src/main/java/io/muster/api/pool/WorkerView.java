@@ -1,5 +1,6 @@
 package io.muster.api.pool;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.math.BigDecimal;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param waiting the tasks in its queue
  * @param reason a code for why it was leased or, once it is releasing, why it goes
  * @param goneAt set only in the event that ends its lease
+ * @param image if it is not the pool's own
+ * @param queue the only one that it serves, under {@code isolation: queue}
+ * @param machine the name under which it joined
  */
 public record WorkerView(
         String id,
@@ -24,4 +28,7 @@ public record WorkerView(
         BigDecimal pricePerHour,
         Instant leasedAt,
         @Nullable Instant readyAt,
-        @Nullable Instant goneAt) {}
+        @Nullable Instant goneAt,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String image,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String queue,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String machine) {}

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param settings those that are not the same in all rows, by name
  * @param cpe cost-performance efficiency: the sum of the two gains. Positive favours this row.
  * @param pareto whether no other row is better in cost or mean response and worse in neither
+ * @param pools what each pool ran and cost, where several were simulated
  * @param confidence95 null after a single run
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -27,7 +28,8 @@ public record PolicyResult(
         boolean pareto,
         @Nullable Confidence confidence95,
         double leaseDelaySeconds,
-        BigDecimal pricePerHour) {
+        BigDecimal pricePerHour,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Measures> pools) {
     /** Half the width of each figure's confidence interval over the runs. */
     public record Confidence(
             double meanWaitSeconds,

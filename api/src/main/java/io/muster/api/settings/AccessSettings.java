@@ -12,7 +12,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -58,31 +57,31 @@ public record AccessSettings(
         }
     }
 
-    static AccessSettings read(Fields fields, Set<String> queues) {
+    static AccessSettings read(Fields fields, Site site) {
         fields.allowOnly(List.of("tokens", "oidc"));
         Fields named = fields.section("tokens");
         Map<String, Token> tokens = new HashMap<>();
         for (String name : named.names()) {
-            Fields token = named.section(name).allowOnly(List.of("sha256", "role", "queues"));
+            Fields token = named.section(name).allowOnly(List.of("sha256", "role", "queues", "pools"));
             // The message leaves the value out, as it may be the token itself.
             String hash = token.text("sha256")
                     .filter(SHA_256.asMatchPredicate())
                     .orElseThrow(() ->
                             token.error("sha256", "must be the token's SHA-256 in hex; 'muster token' makes both"));
-            if (tokens.put(hash.toLowerCase(Locale.ROOT), new Token(name, Grant.read(token, queues))) != null) {
+            if (tokens.put(hash.toLowerCase(Locale.ROOT), new Token(name, Grant.read(token, site))) != null) {
                 throw token.error("sha256", "is also that of another token");
             }
         }
-        return new AccessSettings(Map.copyOf(tokens), fields.has("oidc") ? oidc(fields.section("oidc"), queues) : null);
+        return new AccessSettings(Map.copyOf(tokens), fields.has("oidc") ? oidc(fields.section("oidc"), site) : null);
     }
 
-    private static Oidc oidc(Fields fields, Set<String> queues) {
+    private static Oidc oidc(Fields fields, Site site) {
         fields.allowOnly(List.of("issuer", "audience", "userClaim", "groupsClaim", "groups"));
         Fields groups = fields.section("groups");
         Map<String, Grant> grants = groups.names().stream()
                 .collect(toMap(
                         name -> name,
-                        name -> Grant.read(groups.section(name).allowOnly(List.of("role", "queues")), queues)));
+                        name -> Grant.read(groups.section(name).allowOnly(List.of("role", "queues")), site)));
         return fields.build(() -> new Oidc(
                 fields.required("issuer"),
                 fields.required("audience"),

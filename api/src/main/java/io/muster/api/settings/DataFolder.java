@@ -50,4 +50,9 @@ public record DataFolder(Path root) {
     public Path workers() {
         return root.resolve("workers");
     }
+
+    /** Of {@code muster join}. */
+    public Path machines() {
+        return root.resolve("joined");
+    }
 }

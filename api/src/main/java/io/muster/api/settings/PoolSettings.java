@@ -5,10 +5,12 @@ import static io.muster.api.InvalidInputException.check;
 import io.muster.api.Durations;
 import io.muster.api.document.Fields;
 import io.muster.api.document.Scalars;
+import io.muster.api.job.JobSpec;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +33,9 @@ public record PoolSettings(
         Duration minimumBilled,
         Duration leaseTimeout,
         @Nullable Duration starvationLimit,
-        @Nullable WorkerTemplate template) {
+        @Nullable WorkerTemplate template,
+        WorkerKinds kinds,
+        Simulated simulated) {
 
     /** The load factor above which no job is placed. */
     public static final int ALF_CEILING = 1000;
@@ -53,7 +57,10 @@ public record PoolSettings(
             "leaseTimeout",
             "starvationLimit",
             "image",
-            "template");
+            "template",
+            "images",
+            "isolation",
+            "simulated");
 
     public PoolSettings {
         check(maxWorkers >= 1 && maxWorkers <= 20_000, "maxWorkers", "must be from 1 to 20,000");
@@ -78,6 +85,10 @@ public record PoolSettings(
                     "starvationLimit",
                     "has no meaning under policy backfill, where no job starves");
         }
+        check(
+                !kinds.perQueue() || minWorkers == 0,
+                "minWorkers",
+                "cannot go with isolation: queue, as those workers would be no queue's");
         // Equal prices must be equal keys in the ledger.
         pricePerHour = new BigDecimal(pricePerHour.stripTrailingZeros().toPlainString());
     }
@@ -91,6 +102,12 @@ public record PoolSettings(
         fields.allowOnly(KNOWN);
         ProviderName provider = fields.get("provider", text -> Scalars.choice(text, ProviderName.class))
                 .orElse(ProviderName.LOCAL);
+        boolean external = provider == ProviderName.EXTERNAL;
+        for (String leasing : List.of("minWorkers", "alfThreshold", "idleTimeout", "waitCost")) {
+            if (external && fields.has(leasing)) {
+                throw fields.error(leasing, "has no meaning for machines that join and leave by themselves");
+            }
+        }
         PolicyName policy = fields.get("policy", text -> Scalars.choice(text, PolicyName.class))
                 .orElse(PolicyName.AFCFS);
         return fields.build(() -> new PoolSettings(
@@ -109,13 +126,16 @@ public record PoolSettings(
                 fields.get("waitCost", Scalars::decimal)
                         .map(BigDecimal::doubleValue)
                         .orElse(WAIT_COST),
-                fields.get("pricePerHour", Scalars::decimal).orElse(new BigDecimal("0.10")),
+                fields.get("pricePerHour", Scalars::decimal)
+                        .orElse(external ? BigDecimal.ZERO : new BigDecimal("0.10")),
                 fields.get("minimumBilled", Durations::parse).orElse(Duration.ZERO),
-                fields.get("leaseTimeout", Durations::parse).orElse(Duration.ofMinutes(10)),
+                fields.get("leaseTimeout", Durations::parse).orElse(Duration.ofMinutes(external ? 1 : 10)),
                 fields.get("starvationLimit", PoolSettings::durationOrOff)
                         .flatMap(limit -> limit)
                         .orElse(null),
-                WorkerTemplate.read(provider, fields)));
+                WorkerTemplate.read(provider, fields),
+                WorkerKinds.read(provider, fields),
+                Simulated.read(fields.section("simulated"))));
     }
 
     /**
@@ -138,12 +158,58 @@ public record PoolSettings(
                 minimumBilled,
                 leaseTimeout,
                 alike ? starvationLimit : null,
-                template);
+                template,
+                kinds,
+                simulated);
+    }
+
+    /** For replaying real jobs, whose times already hold all that a simulation would add. */
+    public PoolSettings asMeasured() {
+        return new PoolSettings(
+                name,
+                provider,
+                policy,
+                minWorkers,
+                maxWorkers,
+                alfThreshold,
+                idleTimeout,
+                waitCost,
+                pricePerHour,
+                minimumBilled,
+                leaseTimeout,
+                starvationLimit,
+                template,
+                kinds,
+                Simulated.PLAIN);
     }
 
     /** The setting by which a policy trades waiting against cost. */
     public double tradeOffUnder(PolicyName other) {
         return other.isPublished() ? alfThreshold : waitCost;
+    }
+
+    public boolean isExternal() {
+        return provider == ProviderName.EXTERNAL;
+    }
+
+    /** The image that the job needs besides the pool's own, if any. */
+    public @Nullable String otherImageOf(JobSpec job) {
+        return template != null && Objects.equals(job.image(), template.image()) ? null : job.image();
+    }
+
+    /** What the job asks for that this pool cannot do, whatever its size. */
+    public Optional<String> cannotHonour(JobSpec job) {
+        String image = otherImageOf(job);
+        if (image != null && !kinds.allows(image)) {
+            return Optional.of("pool " + name + " does not allow the image " + image + "; it allows "
+                    + (kinds.images().isEmpty() ? "none but its own" : String.join(", ", kinds.images())));
+        }
+        String field = job.priority() != 0
+                ? "priority"
+                : job.preemptible() ? "preemptible" : job.deadline() != null ? "deadline" : null;
+        return field != null && policy.isPublished()
+                ? Optional.of(field + " needs policy backfill, but pool " + name + " has " + policy)
+                : Optional.empty();
     }
 
     static boolean isAuto(String text) {

@@ -5,7 +5,9 @@ import java.util.Locale;
 /** Where a pool's workers come from. */
 public enum ProviderName {
     LOCAL,
-    KUBERNETES;
+    KUBERNETES,
+    /** Machines that join by themselves. */
+    EXTERNAL;
 
     @Override
     public String toString() {

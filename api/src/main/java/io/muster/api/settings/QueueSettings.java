@@ -2,20 +2,18 @@ package io.muster.api.settings;
 
 import io.muster.api.InvalidInputException;
 import io.muster.api.Names;
-import io.muster.api.Text;
 import io.muster.api.document.Fields;
 import io.muster.api.document.Scalars;
 import io.muster.api.job.JobSpec;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a team's jobs may use.
  *
- * @param pools the only pools that they may run in; any, if this is empty
+ * @param pools the only pools and routes that they may name; any, if this is empty
  * @param budget for the worker time that they hold in a month
  * @param weight its share of a contested pool, against the weights of the others
  * @param maxWorkers the most that its jobs may hold at once, in all pools together
@@ -64,19 +62,13 @@ public record QueueSettings(
         secrets.forEach(secret -> Names.checkSecret("secrets", secret));
     }
 
-    static QueueSettings read(Fields fields, Map<String, PoolSettings> knownPools) {
+    static QueueSettings read(Fields fields, Site site) {
         fields.allowOnly(
                 List.of("secrets", "pools", "budget", "whenSpent", "weight", "maxWorkers", "maxPriority", "whenLate"));
-        for (String pool : fields.texts("pools")) {
-            if (!knownPools.containsKey(pool)) {
-                throw fields.error(
-                        "pools",
-                        Text.quote(pool) + " is not one of the pools: " + String.join(", ", knownPools.keySet()));
-            }
-        }
+        List<String> pools = fields.textsAmong("pools", site.names());
         QueueSettings queue = fields.build(() -> new QueueSettings(
                 fields.texts("secrets"),
-                fields.texts("pools"),
+                pools,
                 fields.get("budget", Scalars::decimal).orElse(null),
                 fields.get("whenSpent", text -> Scalars.choice(text, WhenSpent.class) == WhenSpent.WAIT)
                         .orElse(false),
@@ -87,8 +79,9 @@ public record QueueSettings(
                 fields.get("maxPriority", Scalars::integer).orElse(PLAIN.maxPriority),
                 fields.get("whenLate", text -> Scalars.choice(text, WhenLate.class) == WhenLate.REFUSE)
                         .orElse(false)));
-        if (knownPools.values().stream()
-                .filter(pool -> queue.mayUse(pool.name()))
+        if (site.names().stream()
+                .filter(queue::mayUse)
+                .flatMap(name -> site.poolsBehind(name).stream())
                 .allMatch(pool -> pool.policy().isPublished())) {
             String problem = "needs policy backfill, which none of the queue's pools has";
             if (queue.weight != PLAIN.weight) {

@@ -18,9 +18,9 @@ public record Settings(
         ZoneId timeZone,
         List<String> costLabels,
         KafkaSettings kafka,
-        Sharing sharing,
+        Site site,
         List<IntakeTopic> intake,
-        Map<String, PoolSettings> pools,
+
         @Nullable KubernetesSettings kubernetes,
         Limits limits,
         AccessSettings access,
@@ -31,12 +31,20 @@ public record Settings(
         return pools.size() == 1 ? pools.iterator().next() : Names.DEFAULT;
     }
 
+    public Map<String, PoolSettings> pools() {
+        return site.pools();
+    }
+
+    public Sharing sharing() {
+        return site.sharing();
+    }
+
     /** The only queues allowed; any, if this is empty. */
     public Map<String, QueueSettings> queues() {
-        return sharing.queues();
+        return sharing().queues();
     }
 
     public QueueSettings queue(String name) {
-        return sharing.queue(name);
+        return sharing().queue(name);
     }
 }

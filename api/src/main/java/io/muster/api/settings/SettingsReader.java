@@ -41,13 +41,39 @@ public final class SettingsReader {
     }
 
     public static Settings read(byte[] file, @Nullable String bootstrap, Map<String, String> poolFlags) {
+        Fields root = rootOf(file);
+        KafkaSettings kafka = KafkaSettings.read(root.section("kafka")).withBootstrap(bootstrap);
+        Site site = site(root, poolFlags);
+        Map<String, QueueSettings> queues = site.sharing().queues();
+        boolean onKubernetes =
+                site.pools().values().stream().anyMatch(pool -> pool.provider() == ProviderName.KUBERNETES);
+        return new Settings(
+                root.get("currency", SettingsReader::currency).orElse("USD"),
+                root.get("timeZone", SettingsReader::zone).orElse(ZoneOffset.UTC),
+                root.texts("costLabels"),
+                kafka,
+                site,
+                intake(root, kafka, queues.keySet()),
+                onKubernetes ? KubernetesSettings.read(root.section("kubernetes")) : null,
+                Limits.read(root.section("limits")),
+                AccessSettings.read(root.section("access"), site),
+                root.has("tls") ? TlsSettings.read(root.section("tls")) : null,
+                root.text("secretsFolder").orElse(null));
+    }
+
+    /** Only what the scheduler goes by, so that a simulation needs neither Kafka nor a cluster to be described. */
+    public static Site readSite(byte[] file) {
+        return site(rootOf(file), Map.of());
+    }
+
+    private static Fields rootOf(byte[] file) {
         List<Node> documents = Documents.read(file);
         if (documents.size() > 1) {
             throw new InvalidInputException(
                     "line " + documents.get(1).line() + ": settings are one document, but a second starts here");
         }
         Fields root = documents.isEmpty() ? Fields.empty() : Fields.of(documents.get(0), "the settings");
-        root.allowOnly(List.of(
+        return root.allowOnly(List.of(
                 "currency",
                 "timeZone",
                 "costLabels",
@@ -56,41 +82,43 @@ public final class SettingsReader {
                 "sharing",
                 "intake",
                 "pools",
+                "routes",
                 "kubernetes",
                 "limits",
                 "access",
                 "tls",
                 "secretsFolder"));
-        KafkaSettings kafka = KafkaSettings.read(root.section("kafka")).withBootstrap(bootstrap);
+    }
 
+    private static Site site(Fields root, Map<String, String> poolFlags) {
         Map<String, PoolSettings> pools = pools(root.section("pools"), poolFlags);
-        Map<String, QueueSettings> queues = queues(root, pools);
         if (!root.section("sharing").names().isEmpty()
                 && pools.values().stream().allMatch(pool -> pool.policy().isPublished())) {
             throw root.error("sharing", "needs policy backfill, which none of the pools has");
         }
-        boolean onKubernetes = pools.values().stream().anyMatch(pool -> pool.provider() == ProviderName.KUBERNETES);
-        return new Settings(
-                root.get("currency", SettingsReader::currency).orElse("USD"),
-                root.get("timeZone", SettingsReader::zone).orElse(ZoneOffset.UTC),
-                root.texts("costLabels"),
-                kafka,
-                Sharing.read(root.section("sharing"), queues),
-                intake(root, kafka, queues.keySet()),
-                pools,
-                onKubernetes ? KubernetesSettings.read(root.section("kubernetes")) : null,
-                Limits.read(root.section("limits")),
-                AccessSettings.read(root.section("access"), queues.keySet()),
-                root.has("tls") ? TlsSettings.read(root.section("tls")) : null,
-                root.text("secretsFolder").orElse(null));
+        Map<String, RouteSettings> routes = routes(root.section("routes"), pools.keySet());
+        Map<String, QueueSettings> queues = queues(root, new Site(pools, routes, Sharing.PLAIN));
+        return new Site(pools, routes, Sharing.read(root.section("sharing"), queues));
     }
 
-    private static Map<String, QueueSettings> queues(Fields root, Map<String, PoolSettings> pools) {
+    private static Map<String, RouteSettings> routes(Fields section, Set<String> pools) {
+        Map<String, RouteSettings> routes = new LinkedHashMap<>();
+        for (String name : section.names()) {
+            checkName(section, name);
+            if (pools.contains(name)) {
+                throw section.error(name, "is also the name of a pool");
+            }
+            routes.put(name, RouteSettings.read(name, section.section(name), pools));
+        }
+        return Collections.unmodifiableMap(routes);
+    }
+
+    private static Map<String, QueueSettings> queues(Fields root, Site site) {
         Fields section = root.section("queues");
         Map<String, QueueSettings> queues = new LinkedHashMap<>();
         for (String name : section.names()) {
             checkName(section, name);
-            QueueSettings queue = QueueSettings.read(section.section(name), pools);
+            QueueSettings queue = QueueSettings.read(section.section(name), site);
             if (!queue.secrets().isEmpty() && !root.has("secretsFolder")) {
                 throw section.section(name).error("secrets", "needs the setting secretsFolder");
             }

@@ -36,6 +36,7 @@ class JobFileTest {
                 mpi: true
                 env: {EPOCHS: "3"}
                 workdir: /data/vision
+                image: registry.example/train:1.2
                 pool: gpu
                 queue: vision
                 timeLimit: 30m
@@ -73,7 +74,8 @@ class JobFileTest {
                         true,
                         Deadline.at(Instant.parse("2027-01-04T18:00:00Z")),
                         List.of("prepare"),
-                        List.of("a", "b")));
+                        List.of("a", "b"),
+                        "registry.example/train:1.2"));
         assertThat(JobFile.read(Json.write(spec)).jobs()).containsExactly(spec);
         assertThat(Json.read(Json.write(spec), JobSpec.class)).isEqualTo(spec);
     }
@@ -103,7 +105,8 @@ class JobFileTest {
                                 false,
                                 null,
                                 List.of(),
-                                List.of())),
+                                List.of(),
+                                null)),
                         false));
     }
 

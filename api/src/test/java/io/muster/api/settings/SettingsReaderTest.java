@@ -44,7 +44,9 @@ class SettingsReaderTest {
                         Duration.ZERO,
                         Duration.ofMinutes(10),
                         null,
-                        null));
+                        null,
+                        WorkerKinds.ALIKE,
+                        Simulated.PLAIN));
     }
 
     @Test
@@ -73,6 +75,14 @@ class SettingsReaderTest {
                 "queues:~  a: {weight: 2} | line 2: queues.a.weight needs policy backfill, which none of the queue's pools has",
                 "queues:~  a: {whenLate: refuse} | line 2: queues.a.whenLate needs policy backfill, which none of the queue's pools has",
                 "queues:~  a: {maxWorkers: 0} | line 2: queues.a.maxWorkers must be at least 1",
+                "pools: {a: {images: [x]}} | line 1: pools.a.images needs provider: kubernetes",
+                "pools: {a: {isolation: queue, minWorkers: 1}} | line 1: pools.a.minWorkers cannot go with isolation: queue, as those workers would be no queue's",
+                "pools: {a: {provider: external, idleTimeout: 1m}} | line 1: pools.a.idleTimeout has no meaning for machines that join and leave by themselves",
+                "pools: {a: {simulated: {speed: 0}}} | line 1: pools.a.simulated.speed must be from 0.001 to 1,000",
+                "routes:~  r: {pools: [default, b]} | line 2: routes.r.pools 'b' is not one of the pools: default",
+                "routes:~  r: {pools: [default]} | line 2: routes.r.pools must list two pools or more, each once",
+                "routes:~  default: {} | line 2: routes.default is also the name of a pool",
+                "pools: {a: {}, b: {}}~routes: {r: {pools: [a, b], buffer: 3}} | line 2: routes.r.buffer needs rule: stall",
                 "sharing: {ageing: 1m} | line 1: sharing needs policy backfill, which none of the pools has",
                 "pools:~  a:~    pricePerHour: 1,500         | line 3: pools.a.pricePerHour: '1,500' may have decimals or thousands",
                 "currency: USD~timeZone: Mars                | line 2: timeZone: 'Mars' is not a time zone",

@@ -36,8 +36,12 @@ public final class ServerFlags {
         return new Client(this::find);
     }
 
-    private Server find() {
-        DataFolder folder = data == null ? DataFolder.standard() : new DataFolder(data);
+    public DataFolder folder() {
+        return data == null ? DataFolder.standard() : new DataFolder(data);
+    }
+
+    public Server find() {
+        DataFolder folder = folder();
         String url = Optional.ofNullable(server)
                 .or(() -> data == null ? variable("MUSTER_SERVER") : Optional.empty())
                 .or(() -> Server.read(folder.server()))

@@ -57,9 +57,16 @@ final class JobFlags {
     @Nullable
     String workdir;
 
-    @Option(names = "--pool", paramLabel = "POOL", description = "Where it runs.")
+    @Option(names = "--pool", paramLabel = "POOL", description = "The pool or route where it runs.")
     @Nullable
     String pool;
+
+    @Option(
+            names = "--image",
+            paramLabel = "IMAGE",
+            description = "On a Kubernetes pool that allows it (default: the pool's own).")
+    @Nullable
+    String image;
 
     @Option(names = "--queue", paramLabel = "QUEUE", description = "The team that pays.")
     @Nullable
@@ -135,6 +142,7 @@ final class JobFlags {
                 .secrets(secrets)
                 .workdir(workdir)
                 .pool(pool)
+                .image(image)
                 .queue(queue)
                 .timeLimit(timeLimit)
                 .retries(retries)

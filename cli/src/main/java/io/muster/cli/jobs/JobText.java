@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.muster.api.Durations;
 import io.muster.api.Text;
+import io.muster.api.job.AttemptView;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobState;
 import io.muster.api.job.JobView;
@@ -13,6 +14,7 @@ import io.muster.cli.show.Table;
 import io.muster.cli.show.Units;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 
 /** A job for people. */
 final class JobText {
@@ -47,13 +49,14 @@ final class JobText {
                 .add(
                         "Busy",
                         Units.seconds(job.busySeconds()) + " of worker time, costing " + Units.money(job.busyCost()));
-        addSharing(job, facts);
+        addParticulars(job, facts);
         facts.print();
         if (!job.attempts().isEmpty()) {
-            Table attempts = new Table("ATTEMPT", "STARTED", "RAN", "WORKERS", "OUTCOME");
+            Table attempts = new Table("ATTEMPT", "POOL", "STARTED", "RAN", "WORKERS", "OUTCOME");
             job.attempts()
                     .forEach(attempt -> attempts.add(
                             attempt.number(),
+                            attempt.pool(),
                             Units.time(attempt.startedAt()),
                             Units.span(attempt.startedAt(), attempt.endedAt()),
                             Text.shorten(String.join(",", attempt.workers()), 40),
@@ -64,11 +67,19 @@ final class JobText {
     }
 
     /** Only what applies, as most jobs have none of it. */
-    private static void addSharing(JobView job, Table facts) {
+    private static void addParticulars(JobView job, Table facts) {
         JobSpec spec = job.spec();
         if (job.state() == JobState.QUEUED) {
             facts.add(
                     "Expected start", job.expectedStartAt() == null ? "not known" : Units.time(job.expectedStartAt()));
+        }
+        job.attempts().stream()
+                .map(AttemptView::routedBecause)
+                .filter(Objects::nonNull)
+                .reduce((earlier, later) -> later)
+                .ifPresent(because -> facts.add("Routed", because));
+        if (spec.image() != null) {
+            facts.add("Image", spec.image());
         }
         if (spec.estimate() != null) {
             facts.add("Estimate", Durations.format(spec.estimate()));

@@ -10,6 +10,7 @@ import io.muster.api.job.JobState;
 import io.muster.api.job.JobView;
 import io.muster.api.pool.PoolList;
 import io.muster.api.pool.PoolView;
+import io.muster.api.pool.RouteView;
 import io.muster.api.settings.ProviderName;
 import io.muster.api.settings.Settings;
 import io.muster.cli.CommandFailure;
@@ -88,12 +89,20 @@ public final class RunCommand implements Callable<Integer> {
     }
 
     private static boolean runsOnALocalPool(JobSpec spec, Client client) {
-        List<PoolView> pools = client.get(Route.of("pools"), PoolList.class).items();
+        PoolList site = client.get(Route.of("pools"), PoolList.class);
         String name = requireNonNullElse(
                 spec.pool(),
-                Settings.defaultPool(pools.stream().map(PoolView::name).toList()));
-        return pools.stream()
-                .anyMatch(pool -> pool.name().equals(name) && pool.provider().equals(ProviderName.LOCAL.toString()));
+                Settings.defaultPool(site.items().stream().map(PoolView::name).toList()));
+        List<String> pools = site.routes().stream()
+                .filter(route -> route.name().equals(name))
+                .findFirst()
+                .map(RouteView::pools)
+                .orElse(List.of(name));
+        return site.items().stream()
+                .filter(pool -> pool.provider().equals(ProviderName.LOCAL.toString()))
+                .map(PoolView::name)
+                .toList()
+                .containsAll(pools);
     }
 
     private static JobSpec asIfRunHere(JobSpec spec) {

@@ -25,7 +25,11 @@ public final class TokenCommand implements Runnable {
     @Parameters(paramLabel = "NAME", description = "Who it is for; the user of the jobs that it submits.")
     String name = "";
 
-    @Option(names = "--role", paramLabel = "ROLE", required = true, description = "viewer, submitter or admin.")
+    @Option(
+            names = "--role",
+            paramLabel = "ROLE",
+            required = true,
+            description = "machine, viewer, submitter or admin.")
     String role = "";
 
     @Option(
@@ -35,21 +39,29 @@ public final class TokenCommand implements Runnable {
             description = "Those of a submitter; '*' stands for all.")
     List<String> queues = new ArrayList<>();
 
+    @Option(
+            names = {"--pools", "--pool"},
+            paramLabel = "POOLS",
+            split = ",",
+            description = "Those that a machine may join.")
+    List<String> pools = new ArrayList<>();
+
     @Mixin
     Format format = new Format();
 
-    private record Made(String name, String token, String sha256, String role, List<String> queues) {}
+    private record Made(
+            String name, String token, String sha256, String role, List<String> queues, List<String> pools) {}
 
     @Override
     public void run() {
         InvalidInputException.check(!name.isBlank(), "the name", "must not be empty");
-        Grant grant = new Grant(Scalars.choice(role, Grant.Role.class), queues);
+        Grant grant = new Grant(Scalars.choice(role, Grant.Role.class), queues, pools);
         byte[] random = new byte[RANDOM_BYTES];
         new SecureRandom().nextBytes(random);
         // The prefix lets secret scanners know it, and keeps it from passing for its own hash.
         String token = "muster_" + HexFormat.of().formatHex(random);
         format.print(
-                new Made(name, token, AccessSettings.hashOf(token), grant.role().toString(), queues), made -> {
+                new Made(name, token, AccessSettings.hashOf(token), grant.role().toString(), queues, pools), made -> {
                     Console.print("Give this to its user as MUSTER_TOKEN. It cannot be shown again:");
                     Console.print("");
                     Console.print("  " + token);
@@ -59,7 +71,8 @@ public final class TokenCommand implements Runnable {
                     Console.print("access:");
                     Console.print("  tokens:");
                     Console.print("    " + asJson(name) + ": {sha256: " + asJson(made.sha256()) + ", role: "
-                            + made.role() + (queues.isEmpty() ? "" : ", queues: " + asJson(queues)) + "}");
+                            + made.role() + (queues.isEmpty() ? "" : ", queues: " + asJson(queues))
+                            + (pools.isEmpty() ? "" : ", pools: " + asJson(pools)) + "}");
                 });
     }
 

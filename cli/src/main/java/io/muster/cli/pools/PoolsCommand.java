@@ -3,6 +3,7 @@ package io.muster.cli.pools;
 import io.muster.api.Text;
 import io.muster.api.pool.PoolList;
 import io.muster.api.pool.PoolView;
+import io.muster.api.settings.ProviderName;
 import io.muster.cli.client.Route;
 import io.muster.cli.client.ServerFlags;
 import io.muster.cli.show.Console;
@@ -46,11 +47,21 @@ public final class PoolsCommand implements Runnable {
                             pool.minWorkers(),
                             pool.maxWorkers(),
                             Text.number(pool.averageLoadFactor()),
-                            pool.waitCost() == null ? Text.number(pool.alfThreshold()) : null,
+                            pool.waitCost() == null && !pool.provider().equals(ProviderName.EXTERNAL.toString())
+                                    ? Text.number(pool.alfThreshold())
+                                    : null,
                             pool.runningJobs(),
                             pool.queuedJobs(),
                             Units.price(pool.pricePerHour())));
             table.print();
+            if (!pools.routes().isEmpty()) {
+                Table routes = new Table("ROUTE", "RULE", "POOLS", "QUEUED");
+                pools.routes()
+                        .forEach(route -> routes.add(
+                                route.name(), route.rule(), String.join(",", route.pools()), route.queuedJobs()));
+                Console.print("");
+                routes.print();
+            }
             pools.items().stream()
                     .filter(PoolView::drained)
                     .forEach(pool -> Console.note(

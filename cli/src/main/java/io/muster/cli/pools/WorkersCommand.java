@@ -1,11 +1,15 @@
 package io.muster.cli.pools;
 
+import static java.util.stream.Collectors.joining;
+
 import io.muster.api.pool.WorkerList;
 import io.muster.cli.client.Route;
 import io.muster.cli.client.ServerFlags;
 import io.muster.cli.show.Format;
 import io.muster.cli.show.Table;
 import io.muster.cli.show.Units;
+import java.util.Objects;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -20,7 +24,7 @@ public final class WorkersCommand implements Runnable {
     @Override
     public void run() {
         format.print(server.client().get(Route.of("workers"), WorkerList.class), workers -> {
-            Table table = new Table("ID", "POOL", "STATE", "RUNNING", "WAITING", "LEASED FOR", "BECAUSE");
+            Table table = new Table("ID", "POOL", "STATE", "RUNNING", "WAITING", "LEASED FOR", "BECAUSE", "");
             workers.items()
                     .forEach(worker -> table.add(
                             worker.id(),
@@ -29,7 +33,10 @@ public final class WorkersCommand implements Runnable {
                             worker.running(),
                             worker.waiting(),
                             Units.span(worker.leasedAt(), null),
-                            worker.message()));
+                            worker.message(),
+                            Stream.of(worker.image(), worker.queue() == null ? null : "for queue " + worker.queue())
+                                    .filter(Objects::nonNull)
+                                    .collect(joining(" "))));
             table.print();
         });
     }

@@ -11,7 +11,7 @@ public final class ComparisonText {
 
     public static void print(List<PolicyResult> rows) {
         List<String> settings = ResultText.settingsOf(rows);
-        boolean sweep = !settings.isEmpty();
+        boolean sweep = !settings.isEmpty() && rows.get(0).pools().isEmpty();
         Stream<String> headings =
                 ResultText.headings(settings).stream().map(heading -> heading.toUpperCase(Locale.ROOT));
         Table table = new Table(
@@ -22,7 +22,9 @@ public final class ComparisonText {
                     .toArray());
         }
         table.print();
-        if (sweep) {
+        if (!rows.get(0).pools().isEmpty()) {
+            printPools(rows);
+        } else if (sweep) {
             Console.print(
                     "* No other row beats it on both cost and response. Gains and CPE are against the first row.");
         } else {
@@ -34,6 +36,31 @@ public final class ComparisonText {
             });
         }
         explainIntervals(rows);
+    }
+
+    private static void printPools(List<PolicyResult> rows) {
+        Table table = new Table(Stream.concat(
+                        Stream.of("POLICY", "MAKESPAN", "GAIN"),
+                        rows.get(0).pools().keySet().stream()
+                                .flatMap(pool -> Stream.of("JOBS IN " + pool, "COST OF " + pool)))
+                .toArray(String[]::new));
+        double baseline = rows.get(0).measures().makespanSeconds();
+        for (PolicyResult row : rows) {
+            double makespan = row.measures().makespanSeconds();
+            table.add(Stream.concat(
+                            Stream.of(
+                                    (row.policy() + " "
+                                                    + String.join(
+                                                            " ", row.settings().values()))
+                                            .strip(),
+                                    Units.seconds(makespan),
+                                    Units.percent(baseline == 0 ? 0 : 100 * (1 - makespan / baseline))),
+                            row.pools().values().stream()
+                                    .flatMap(pool -> Stream.of(Long.toString(pool.jobs()), Units.money(pool.cost()))))
+                    .toArray());
+        }
+        Console.print("");
+        table.print();
     }
 
     public static void explainIntervals(List<PolicyResult> rows) {

@@ -1,10 +1,13 @@
 package io.muster.cli.simulate;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.muster.api.InvalidInputException;
 import io.muster.api.document.Scalars;
 import io.muster.api.settings.PolicyName;
 import io.muster.cli.pools.PoolFlags;
 import io.muster.simulator.Candidate;
+import io.muster.simulator.SiteChoices;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,8 +21,10 @@ final class ChoiceFlags {
     @Option(
             names = "--policy",
             paramLabel = "NAMES",
-            description = "Of afcfs, ljfs and backfill; the first is the baseline (default: afcfs,ljfs).")
-    String policies = "afcfs,ljfs";
+            description =
+                    "Of afcfs, ljfs and backfill, or for a route first-free, stall and earliest. The first is the baseline (default: afcfs,ljfs; with --config or --model hybrid, all).")
+    @Nullable
+    String policies;
 
     @Mixin
     PoolFlags pool = new PoolFlags();
@@ -49,9 +54,13 @@ final class ChoiceFlags {
         return Candidate.combinations(policies(), choices, published);
     }
 
+    List<Candidate> candidates(SiteChoices site, List<String> buffers) {
+        return site.candidates(policies == null ? site.allNames() : split(policies), buffers);
+    }
+
     private List<PolicyName> policies() {
         try {
-            return split(policies).stream()
+            return split(requireNonNullElse(policies, "afcfs,ljfs")).stream()
                     .map(name -> Scalars.choice(name, PolicyName.class))
                     .toList();
         } catch (InvalidInputException e) {

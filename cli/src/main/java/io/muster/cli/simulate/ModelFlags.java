@@ -15,8 +15,9 @@ final class ModelFlags {
 
     @Option(
             names = "--model",
-            paramLabel = "paper",
-            description = "The published workload. For afcfs and ljfs it sets --alf-threshold 10 and --idle-timeout 0.")
+            paramLabel = "NAME",
+            description =
+                    "paper, the published workload, which for afcfs and ljfs sets --alf-threshold 10 and --idle-timeout 0; or hybrid, the published comparison of routes.")
     @Nullable
     String model;
 
@@ -40,7 +41,8 @@ final class ModelFlags {
     @Option(
             names = "--runs",
             paramLabel = "N",
-            description = "Runs to average; two or more give confidence intervals (default: 1, and 10 for the study).")
+            description =
+                    "Runs to average; two or more give confidence intervals (default: 1, and 10 for the study and the hybrid model).")
     @Nullable
     Integer runs;
 
@@ -51,14 +53,18 @@ final class ModelFlags {
         InvalidInputException.check(
                 "paper".equalsIgnoreCase(model),
                 "--model",
-                Text.quote(String.valueOf(model)) + " is not known; the only model is paper");
+                Text.quote(String.valueOf(model)) + " is not known; the models are paper and hybrid");
         if (rate == null || narrowShare == null) {
             throw new InvalidInputException("--model paper needs --rate and --q, such as --rate 2.5 --q 0.5");
         }
         return new PaperModel(rate, narrowShare, jobs, runs(), seed);
     }
 
+    boolean isHybrid() {
+        return "hybrid".equalsIgnoreCase(model);
+    }
+
     int runs() {
-        return requireNonNullElse(runs, study ? STUDY_RUNS : 1);
+        return requireNonNullElse(runs, study || isHybrid() ? STUDY_RUNS : 1);
     }
 }

@@ -1,22 +1,17 @@
 package io.muster.cli.simulate;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
-import io.muster.api.Durations;
 import io.muster.api.InvalidInputException;
-import io.muster.api.Micros;
-import io.muster.api.Text;
 import io.muster.api.report.PolicyResult;
 import io.muster.api.report.SimulationResult;
-import io.muster.api.settings.PoolSettings;
 import io.muster.cli.page.ResultPage;
 import io.muster.cli.show.ComparisonText;
 import io.muster.cli.show.Console;
 import io.muster.cli.show.Format;
-import io.muster.cli.show.Units;
 import io.muster.simulator.Candidate;
 import io.muster.simulator.Comparison;
+import io.muster.simulator.HybridModel;
 import io.muster.simulator.Observer;
 import io.muster.simulator.PaperModel;
 import io.muster.simulator.Workload;
@@ -25,12 +20,12 @@ import io.muster.simulator.trace.JobsCsv;
 import io.muster.simulator.trace.Trace;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -47,11 +42,19 @@ public final class SimulateCommand implements Callable<Integer> {
     private static final List<String> MODEL_FLAGS = List.of("--model", "--rate", "--q", "--jobs", "--runs", "--seed");
     private static final List<String> TRACE_FLAGS = List.of("--trace", "--columns", "--decimal", "--date-order");
 
+    private static final List<String> HYBRID_FLAGS =
+            List.of("--model", "--policy", "--buffer", "--runs", "--seed", "--json");
+    private static final List<String> SITE_FLAGS =
+            List.of("--config", "--pool", "--buffer", "--policy", "--jobs-out", "--json");
+
     @Mixin
     TraceFlags trace = new TraceFlags();
 
     @Mixin
     ModelFlags model = new ModelFlags();
+
+    @Mixin
+    SiteFlags site = new SiteFlags();
 
     @Mixin
     ChoiceFlags choices = new ChoiceFlags();
@@ -78,28 +81,51 @@ public final class SimulateCommand implements Callable<Integer> {
         if (model.study) {
             refuseFlags("--study", flag -> !STUDY_FLAGS.contains(flag));
             format.print(StudyRun.run(model.jobs, model.runs(), model.seed), StudyRun::print);
+        } else if (model.isHybrid()) {
+            refuseFlags("--model hybrid", flag -> !HYBRID_FLAGS.contains(flag));
+            compare(
+                    new Comparison(
+                            null,
+                            new HybridModel(model.runs(), model.seed),
+                            choices.candidates(HybridModel.SITE, site.buffers)),
+                    "",
+                    Map.of());
         } else if (trace.file != null) {
             refuseFlags("--trace", MODEL_FLAGS::contains);
-            List<Candidate> candidates = choices.candidates(Map.of());
+            List<Candidate> candidates = candidates(Map.of());
             // All candidates get the same jobs, or a small pool would look cheap for the work that it refuses.
             Trace jobs = trace.read(smallestPool(candidates));
             compare(new Comparison(null, Workload.of(jobs.jobs()), candidates), trace.file.toString(), jobs.skipped());
         } else if (model.model != null) {
             refuseFlags("--model", TRACE_FLAGS::contains);
             PaperModel paper = model.paper();
-            List<Candidate> candidates = choices.candidates(PaperModel.POOL);
+            List<Candidate> candidates = candidates(PaperModel.POOL);
             InvalidInputException.check(
                     smallestPool(candidates) >= PaperModel.WIDEST,
-                    "--max-workers",
+                    site.config == null ? "--max-workers" : "maxWorkers",
                     "must be at least 32, the width of the model's widest job");
             compare(
                     new Comparison(null, paper, candidates),
                     "the published workload at rate " + paper.rate() + " and q " + paper.q(),
                     Map.of());
         } else {
-            throw new InvalidInputException("simulate needs --trace FILE, --model paper or --study");
+            throw new InvalidInputException("simulate needs --trace FILE, --model paper, --model hybrid or --study");
         }
         return 0;
+    }
+
+    private List<Candidate> candidates(Map<String, String> published) {
+        if (site.config == null) {
+            InvalidInputException.check(
+                    site.pool == null && site.buffers.isEmpty(),
+                    site.pool == null ? "--buffer" : "--pool",
+                    "needs --config");
+            return choices.candidates(published);
+        }
+        refuseFlags(
+                "--config",
+                flag -> Stream.of(SITE_FLAGS, MODEL_FLAGS, TRACE_FLAGS).noneMatch(allowed -> allowed.contains(flag)));
+        return choices.candidates(site.read(site.config), site.buffers);
     }
 
     private void compare(Comparison comparison, String source, Map<String, Long> skipped) throws IOException {
@@ -125,7 +151,7 @@ public final class SimulateCommand implements Callable<Integer> {
                                             candidate,
                                             absent -> new Recording(
                                                     comparison.workload().jobs(0)))));
-            String summary = summary(comparison);
+            String summary = Summary.of(comparison);
             if (page != null) {
                 new ResultPage(source, summary, comparison.candidates(), result, recordings).write(page.writer());
                 page.keep();
@@ -147,52 +173,15 @@ public final class SimulateCommand implements Callable<Integer> {
             try (JobsCsv rows = new JobsCsv(csv.writer())) {
                 results = comparison.runInOrder((candidate, run) -> progress.and(recorders.of(candidate, run))
                         .and(rows.observer(
-                                comparison.candidates().get(candidate).pool().policy())));
+                                comparison.candidates().get(candidate).name())));
             }
             csv.keep();
             return results;
         }
     }
 
-    /** The settings that matter most, unless the table has a column for them. */
-    private static String summary(Comparison comparison) {
-        Candidate first = comparison.candidates().get(0);
-        PoolSettings pool = first.pool();
-        Map<String, String> settings = new LinkedHashMap<>();
-        settings.put("maxWorkers", "at most " + Text.count(pool.maxWorkers(), "worker"));
-        settings.put("pricePerHour", Units.price(pool.pricePerHour()) + " a worker-hour");
-        List<PoolSettings> pools =
-                comparison.candidates().stream().map(Candidate::pool).toList();
-        pools.stream()
-                .filter(each -> each.policy().isPublished())
-                .findFirst()
-                .ifPresent(published ->
-                        settings.put("alfThreshold", "ALF threshold " + Text.number(published.alfThreshold())));
-        settings.put(
-                "idleTimeout",
-                "idle timeout "
-                        + pools.stream()
-                                .map(each -> each.idleTimeout() == null ? "auto" : Durations.format(each.idleTimeout()))
-                                .distinct()
-                                .collect(joining(" or ")));
-        settings.put(
-                "leaseDelay",
-                "lease delay " + Durations.format(Micros.toDuration(first.meanLeaseDelay(comparison.workload()))));
-        comparison
-                .candidates()
-                .forEach(candidate ->
-                        settings.keySet().removeAll(candidate.varied().keySet()));
-        int runs = comparison.workload().runs();
-        return (runs > 1 ? runs + " runs of " : "")
-                + Text.count(comparison.workload().jobs(0).size(), "job")
-                + settings.values().stream().map(setting -> ", " + setting).collect(joining());
-    }
-
     private static int smallestPool(List<Candidate> candidates) {
-        return candidates.stream()
-                .mapToInt(candidate -> candidate.pool().maxWorkers())
-                .min()
-                .orElseThrow();
+        return candidates.stream().mapToInt(Candidate::widest).min().orElseThrow();
     }
 
     private void refuseFlags(String given, Predicate<String> clashes) {

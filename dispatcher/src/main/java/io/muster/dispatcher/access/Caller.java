@@ -39,6 +39,17 @@ public record Caller(String name, List<Grant> grants) {
         }
     }
 
+    public void requireToJoin(String pool) {
+        if (grants.stream()
+                .noneMatch(grant ->
+                        grant.role() == Grant.Role.ADMIN || grant.pools().contains(pool))) {
+            throw new InvalidInputException(
+                    Refusal.FORBIDDEN,
+                    "this needs the role machine for pool " + Text.quote(pool) + ", which " + Text.quote(name)
+                            + " does not have");
+        }
+    }
+
     /** Of a job that names none: the only one that they have, or else the usual. */
     public String defaultQueue() {
         return !actsFor(Names.DEFAULT) && queues().size() == 1 ? queues().get(0) : Names.DEFAULT;

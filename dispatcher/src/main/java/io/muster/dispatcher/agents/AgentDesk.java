@@ -38,6 +38,11 @@ public final class AgentDesk {
                 .thenCompose(latest -> orders(latest, worker, status));
     }
 
+    public void leave(String worker) {
+        office.check();
+        office.inbox().tell(scheduler -> scheduler.machineLeft(worker));
+    }
+
     /** The job, if this task is still the worker's. */
     Optional<String> jobOf(String worker, String task, long revision) {
         return stateFor(worker, revision)

@@ -24,7 +24,7 @@ import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jboss.logging.Logger;
 
-/** The agents' two routes. They are not part of the public API, and never block a thread. */
+/** The agents' routes. They are not part of the public API, and never block a thread. */
 @Singleton
 final class AgentRoutes {
     private static final Logger LOG = Logger.getLogger(AgentRoutes.class);
@@ -44,6 +44,7 @@ final class AgentRoutes {
         router.post(WORKER + "/*").handler(this::authenticate);
         router.post(WORKER + "/*").handler(BodyHandler.create(false).setBodyLimit(AgentProtocol.MAX_CHUNK_BYTES));
         router.post(WORKER + AgentProtocol.SYNC).handler(context -> answer(context, this::sync));
+        router.post(WORKER + AgentProtocol.LEAVE).handler(context -> answer(context, this::leave));
         router.post(WORKER + AgentProtocol.OUTPUT).handler(context -> answer(context, this::upload));
     }
 
@@ -78,6 +79,12 @@ final class AgentRoutes {
                         bodyOf(context))
                 .thenApply(taken ->
                         response -> response.setStatusCode(taken ? 204 : 410).end());
+    }
+
+    private CompletableFuture<Consumer<HttpServerResponse>> leave(RoutingContext context) {
+        desk.get().leave(context.pathParam("worker"));
+        return CompletableFuture.completedFuture(
+                response -> response.setStatusCode(204).end());
     }
 
     private static void answer(

@@ -1,9 +1,9 @@
 package io.muster.dispatcher.agents;
 
 import io.muster.api.agent.Hmac;
+import io.muster.api.agent.WorkerOrder;
 import io.muster.dispatcher.state.Duty;
 import io.muster.policies.facts.WorkerRecord;
-import io.muster.vm.WorkerOrder;
 
 /** Derives each worker's and each gang's secret from one key, so that none need be stored to survive a restart. */
 public final class WorkerCredentials {
@@ -17,10 +17,10 @@ public final class WorkerCredentials {
     }
 
     WorkerOrder orderFor(WorkerRecord worker) {
-        return new WorkerOrder(worker.id(), worker.pool(), of(worker.id()), trusted);
+        return new WorkerOrder(worker.id(), worker.pool(), of(worker.id()), trusted, worker.image());
     }
 
-    String of(String worker) {
+    public String of(String worker) {
         return Hmac.of(key, "worker " + worker);
     }
 

@@ -15,13 +15,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param whatIf null until the first replay is ready, or if no job ran
  */
-public record EfficiencyPage(Measures measures, @Nullable WhatIf whatIf) {
+public record EfficiencyPage(Measures measures, @Nullable WhatIf whatIf, boolean replayable) {
     public static EfficiencyPage of(
             Reports reports, WhatIfs whatIfs, Spending spending, PoolSettings pool, String periodName, Period period) {
         Reports.Query query =
                 new Reports.Query(period, pool.name(), new Grouping(List.of()), Statement.Idle.SEPARATE, false);
         return new EfficiencyPage(
                 reports.report(spending.state(), spending.now(), query).measures(),
-                whatIfs.latest(spending, pool, periodName, period).orElse(null));
+                whatIfs.latest(spending, pool, periodName, period).orElse(null),
+                !pool.isExternal());
     }
 }

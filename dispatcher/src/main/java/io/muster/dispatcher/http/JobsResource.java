@@ -81,7 +81,7 @@ public class JobsResource {
                 .arrivedBefore(
                         Parameters.read("cursor", cursor, JobsResource::arrival).orElse(Long.MAX_VALUE))
                 .filter(job -> states.contains(job.state())
-                        && matches(pool, job.submission().pool())
+                        && (matches(pool, job.submission().pool()) || matches(pool, job.pool()))
                         && matches(queue, job.submission().queue())
                         && matches(user, job.submission().user()))
                 .limit(size + 1L)

@@ -1,5 +1,6 @@
 package io.muster.dispatcher.http;
 
+import io.muster.api.pool.MachineList;
 import io.muster.api.pool.PoolList;
 import io.muster.api.pool.WorkerList;
 import io.muster.api.settings.Settings;
@@ -42,10 +43,19 @@ public class PoolsResource {
 
     @GET
     @Path("pools")
-    @Operation(operationId = "listPools", summary = "List the pools with their load")
+    @Operation(operationId = "listPools", summary = "List the pools and routes with their load")
     public PoolList pools() {
+        Views views = views();
         return new PoolList(
-                settings.pools().values().stream().map(views()::pool).toList());
+                settings.pools().values().stream().map(views::pool).toList(),
+                settings.site().routes().values().stream().map(views::route).toList());
+    }
+
+    @GET
+    @Path("machines")
+    @Operation(operationId = "listMachines", summary = "List the machines that have joined, with their records")
+    public MachineList machines() {
+        return new MachineList(views().machines());
     }
 
     private Views views() {

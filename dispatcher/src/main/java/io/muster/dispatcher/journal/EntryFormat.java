@@ -1,5 +1,6 @@
 package io.muster.dispatcher.journal;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.muster.api.Json;
@@ -7,7 +8,10 @@ import io.muster.api.Micros;
 import io.muster.api.Text;
 import io.muster.dispatcher.FatalException;
 import io.muster.dispatcher.state.Entry;
+import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.WorkerRecord;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.List;
@@ -21,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class EntryFormat {
     static final int VERSION = 1;
 
-    private static final ObjectMapper JSON = Json.newMapper();
+    private static final ObjectMapper JSON =
+            Json.newMapper().addMixIn(WorkerRecord.class, Rare.class).addMixIn(AttemptRecord.class, Rare.class);
     private static final Map<String, Class<? extends Entry>> KINDS = Map.of(
             "job",
             Entry.Job.class,
@@ -44,6 +49,21 @@ final class EntryFormat {
 
     private record Envelope(int version, Entry data) {}
 
+    /** Fields that most records lack, and that are then left out. */
+    private interface Rare {
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        String image();
+
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        String queue();
+
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        String machine();
+
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        String routedBecause();
+    }
+
     private EntryFormat() {}
 
     /** Gives {@code out} each key with its value, or with null to delete it. */
@@ -58,7 +78,7 @@ final class EntryFormat {
         } else if (entry instanceof Entry.WorkerForgotten worker) {
             out.accept("worker/" + worker.id(), null);
         } else {
-            out.accept(keyOf(entry), Json.write(new Envelope(VERSION, entry)));
+            out.accept(keyOf(entry), valueOf(entry));
         }
     }
 
@@ -73,6 +93,14 @@ final class EntryFormat {
                 | IndexOutOfBoundsException e) {
             throw new FatalException(
                     "the state topic holds a record " + Text.quote(key) + " that Muster did not write");
+        }
+    }
+
+    private static byte[] valueOf(Entry entry) {
+        try {
+            return JSON.writeValueAsBytes(new Envelope(VERSION, entry));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
-import io.muster.api.Text;
 import io.muster.api.job.JobSpec;
 import io.muster.api.settings.PoolSettings;
 import io.muster.api.settings.QueueSettings;
@@ -12,7 +11,8 @@ import io.muster.api.settings.Settings;
 import io.muster.dispatcher.FatalException;
 import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.WorkerRecord;
-import java.util.Map;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -27,109 +27,110 @@ public record Admission(Settings settings) {
     public JobSpec admit(JobSpec spec, Supplier<String> newId, String defaultQueue) {
         String queue = requireNonNullElse(spec.queue(), defaultQueue);
         QueueSettings allowed = settings.queue(queue);
-        String poolName = requireNonNullElse(
+        String pool = requireNonNullElse(
                 spec.pool(),
-                Settings.defaultPool(
-                        allowed.pools().isEmpty() ? settings.pools().keySet() : allowed.pools()));
-        PoolSettings pool = pool(poolName);
+                Settings.defaultPool(allowed.pools().isEmpty() ? settings.site().names() : allowed.pools()));
+        List<PoolSettings> pools = settings.site().poolsBehind(pool);
         if (!settings.queues().isEmpty() && !settings.queues().containsKey(queue)) {
             throw new InvalidInputException(
                     Refusal.UNKNOWN_QUEUE,
                     "there is no queue '" + queue + "'; the queues are "
                             + String.join(", ", settings.queues().keySet()));
         }
-        checkAllowed(spec, poolName, queue);
+        checkAllowed(spec, pool, queue);
+        checkFits(spec, pools);
         checkSharing(spec, pool, queue);
-        if (spec.tasks() > pool.maxWorkers()) {
-            throw new InvalidInputException(
-                    Refusal.TOO_WIDE,
-                    "the job needs " + spec.tasks() + " workers, but maxWorkers of pool " + poolName + " is "
-                            + pool.maxWorkers());
-        }
         if ((long) spec.tasks() * spec.maxAttempts() > MAX_TASK_ATTEMPTS) {
             throw new InvalidInputException(Refusal.TOO_LARGE, "tasks times maxAttempts is past the limit of 200,000");
         }
         return spec.toBuilder()
                 .id(Objects.requireNonNullElseGet(spec.id(), newId))
-                .pool(poolName)
+                .pool(pool)
                 .queue(queue)
                 .build();
     }
 
     public PoolSettings pool(String name) {
-        PoolSettings pool = settings.pools().get(name);
-        if (pool == null) {
-            throw new InvalidInputException(
-                    Refusal.UNKNOWN_POOL,
-                    "there is no pool " + Text.quote(name) + "; the pools are "
-                            + String.join(", ", settings.pools().keySet()));
-        }
-        return pool;
+        return settings.site().pool(name);
     }
 
-    /** What has been admitted must still have its pool, and a policy that honours it. */
+    /** What has been admitted must still have its pool, and one that honours it. */
     public void checkPoolsOf(State state) {
-        Stream<String> inUse = Stream.concat(
-                state.jobs()
-                        .arrivedBefore(Long.MAX_VALUE)
-                        .filter(job -> !job.state().isFinal())
-                        .map(job -> job.submission().pool()),
-                state.workers().leased().stream().map(WorkerRecord::pool));
-        inUse.filter(pool -> !settings.pools().containsKey(pool)).findFirst().ifPresent(pool -> {
-            throw new FatalException("pool " + pool
-                    + " still has jobs or workers, but is not in the settings; put it back until they have ended");
-        });
+        List<String> names = settings.site().names();
+        Stream.concat(
+                        state.jobs()
+                                .oldestFirst()
+                                .filter(job -> !job.state().isFinal())
+                                .map(job -> job.submission().pool())
+                                .filter(pool -> !names.contains(pool)),
+                        state.workers().leased().stream()
+                                .map(WorkerRecord::pool)
+                                .filter(pool -> !settings.pools().containsKey(pool)))
+                .findFirst()
+                .ifPresent(pool -> {
+                    throw new FatalException(
+                            "pool " + pool
+                                    + " still has jobs or workers, but is not in the settings; put it back until they have ended");
+                });
+        state.workers().leased().stream()
+                .filter(worker -> pool(worker.pool()).isExternal() == (worker.machine() == null))
+                .findFirst()
+                .ifPresent(worker -> {
+                    throw new FatalException("pool " + worker.pool()
+                            + " still has workers of another provider; drain it before changing that");
+                });
         state.jobs()
                 .queued()
-                .forEach(job -> unsupported(job.spec(), pool(job.submission().pool()))
-                        .ifPresent(field -> {
-                            throw new FatalException("job " + job.id() + " waits in pool "
-                                    + job.submission().pool() + " and has the field " + field
-                                    + ", which needs policy backfill; keep that policy until it has ended");
+                .forEach(job -> whyNone(
+                                job.spec(),
+                                settings.site().poolsBehind(job.submission().pool()))
+                        .ifPresent(why -> {
+                            throw new FatalException("job " + job.id() + " still waits, and " + why
+                                    + "; keep the old setting until it has ended");
                         }));
     }
 
-    /** The first of the job's fields that the pool's policy cannot honour. */
-    private static Optional<String> unsupported(JobSpec spec, PoolSettings pool) {
-        Map<String, Boolean> given = Map.of(
-                "priority",
-                spec.priority() != 0,
-                "preemptible",
-                spec.preemptible(),
-                "deadline",
-                spec.deadline() != null);
-        return pool.policy().isPublished()
-                ? given.keySet().stream().filter(given::get).sorted().findFirst()
-                : Optional.empty();
+    private static Optional<String> whyNone(JobSpec spec, List<PoolSettings> pools) {
+        List<String> reasons =
+                pools.stream().flatMap(pool -> pool.cannotHonour(spec).stream()).toList();
+        return reasons.size() == pools.size() ? Optional.of(String.join("; ", reasons)) : Optional.empty();
     }
 
-    private void checkSharing(JobSpec spec, PoolSettings pool, String queue) {
-        QueueSettings allowed = settings.queue(queue);
-        unsupported(spec, pool).ifPresent(field -> {
-            throw new InvalidInputException(
-                    Refusal.UNSUPPORTED,
-                    field + " needs policy backfill, but pool " + pool.name() + " has " + pool.policy());
-        });
-        if (spec.tasks() > allowed.maxWorkers()) {
+    /** On a route, one pool that can run it is enough. */
+    private static void checkFits(JobSpec spec, List<PoolSettings> pools) {
+        PoolSettings largest = pools.stream()
+                .filter(pool -> pool.cannotHonour(spec).isEmpty())
+                .max(Comparator.comparingInt(PoolSettings::maxWorkers))
+                .orElseThrow(() -> new InvalidInputException(
+                        Refusal.UNSUPPORTED, whyNone(spec, pools).orElseThrow()));
+        checkWidth(spec, "pool " + largest.name(), largest.maxWorkers());
+    }
+
+    private static void checkWidth(JobSpec spec, String owner, int maxWorkers) {
+        if (spec.tasks() > maxWorkers) {
             throw new InvalidInputException(
                     Refusal.TOO_WIDE,
-                    "the job needs " + spec.tasks() + " workers, but maxWorkers of queue " + queue + " is "
-                            + allowed.maxWorkers());
+                    "the job needs " + spec.tasks() + " workers, but maxWorkers of " + owner + " is " + maxWorkers);
         }
+    }
+
+    private void checkSharing(JobSpec spec, String pool, String queue) {
+        QueueSettings allowed = settings.queue(queue);
+        checkWidth(spec, "queue " + queue, allowed.maxWorkers());
         if (spec.priority() > allowed.maxPriority()) {
             throw new InvalidInputException(
                     Refusal.FORBIDDEN,
                     "priority is " + spec.priority() + ", but maxPriority of queue " + queue + " is "
                             + allowed.maxPriority());
         }
-        if (allowed.refusesLateJobs()
-                && spec.deadline() != null
-                && spec.estimate() == null
-                && spec.timeLimit() == null) {
-            throw new InvalidInputException(
-                    Refusal.DEADLINE,
-                    "queue " + queue
-                            + " refuses jobs that would be late, so a deadline needs an estimate or a timeLimit");
+        if (allowed.refusesLateJobs() && spec.deadline() != null) {
+            String rule = "queue " + queue + " refuses jobs that would be late, so a deadline needs ";
+            if (settings.site().routes().containsKey(pool)) {
+                throw new InvalidInputException(Refusal.UNSUPPORTED, rule + "a pool, not a route");
+            }
+            if (spec.estimate() == null && spec.timeLimit() == null) {
+                throw new InvalidInputException(Refusal.DEADLINE, rule + "an estimate or a timeLimit");
+            }
         }
     }
 

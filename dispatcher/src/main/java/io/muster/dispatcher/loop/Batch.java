@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Json;
 import io.muster.api.Refusal;
+import io.muster.api.agent.Joining;
 import io.muster.api.event.Rejection;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobState;
@@ -13,6 +14,7 @@ import io.muster.dispatcher.state.Entry;
 import io.muster.dispatcher.state.Jobs;
 import io.muster.dispatcher.state.StoredJob;
 import io.muster.policies.Scheduler;
+import io.muster.policies.Welcome;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -77,6 +79,11 @@ public final class Batch {
     public void cancel(JobSpec job, String user) {
         scheduler.cancel(requireNonNull(job.id()), user);
         bytes += StoredJob.weightOf(job);
+    }
+
+    public Welcome join(String pool, Joining joining) {
+        bytes += SMALL_INPUT_BYTES;
+        return scheduler.machineCame(pool, joining);
     }
 
     /** Says whether that is a change. */

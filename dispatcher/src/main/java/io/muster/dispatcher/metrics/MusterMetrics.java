@@ -96,6 +96,7 @@ public final class MusterMetrics implements CommitListener {
             registry.counter(REJECTED);
             settings.pools().keySet().forEach(this::register);
             settings.queues().forEach(this::registerBudget);
+            settings.site().routes().keySet().forEach(this::registerRoute);
         }
         if (!rejections.isEmpty()) {
             registry.counter(REJECTED).inc(rejections.size());
@@ -120,9 +121,9 @@ public final class MusterMetrics implements CommitListener {
     private void observe(Change.JobStep step, JobRecord job) {
         Submission submission = job.submission();
         if (step == Change.JobStep.STARTED && job.attempts().size() == 1) {
-            timer(WAIT, submission.pool()).update(Micros.toDuration(job.startedAt() - submission.at()));
+            timer(WAIT, job.pool()).update(Micros.toDuration(job.startedAt() - submission.at()));
         } else if (step == Change.JobStep.ENDED && !job.attempts().isEmpty()) {
-            timer(RESPONSE, submission.pool()).update(Micros.toDuration(job.endedAt() - submission.at()));
+            timer(RESPONSE, job.pool()).update(Micros.toDuration(job.endedAt() - submission.at()));
             efficiency.jobEnded();
         }
     }
@@ -135,7 +136,7 @@ public final class MusterMetrics implements CommitListener {
         for (JobState state : JobState.values()) {
             registry.gauge(
                     named("muster_jobs", "Jobs that are kept"),
-                    () -> committed.get().jobs().count(pool, state),
+                    () -> committed.get().count(pool, state),
                     ofPool,
                     new Tag("state", state.name()));
         }
@@ -183,12 +184,7 @@ public final class MusterMetrics implements CommitListener {
                 named("muster_load_factor_threshold", "The pool leases above it"),
                 () -> requireNonNull(settings.pools().get(pool)).alfThreshold(),
                 ofPool);
-        registry.gauge(
-                named(
-                        "muster_longest_wait_seconds",
-                        "Of the jobs that are yet to start, unless a budget, a drain or a dependency holds them"),
-                () -> longestWait(pool),
-                ofPool);
+        registerLongestWait(pool);
     }
 
     private double longestWait(String pool) {
@@ -207,6 +203,26 @@ public final class MusterMetrics implements CommitListener {
                         .findFirst()
                         .map(job -> Micros.toSeconds(state.now(clock) - job.at()))
                         .orElse(0.0);
+    }
+
+    /** A job counts here until it is sent to a pool. */
+    private void registerRoute(String route) {
+        Tag ofRoute = new Tag("pool", route);
+        registry.gauge(
+                named("muster_jobs", "Jobs that are kept"),
+                () -> committed.get().count(route, JobState.QUEUED),
+                ofRoute,
+                new Tag("state", JobState.QUEUED.name()));
+        registerLongestWait(route);
+    }
+
+    private void registerLongestWait(String pool) {
+        registry.gauge(
+                named(
+                        "muster_longest_wait_seconds",
+                        "Of the jobs that are yet to start, unless a budget, a drain or a dependency holds them"),
+                () -> longestWait(pool),
+                new Tag("pool", pool));
     }
 
     private void registerBudget(String queue, QueueSettings limits) {

@@ -88,8 +88,7 @@ public final class Reports {
     static Stream<JobRecord> ran(State state, Period period, Predicate<String> pools) {
         return state.jobs()
                 .ended(period.from(), period.to())
-                .filter(job ->
-                        !job.attempts().isEmpty() && pools.test(job.submission().pool()));
+                .filter(job -> !job.attempts().isEmpty() && pools.test(job.pool()));
     }
 
     private List<Report.Group> groups(State state, Period period, Query query, Statement statement) {
@@ -134,7 +133,7 @@ public final class Reports {
     private static Account accountOf(JobRecord job) {
         Submission submission = job.submission();
         return new Account(
-                submission.pool(),
+                job.pool(),
                 BigDecimal.ZERO,
                 submission.queue(),
                 submission.user(),

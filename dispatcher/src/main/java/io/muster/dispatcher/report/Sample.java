@@ -35,7 +35,8 @@ public record Sample(PoolSettings pool, List<JobRecord> jobs, long leaseDelay, l
                 meanToTheMillisecond(workers.stream().mapToLong(worker -> worker.readyAt() - worker.askedAt()));
         return new Sample(
                 pool,
-                latestJobs(state, pool, period),
+                // A replay cannot know when machines would have come and gone.
+                pool.isExternal() ? List.of() : latestJobs(state, pool, period),
                 Math.min(leaseDelay, Micros.of(pool.leaseTimeout())),
                 meanToTheMillisecond(workers.stream()
                         .filter(WorkerRecord::hasGone)
@@ -44,27 +45,24 @@ public record Sample(PoolSettings pool, List<JobRecord> jobs, long leaseDelay, l
 
     /** Under the pool's own settings, as the baseline, and then under every other policy. */
     public List<PolicyResult> replay(Sharing sharing) {
-        return replay(sharing, policies().map(policy -> candidate(policy, pool.tradeOffUnder(policy), Map.of())));
+        return replay(policies().map(policy -> candidate(sharing, policy, pool.tradeOffUnder(policy), Map.of())));
     }
 
     /** The same, and also at these values of each policy's trade-off. */
     public List<PolicyResult> replay(Sharing sharing, List<Double> thresholds, List<Double> waitCosts) {
-        return replay(
-                sharing,
-                policies()
-                        .flatMap(policy -> Stream.concat(
-                                        Stream.of(pool.tradeOffUnder(policy)),
-                                        (policy.isPublished() ? thresholds : waitCosts).stream())
-                                .distinct()
-                                .map(value -> candidate(
-                                        policy,
-                                        value,
-                                        Map.of(
-                                                policy.isPublished() ? "alfThreshold" : "waitCost",
-                                                Text.number(value))))));
+        return replay(policies()
+                .flatMap(policy -> Stream.concat(
+                                Stream.of(pool.tradeOffUnder(policy)),
+                                (policy.isPublished() ? thresholds : waitCosts).stream())
+                        .distinct()
+                        .map(value -> candidate(
+                                sharing,
+                                policy,
+                                value,
+                                Map.of(policy.isPublished() ? "alfThreshold" : "waitCost", Text.number(value))))));
     }
 
-    private List<PolicyResult> replay(Sharing sharing, Stream<Candidate> candidates) {
+    private List<PolicyResult> replay(Stream<Candidate> candidates) {
         List<Arrival> arrivals = jobs.stream()
                 .map(job -> new Arrival(
                         job.id(),
@@ -73,7 +71,7 @@ public record Sample(PoolSettings pool, List<JobRecord> jobs, long leaseDelay, l
                         job.spec().tasks(),
                         job.spec()))
                 .toList();
-        return new Comparison(pool.name(), Workload.of(arrivals, sharing), candidates.toList())
+        return new Comparison(pool.name(), Workload.of(arrivals), candidates.toList())
                 .runInOrder(Comparison.Observers.NONE);
     }
 
@@ -82,9 +80,13 @@ public record Sample(PoolSettings pool, List<JobRecord> jobs, long leaseDelay, l
                 .distinct();
     }
 
-    private Candidate candidate(PolicyName policy, double tradeOff, Map<String, String> varied) {
-        return new Candidate(
-                pool.with(policy, tradeOff), Micros.toDuration(leaseDelay), Micros.toDuration(releaseDelay), varied);
+    private Candidate candidate(Sharing sharing, PolicyName policy, double tradeOff, Map<String, String> varied) {
+        return Candidate.of(
+                pool.asMeasured().with(policy, tradeOff),
+                sharing,
+                Micros.toDuration(leaseDelay),
+                Micros.toDuration(releaseDelay),
+                varied);
     }
 
     /** Finished jobs never change, so two samples with the same fingerprint give the same replays. */

@@ -30,7 +30,7 @@ public record Controls(PSet<String> drainedPools, PMap<String, Entry.Budget> bud
 
     /** A scheduler that carries on under these controls. */
     public Scheduler restore(Settings settings, Past past) {
-        Scheduler scheduler = new Scheduler(settings.pools().values(), settings.sharing(), past);
+        Scheduler scheduler = new Scheduler(settings.site(), past);
         heldQueues().forEach(queue -> scheduler.setHeld(queue, true));
         drainedPools.stream().filter(settings.pools()::containsKey).forEach(pool -> scheduler.setDrained(pool, true));
         return scheduler;

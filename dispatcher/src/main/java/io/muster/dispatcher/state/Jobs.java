@@ -187,8 +187,7 @@ public final class Jobs {
     }
 
     private void tally(StoredJob stored, int sign) {
-        Kind kind =
-                new Kind(stored.record().submission().pool(), stored.record().state());
+        Kind kind = new Kind(stored.record().pool(), stored.record().state());
         counts = counts.plus(kind, counts.getOrDefault(kind, 0L) + sign);
         if (kind.state().isFinal()) {
             finished = finished.plus(sign, sign * stored.weight());

@@ -35,6 +35,12 @@ public record State(
         return Optional.ofNullable(positions.get(topicId + "/" + partition));
     }
 
+    /** The jobs of a pool or a route. A waiting job that a route has sent on counts for its pool. */
+    public long count(String pool, JobState state) {
+        return jobs.count(pool, state)
+                + (state == JobState.QUEUED ? waiting.routings().gainOf(pool) : 0);
+    }
+
     /** The time by the clock, but never before anything that has been recorded. */
     public long now(Clock clock) {
         return Math.max(Micros.of(clock.instant()), progress.counters().time());

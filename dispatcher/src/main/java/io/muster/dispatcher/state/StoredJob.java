@@ -36,7 +36,10 @@ public record StoredJob(JobRecord record, List<OutputRange> outputs, long weight
                         spec.env().values(),
                         spec.labels().keySet(),
                         spec.labels().values(),
-                        List.of(requireNonNullElse(spec.name(), ""), requireNonNullElse(spec.workdir(), "")))
+                        List.of(
+                                requireNonNullElse(spec.name(), ""),
+                                requireNonNullElse(spec.workdir(), ""),
+                                requireNonNullElse(spec.image(), "")))
                 .flatMap(Collection::stream);
         return JOB_BYTES
                 + (long) SEAT_BYTES * spec.tasks()

@@ -1,5 +1,7 @@
 package io.muster.dispatcher.state;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.muster.api.Durations;
 import io.muster.api.Micros;
 import io.muster.api.Text;
@@ -7,16 +9,21 @@ import io.muster.api.job.AttemptView;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobState;
 import io.muster.api.job.JobView;
+import io.muster.api.pool.MachineView;
 import io.muster.api.pool.PoolView;
+import io.muster.api.pool.RouteView;
 import io.muster.api.pool.WorkerState;
 import io.muster.api.pool.WorkerView;
 import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.RouteSettings;
 import io.muster.policies.Outlook;
 import io.muster.policies.Place;
+import io.muster.policies.experience.MachineRecord;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Contact;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Routing;
 import io.muster.policies.facts.Seat;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Bill;
@@ -24,9 +31,12 @@ import io.muster.policies.ledger.Charge;
 import io.muster.policies.ledger.Tally;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Shows jobs, workers and pools as they stand in one state. */
@@ -68,7 +78,10 @@ public record Views(State state, long now) {
                 worker.pricePerHour(),
                 Micros.toInstant(worker.askedAt()),
                 instant(worker.readyAt()),
-                instant(worker.goneAt()));
+                instant(worker.goneAt()),
+                worker.image(),
+                worker.queue(),
+                worker.machine());
     }
 
     public PoolView pool(PoolSettings pool) {
@@ -85,12 +98,55 @@ public record Views(State state, long now) {
                 outlook.load().leasing(),
                 (int) state.workers().count(pool.name(), WorkerState.READY),
                 (int) state.workers().count(pool.name(), WorkerState.RELEASING),
-                (int) state.jobs().count(pool.name(), JobState.QUEUED),
+                (int) state.count(pool.name(), JobState.QUEUED),
                 (int) state.jobs().count(pool.name(), JobState.RUNNING),
                 outlook.load().factor(),
-                outlook.load().backingOff() ? outlook.trouble() : null,
+                outlook.leaseFailure().orElse(null),
                 outlook.drained(),
                 pool.policy().isPublished() ? null : pool.waitCost());
+    }
+
+    public RouteView route(RouteSettings route) {
+        return new RouteView(
+                route.name(), route.rule().toString(), route.pools(), (int) state.count(route.name(), JobState.QUEUED));
+    }
+
+    /** Those that are there, and those that have been. */
+    public List<MachineView> machines() {
+        Map<MachineRecord.Key, List<WorkerRecord>> stays =
+                new TreeMap<>(Comparator.comparing(MachineRecord.Key::pool).thenComparing(MachineRecord.Key::machine));
+        state.waiting().experience().machines().forEach(key -> stays.put(key, new ArrayList<>()));
+        for (WorkerRecord worker : state.workers().leased()) {
+            if (worker.machine() != null) {
+                stays.computeIfAbsent(new MachineRecord.Key(worker.pool(), worker.machine()), key -> new ArrayList<>())
+                        .add(worker);
+            }
+        }
+        return stays.entrySet().stream()
+                .map(machine -> machine(machine.getKey(), machine.getValue()))
+                .toList();
+    }
+
+    private MachineView machine(MachineRecord.Key key, List<WorkerRecord> present) {
+        MachineRecord past = state.waiting()
+                .experience()
+                .machine(
+                        key.pool(),
+                        key.machine(),
+                        present.isEmpty() ? now : present.get(0).askedAt());
+        long readySince = present.stream().mapToLong(WorkerRecord::readyAt).reduce(now, Math::min);
+        return new MachineView(
+                key.machine(),
+                key.pool(),
+                present.stream().map(WorkerRecord::id).toList(),
+                Micros.toInstant(past.firstJoinedAt()),
+                past.failures(),
+                Math.min(1, (double) (past.available() + now - readySince) / Math.max(1, now - past.firstJoinedAt())),
+                past.restsUntil() > now ? Micros.toInstant(past.restsUntil()) : null);
+    }
+
+    private static String routed(@Nullable String because) {
+        return because == null ? "" : "; " + because;
     }
 
     private JobView view(JobRecord job, JobSpec spec, @Nullable Instant expectedStart) {
@@ -137,7 +193,8 @@ public record Views(State state, long now) {
                     ? new Status(
                             "RUNNING",
                             "attempt " + job.attempts().size() + " runs on "
-                                    + Text.count(job.spec().tasks(), "worker"))
+                                    + Text.count(job.spec().tasks(), "worker")
+                                    + routed(job.lastAttempt().routedBecause()))
                     : new Status("STOPPING", "its tasks are being stopped: " + lastOutcome.message());
         }
         if (job.attempts().isEmpty()
@@ -151,7 +208,15 @@ public record Views(State state, long now) {
         String history = lastOutcome == null
                 ? ""
                 : " (attempt " + job.attempts().size() + " ended: " + lastOutcome.message() + ")";
-        return new Status(wait.reason().name(), wait.message() + history);
+        return new Status(
+                wait.reason().name(),
+                wait.message()
+                        + routed(state.waiting()
+                                .routings()
+                                .of(job.id())
+                                .map(Routing::because)
+                                .orElse(null))
+                        + history);
     }
 
     private Outlook.Wait waitOf(JobRecord job) {
@@ -166,9 +231,22 @@ public record Views(State state, long now) {
         Place place = state.waiting()
                 .places()
                 .getOrDefault(job.id(), Place.onArrival(job.spec().tasks()));
+        String pool = state.waiting()
+                .routings()
+                .of(job.id())
+                .map(Routing::pool)
+                .orElse(job.submission().pool());
+        if (!state.waiting().outlooks().containsKey(pool)) {
+            return requireNonNullElse(
+                    place.hold(),
+                    new Outlook.Wait(Outlook.Reason.SCHEDULING, "route " + pool + " has not chosen a pool"));
+        }
         return state.waiting()
-                .outlook(job.submission().pool())
-                .explain(job.id(), place, worker -> state.jobs().dutyOf(worker).isPresent());
+                .outlook(pool)
+                .explain(
+                        job.submission(),
+                        place,
+                        worker -> state.jobs().dutyOf(worker).isPresent());
     }
 
     private static AttemptView attempt(AttemptRecord attempt) {
@@ -182,7 +260,8 @@ public record Views(State state, long now) {
                 outcome == null ? null : outcome.reason().name(),
                 outcome == null ? null : outcome.message(),
                 outcome == null ? null : outcome.exitCode(),
-                outcome == null ? null : outcome.failedRank());
+                outcome == null ? null : outcome.failedRank(),
+                attempt.routedBecause());
     }
 
     private static @Nullable Instant instant(long micros) {

@@ -26,14 +26,17 @@ public record Waiting(
         PMap<String, Place> places,
         PMap<String, Integer> queueLengths,
         Map<String, Outlook> outlooks,
+        Routings routings,
         Experience experience) {
-    static final Waiting NONE =
-            new Waiting(HashTreePMap.empty(), HashTreePMap.empty(), Map.of(), new Experience(Sharing.PLAIN));
+    static final Waiting NONE = new Waiting(
+            HashTreePMap.empty(), HashTreePMap.empty(), Map.of(), Routings.NONE, new Experience(Sharing.PLAIN));
 
     public Waiting after(List<Change> changes, Map<String, Outlook> newOutlooks, Experience learnt) {
         // Most jobs are placed and started by one decision, so only the last word on each counts.
         Map<String, Optional<Place>> moves = new HashMap<>();
+        Routings routed = routings;
         for (Change change : changes) {
+            routed = routed.after(change);
             if (change instanceof Change.OfPlace moved) {
                 moves.put(moved.job(), Optional.of(moved.place()));
             } else if (change instanceof Change.OfJob changed) {
@@ -47,7 +50,7 @@ public record Waiting(
             lengths = counted(counted(lengths, places.get(move.getKey()), -1), to, 1);
             newPlaces = to == null ? newPlaces.minus(move.getKey()) : newPlaces.plus(move.getKey(), to);
         }
-        return new Waiting(newPlaces, lengths, newOutlooks, learnt);
+        return new Waiting(newPlaces, lengths, newOutlooks, routed, learnt);
     }
 
     public boolean awaitsOthers(String job) {

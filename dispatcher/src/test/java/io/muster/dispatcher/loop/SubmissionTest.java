@@ -23,6 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SubmissionTest {
     private static final String SETTINGS = """
             pools: {default: {policy: backfill, maxWorkers: 4}, classic: {}}
+            routes: {both: {pools: [classic, default]}}
             queues: {default: {}, small: {maxWorkers: 2, maxPriority: 5, whenLate: refuse}}
             """;
 
@@ -38,6 +39,10 @@ class SubmissionTest {
             {pool: classic, deadline: 1h} | UNSUPPORTED | deadline needs
             {preemptible: true, maxAttempts: 1} | INVALID | needs maxAttempts of at least 2
             {deadline: 2027-01-04 18:00} | INVALID | neither a time with its offset
+            {image: other} | UNSUPPORTED | does not allow the image other; it allows none but its own
+            {image: 'two words'} | INVALID | image must be a reference
+            {pool: both, tasks: 5, priority: 1} | TOO_WIDE | maxWorkers of pool default is 4
+            {pool: bath} | UNKNOWN_POOL | the pools are default, classic, both
             {queue: small, tasks: 3} | TOO_WIDE | maxWorkers of queue small is 2
             {queue: small, priority: 6} | FORBIDDEN | maxPriority of queue small is 5
             {queue: small, deadline: 1h} | DEADLINE | needs an estimate or a timeLimit
@@ -73,7 +78,7 @@ class SubmissionTest {
         history.step(batch -> batch.submit(admit("{id: a, priority: 1}"), "ada"));
 
         assertThatThrownBy(() -> history.restartWith("{}"))
-                .hasMessageContaining("job a waits in pool default and has the field priority");
+                .hasMessageContaining("job a still waits, and priority needs policy backfill");
     }
 
     @ParameterizedTest

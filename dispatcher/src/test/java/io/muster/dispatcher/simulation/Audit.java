@@ -11,6 +11,7 @@ import io.muster.api.pool.WorkerView;
 import io.muster.dispatcher.journal.Journal;
 import io.muster.dispatcher.simulation.World.Fault;
 import io.muster.dispatcher.state.State;
+import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Bucket;
 import io.muster.policies.ledger.Usage;
 import java.util.ArrayList;
@@ -81,10 +82,16 @@ final class Audit {
                 leaseTime += step.equals("released") ? Micros.of(worker.goneAt()) - Micros.of(worker.leasedAt()) : 0;
             }
         }
-        long wanted = truth.workers().leased().stream()
-                .filter(worker -> worker.state() != WorkerState.RELEASING)
-                .count();
-        hold(wanted <= run.settings.pools().get("default").maxWorkers(), "a pool stays within its maximum", wanted);
+        run.settings
+                .pools()
+                .forEach((name, pool) -> hold(
+                        truth.workers()
+                                        .leasedIn(name)
+                                        .filter(worker -> worker.state() != WorkerState.RELEASING)
+                                        .count()
+                                <= pool.maxWorkers(),
+                        "a pool stays within its maximum",
+                        name));
         int held = truth.jobs().begun().stream()
                 .filter(job -> job.state() == JobState.RUNNING
                         && job.submission().queue().equals("q1"))
@@ -170,6 +177,22 @@ final class Audit {
                 !"WORKER_LOST".equals(last.reason()) || !Collections.disjoint(run.world.mix, HARMING_WORKERS),
                 "gangs outlive the dispatcher and Kafka",
                 last);
+        if (step.equals("started")) {
+            for (String worker : last.workers()) {
+                WorkerRecord seat = truth.workers().find(worker).orElseThrow();
+                hold(seat.pool().equals(last.pool()), "a gang stays inside one pool", job.id());
+                hold(
+                        !last.pool().equals("second") || job.spec().queue().equals(seat.queue()),
+                        "an isolated worker serves one queue",
+                        worker);
+            }
+            hold(
+                    (last.routedBecause() != null) == job.spec().pool().equals("route"),
+                    "a routed job says why it went there",
+                    job.id());
+            reasons.add(
+                    job.attempts().stream().map(AttemptView::pool).distinct().count() > 1 ? "routed again" : "started");
+        }
         for (int rank = 0; rank < job.spec().tasks(); rank++) {
             String name = nameOf(job.id(), last.number(), rank);
             everOrdered.add(name + last.workers().get(rank));

@@ -1,9 +1,9 @@
 package io.muster.dispatcher.simulation;
 
 import io.muster.api.Micros;
+import io.muster.api.agent.WorkerOrder;
 import io.muster.dispatcher.simulation.World.Fault;
 import io.muster.vm.Provider;
-import io.muster.vm.WorkerOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -49,7 +49,9 @@ class FaultSimulationTest {
                 .as("every kind of fault struck")
                 .isTrue();
         if (only == null) {
-            assertThat(reasons).contains("PREEMPTED", "DEPENDENCY_FAILED", "QUEUE_LIMIT", "OTHERS_FIRST");
+            assertThat(reasons)
+                    .contains(
+                            "PREEMPTED", "DEPENDENCY_FAILED", "QUEUE_LIMIT", "OTHERS_FIRST", "ROUTING", "routed again");
         }
     }
 

@@ -39,8 +39,13 @@ final class Run {
                                 world.random.nextInt(3),
                                 world.oneOf(List.of(0, 5, 60)));
         String yaml =
-                "{limits: {finishedJobs: %d}, queues: {q0: {}, q1: {maxWorkers: 5}}, pools: {default: {%s, maxWorkers: %d, leaseTimeout: 2m}}}"
-                        .formatted(forgets ? 2 : 1000, policy, world.random.nextInt(4, 10));
+                "{limits: {finishedJobs: %d}, queues: {q0: {}, q1: {maxWorkers: 5}}, pools: {default: {%s, maxWorkers: %d, leaseTimeout: 2m}, second: {maxWorkers: 3, idleTimeout: 5, leaseTimeout: 2m, isolation: queue}}, routes: {route: {pools: %s, rule: %s}}}"
+                        .formatted(
+                                forgets ? 2 : 1000,
+                                policy,
+                                world.random.nextInt(4, 10),
+                                world.oneOf(List.of("[default, second]", "[second, default]")),
+                                world.oneOf(List.of("first-free", "stall", "stall, buffer: 4", "earliest")));
         settings = SettingsReader.read(yaml.getBytes(UTF_8), null, Map.of());
         audit = new Audit(this);
         broker = new Broker(this);

@@ -79,7 +79,7 @@ final class Users {
                 .tasks(world.random.nextInt(1, 5))
                 .retries(world.random.nextInt(3))
                 .maxAttempts(attempts)
-                .pool("default")
+                .pool(world.oneOf(List.of("default", "route")))
                 .queue("q" + world.random.nextInt(2))
                 .estimate(world.random.nextBoolean() ? Duration.ofSeconds(world.random.nextInt(1, 10)) : null);
         return run.settings.pools().get("default").policy().isPublished()

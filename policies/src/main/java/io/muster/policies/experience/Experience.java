@@ -13,14 +13,19 @@ import io.muster.policies.facts.WorkerCause;
 import io.muster.policies.facts.WorkerRecord;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
-/** What the past says about run times, queues and providers. It is all that a policy knows of a job's future. */
+/** What the past says about run times, queues, providers and machines. It is all that a policy knows of a job's future. */
 public final class Experience {
     private record Tenant(String pool, String queue) {}
 
+    private record Leg(String route, String pool) {}
+
     private final FadingUsage unused;
     private final Map<String, Turnaround> turnarounds = new HashMap<>();
+    private final Map<Leg, Pace> paces = new HashMap<>();
+    private Recent<MachineRecord.Key, MachineRecord> machines = Recent.empty();
     private RunTimes runTimes = RunTimes.NONE;
     private Recent<Tenant, FadingUsage> usage = Recent.empty();
 
@@ -41,8 +46,10 @@ public final class Experience {
                 experience.attemptEnded(job.submission(), attempt);
             }
         }));
-        workers.filter(worker -> worker.readyAt() != Micros.NEVER).forEach(worker -> {
-            experience.workerReady(worker);
+        workers.forEach(worker -> {
+            if (worker.readyAt() != Micros.NEVER) {
+                experience.workerReady(worker);
+            }
             if (worker.hasGone()) {
                 experience.workerGone(worker);
             }
@@ -55,6 +62,8 @@ public final class Experience {
         Experience copy = new Experience(unused);
         copy.turnarounds.putAll(turnarounds);
         copy.runTimes = runTimes;
+        copy.paces.putAll(paces);
+        copy.machines = machines;
         copy.usage = usage;
         return copy;
     }
@@ -77,6 +86,20 @@ public final class Experience {
         return turnarounds.getOrDefault(pool, Turnaround.UNKNOWN);
     }
 
+    public Pace pace(String route, String pool) {
+        return paces.getOrDefault(new Leg(route, pool), Pace.UNKNOWN);
+    }
+
+    /** A machine that has never left counts as having joined at the given time. */
+    public MachineRecord machine(String pool, String name, long joinedAt) {
+        return requireNonNullElse(machines.get(new MachineRecord.Key(pool, name)), MachineRecord.joinedAt(joinedAt));
+    }
+
+    /** Those that have left at least once. */
+    public Set<MachineRecord.Key> machines() {
+        return machines.toMap().keySet();
+    }
+
     public void attemptStarted(Submission job, AttemptRecord attempt) {
         hold(job, attempt, attempt.seats().size(), attempt.startedAt());
     }
@@ -87,6 +110,11 @@ public final class Experience {
         // A later attempt may have resumed from a checkpoint.
         if (attempt.number() == 1 && (reason == Outcome.Reason.COMPLETED || reason == Outcome.Reason.TIME_LIMIT)) {
             runTimes = runTimes.after(job, attempt.endedAt() - attempt.startedAt());
+            if (attempt.routedBecause() != null) {
+                paces.put(
+                        new Leg(job.pool(), attempt.pool()),
+                        pace(job.pool(), attempt.pool()).after(job, attempt));
+            }
         }
     }
 
@@ -95,6 +123,12 @@ public final class Experience {
     }
 
     public void workerGone(WorkerRecord worker) {
+        String name = worker.machine();
+        if (name != null) {
+            machines = machines.with(
+                    new MachineRecord.Key(worker.pool(), name),
+                    machine(worker.pool(), name, worker.askedAt()).after(worker));
+        }
         if (worker.cause().reason() == WorkerCause.Reason.IDLE) {
             turnarounds.put(worker.pool(), turnaround(worker.pool()).releasedIn(worker.goneAt() - worker.releasedAt()));
         }

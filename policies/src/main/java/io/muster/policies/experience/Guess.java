@@ -20,6 +20,10 @@ public record Guess(long runTime, long limit, Basis basis) {
         runTime = Math.max(1, Math.min(runTime, limit));
     }
 
+    public Guess times(double slowness) {
+        return new Guess(Math.round(Math.min(1e17, runTime * slowness)), limit, basis);
+    }
+
     /** A job that has outlasted its guess is taken to be the longer, the longer it has run. */
     public long remainingAfter(long elapsed) {
         long remaining;

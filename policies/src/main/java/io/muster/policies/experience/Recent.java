@@ -1,5 +1,6 @@
 package io.muster.policies.experience;
 
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.HashTreePMap;
 import org.pcollections.PMap;
@@ -16,6 +17,10 @@ record Recent<K, V>(PMap<K, V> young, PMap<K, V> old) {
     V get(K key) {
         V value = young.get(key);
         return value == null ? old.get(key) : value;
+    }
+
+    Map<K, V> toMap() {
+        return old.plusAll(young);
     }
 
     Recent<K, V> with(K key, V value) {

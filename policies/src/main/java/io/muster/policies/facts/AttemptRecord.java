@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param seats by rank
  * @param outcome set as soon as it is known that the tasks must stop, which is before the attempt ends
+ * @param routedBecause null unless a route chose its pool
  */
 public record AttemptRecord(
         int number,
@@ -18,7 +19,8 @@ public record AttemptRecord(
         int masterPort,
         long startedAt,
         long endedAt,
-        @Nullable Outcome outcome) {
+        @Nullable Outcome outcome,
+        @Nullable String routedBecause) {
     public AttemptRecord {
         seats = List.copyOf(seats);
     }
@@ -28,16 +30,16 @@ public record AttemptRecord(
     }
 
     public AttemptRecord stopping(Outcome why) {
-        return new AttemptRecord(number, pool, seats, masterPort, startedAt, endedAt, why);
+        return new AttemptRecord(number, pool, seats, masterPort, startedAt, endedAt, why, routedBecause);
     }
 
     public AttemptRecord losing(int rank, long at) {
         List<Seat> changed = new ArrayList<>(seats);
         changed.set(rank, seats.get(rank).lost(at));
-        return new AttemptRecord(number, pool, changed, masterPort, startedAt, endedAt, outcome);
+        return new AttemptRecord(number, pool, changed, masterPort, startedAt, endedAt, outcome, routedBecause);
     }
 
     public AttemptRecord ended(Outcome how, long at) {
-        return new AttemptRecord(number, pool, seats, masterPort, startedAt, at, how);
+        return new AttemptRecord(number, pool, seats, masterPort, startedAt, at, how, routedBecause);
     }
 }

@@ -40,6 +40,13 @@ public record JobRecord(
         return attempts.isEmpty() || lastAttempt().hasEnded() ? JobState.QUEUED : JobState.RUNNING;
     }
 
+    /** Where it runs or last ran; while it waits, the pool or route that it names. */
+    public String pool() {
+        return attempts.isEmpty() || state() == JobState.QUEUED
+                ? submission.pool()
+                : lastAttempt().pool();
+    }
+
     public AttemptRecord lastAttempt() {
         return attempts.get(attempts.size() - 1);
     }

@@ -5,6 +5,9 @@ import io.muster.api.Micros;
 
 /** Why a worker was leased, or why it goes. */
 public record WorkerCause(Reason reason, String message) {
+    public static final WorkerCause MADE_WAY =
+            new WorkerCause(Reason.MADE_WAY, "a waiting job needs a worker of another kind in its place");
+
     public static WorkerCause idleFor(long micros) {
         return new WorkerCause(Reason.IDLE, "it was empty for " + Durations.format(Micros.toDuration(micros)));
     }
@@ -15,7 +18,10 @@ public record WorkerCause(Reason reason, String message) {
         GANG_TOO_WIDE,
         OVERLOAD,
         JOBS_WAITING,
+        JOINED,
         IDLE,
+        MADE_WAY,
+        LEFT,
         LEASE_REFUSED,
         LEASE_FAILED,
         LOST,

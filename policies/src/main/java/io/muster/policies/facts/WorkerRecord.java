@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param lease the number of the first of the workers that were asked for together
  * @param minimumBilled kept with the price, because both hold as they were when the lease was taken
  * @param contact null until its agent has called in
+ * @param image with {@code queue}, its {@linkplain #kind kind}
+ * @param machine the name under which it joined, if it was not leased
  */
 public record WorkerRecord(
         String id,
@@ -26,7 +28,10 @@ public record WorkerRecord(
         long askedAt,
         long readyAt,
         long releasedAt,
-        long goneAt) {
+        long goneAt,
+        @Nullable String image,
+        @Nullable String queue,
+        @Nullable String machine) {
 
     private static final String ID_PREFIX = "w-";
     private static final Pattern ID = Pattern.compile(ID_PREFIX + "\\d{1,15}");
@@ -49,7 +54,33 @@ public record WorkerRecord(
                 now,
                 Micros.NEVER,
                 Micros.NEVER,
-                Micros.NEVER);
+                Micros.NEVER,
+                null,
+                null,
+                null);
+    }
+
+    public WorkerRecord of(WorkerKind kind, @Nullable String joinedAs) {
+        return new WorkerRecord(
+                id,
+                number,
+                pool,
+                lease,
+                pricePerHour,
+                minimumBilled,
+                cause,
+                contact,
+                askedAt,
+                readyAt,
+                releasedAt,
+                goneAt,
+                kind.image(),
+                kind.queue(),
+                joinedAs);
+    }
+
+    public WorkerKind kind() {
+        return new WorkerKind(image, queue);
     }
 
     public WorkerState state() {
@@ -81,6 +112,20 @@ public record WorkerRecord(
 
     private WorkerRecord changed(WorkerCause why, @Nullable Contact newContact, long ready, long released, long gone) {
         return new WorkerRecord(
-                id, number, pool, lease, pricePerHour, minimumBilled, why, newContact, askedAt, ready, released, gone);
+                id,
+                number,
+                pool,
+                lease,
+                pricePerHour,
+                minimumBilled,
+                why,
+                newContact,
+                askedAt,
+                ready,
+                released,
+                gone,
+                image,
+                queue,
+                machine);
     }
 }

@@ -50,7 +50,7 @@ class LedgerTest {
                 0);
         Seat seat = new Seat(worker.id(), "host", worker.pricePerHour(), Micros.NEVER);
         AttemptRecord attempt =
-                new AttemptRecord(1, "default", List.of(seat), 0, 3 * MINUTE, 23 * MINUTE, Outcome.COMPLETED);
+                new AttemptRecord(1, "default", List.of(seat), 0, 3 * MINUTE, 23 * MINUTE, Outcome.COMPLETED, null);
 
         Bill bill = billOf(Stream.concat(Charge.of(worker).stream(), Charge.of(job, attempt, List.of()).stream())
                 .toList());

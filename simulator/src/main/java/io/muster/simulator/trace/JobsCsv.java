@@ -3,7 +3,6 @@ package io.muster.simulator.trace;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import io.muster.api.Text;
-import io.muster.api.settings.PolicyName;
 import io.muster.policies.facts.JobRecord;
 import io.muster.simulator.Arrival;
 import io.muster.simulator.Observer;
@@ -27,7 +26,7 @@ public final class JobsCsv implements Closeable {
     }
 
     /** Writes one simulation's jobs in the order they came, not the order they ended. */
-    public Observer observer(PolicyName policy) {
+    public Observer observer(String policy) {
         return new Observer() {
             private final Map<Long, List<String>> early = new HashMap<>();
             private long next = 1;
@@ -47,9 +46,9 @@ public final class JobsCsv implements Closeable {
         out.close();
     }
 
-    private static List<String> row(PolicyName policy, Arrival job, JobRecord record) {
+    private static List<String> row(String policy, Arrival job, JobRecord record) {
         return List.of(
-                policy.toString(),
+                policy,
                 Text.cell(job.id()),
                 seconds(job.submit()),
                 seconds(record.startedAt()),

@@ -7,6 +7,7 @@ import io.muster.api.Micros;
 import io.muster.api.report.Measures;
 import io.muster.api.settings.PoolSettings;
 import io.muster.api.settings.Sharing;
+import io.muster.api.settings.Site;
 import io.muster.simulator.PaperModel;
 import io.muster.simulator.Simulation;
 import java.util.List;
@@ -21,8 +22,11 @@ class RecordingTest {
         Recording recording = new Recording(model.jobs(0));
 
         Measures measures = Simulation.run(
-                PoolSettings.of("default", Map.of("maxWorkers", "120", "idleTimeout", "0")),
-                Sharing.PLAIN,
+                Site.of(
+                        List.of(PoolSettings.of("default", Map.of("maxWorkers", "120", "idleTimeout", "0"))),
+                        List.of(),
+                        Sharing.PLAIN),
+                "default",
                 model.jobs(0),
                 model.delays(0),
                 recording);

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.muster.api.Micros;
-import io.muster.api.settings.PolicyName;
 import io.muster.api.settings.PoolSettings;
 import io.muster.api.settings.Sharing;
+import io.muster.api.settings.Site;
 import io.muster.simulator.Arrival;
 import io.muster.simulator.Delays;
 import io.muster.simulator.Simulation;
@@ -181,11 +181,11 @@ class TableTraceTest {
         StringWriter written = new StringWriter();
         try (JobsCsv jobs = new JobsCsv(written)) {
             Simulation.run(
-                    PoolSettings.of("default", Map.of()),
-                    Sharing.PLAIN,
+                    Site.of(List.of(PoolSettings.of("default", Map.of())), List.of(), Sharing.PLAIN),
+                    "default",
                     List.of(new Arrival("=SUM(1,2)", 0, 1, 1)),
                     Delays.fixed(0, 0),
-                    jobs.observer(PolicyName.AFCFS));
+                    jobs.observer("afcfs"));
         }
 
         assertThat(written.toString()).endsWith("afcfs,\"'=SUM(1,2)\",0.000,0.000,0.000001,1\n");

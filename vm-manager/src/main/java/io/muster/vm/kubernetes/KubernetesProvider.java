@@ -17,11 +17,11 @@ import io.fabric8.kubernetes.client.dsl.PodResource;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.muster.api.Text;
+import io.muster.api.agent.WorkerOrder;
 import io.muster.api.settings.KubernetesSettings;
 import io.muster.api.settings.WorkerTemplate;
 import io.muster.vm.Provider;
 import io.muster.vm.ProviderException;
-import io.muster.vm.WorkerOrder;
 import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.time.Instant;
@@ -178,7 +178,7 @@ public final class KubernetesProvider implements Provider {
     /** A dry run finds a template that can never work. A quota or a policy may change, so those are left to the leases. */
     private void checkTemplate(String pool) {
         try {
-            api().resource(pods.podOf(new WorkerOrder("check", pool, "", ""), owners))
+            api().resource(pods.podOf(new WorkerOrder("check", pool, "", "", null), owners))
                     .dryRun()
                     .fieldValidation(FieldValidateable.Validation.STRICT)
                     .create();

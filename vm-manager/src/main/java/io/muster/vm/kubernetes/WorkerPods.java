@@ -25,12 +25,13 @@ import io.fabric8.kubernetes.api.model.VolumeMount;
 import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.muster.api.agent.AgentProtocol;
+import io.muster.api.agent.WorkerOrder;
 import io.muster.api.settings.KubernetesSettings;
 import io.muster.api.settings.WorkerTemplate;
-import io.muster.vm.WorkerOrder;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 
@@ -78,7 +79,9 @@ final class WorkerPods {
         }
         Container worker = spec.getContainers().get(0);
         worker.setName(requireNonNullElse(worker.getName(), "worker"));
-        worker.setImage(requireNonNullElse(template.image(), worker.getImage()));
+        Optional.ofNullable(order.image())
+                .or(() -> Optional.ofNullable(template.image()))
+                .ifPresent(worker::setImage);
         spec.setRestartPolicy("Never");
         spec.setAutomountServiceAccountToken(requireNonNullElse(spec.getAutomountServiceAccountToken(), false));
         spec.setEnableServiceLinks(requireNonNullElse(spec.getEnableServiceLinks(), false));

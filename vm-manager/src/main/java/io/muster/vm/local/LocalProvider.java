@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.Folders;
 import io.muster.api.Text;
+import io.muster.api.agent.AgentProgram;
 import io.muster.api.agent.AgentProtocol;
 import io.muster.api.agent.NewSession;
 import io.muster.api.agent.NotedProcess;
+import io.muster.api.agent.WorkerOrder;
 import io.muster.vm.Provider;
-import io.muster.vm.WorkerOrder;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -168,9 +169,7 @@ public final class LocalProvider implements Provider {
                 .redirectInput(new File("/dev/null"))
                 .redirectErrorStream(true)
                 .redirectOutput(folder.log().toFile());
-        builder.environment().keySet().removeIf(name -> name.startsWith("MUSTER_"));
-        builder.environment().putAll(order.variables(server));
-        builder.environment().put(AgentProtocol.ADDRESS_VARIABLE, address);
+        order.fillIn(builder.environment(), server, address);
         try {
             Files.createDirectories(folder.root());
             Process agent = builder.start();

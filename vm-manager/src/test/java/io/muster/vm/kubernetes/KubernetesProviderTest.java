@@ -11,10 +11,10 @@ import io.fabric8.kubernetes.api.model.StatusBuilder;
 import io.fabric8.kubernetes.api.model.WatchEvent;
 import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.muster.api.agent.WorkerOrder;
 import io.muster.api.settings.KubernetesSettings;
 import io.muster.api.settings.WorkerTemplate;
 import io.muster.vm.Provider;
-import io.muster.vm.WorkerOrder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -56,7 +56,7 @@ class KubernetesProviderTest implements Provider.Listener {
     }
 
     private static WorkerOrder order(String worker) {
-        return new WorkerOrder(worker, "default", "credential", "");
+        return new WorkerOrder(worker, "default", "credential", "", null);
     }
 
     private static Pod pod(String worker) {

@@ -12,8 +12,8 @@ const FAR_OFF = 0.25;
 /** @type {Page} */
 export async function efficiencyPage(context) {
   const { session } = context;
-  /** @type {{measures: Measures, whatIf: WhatIf | null}} */
-  const { measures, whatIf } = await get(`/ui/data/efficiency/${encodeURIComponent(poolOf(context))}`, {
+  /** @type {{measures: Measures, whatIf: WhatIf | null, replayable: boolean}} */
+  const { measures, whatIf, replayable } = await get(`/ui/data/efficiency/${encodeURIComponent(poolOf(context))}`, {
     period: periodOf(context),
   });
   const top = heading("Efficiency", poolChoice(context), periodChoice(context));
@@ -26,7 +26,7 @@ export async function efficiencyPage(context) {
   }
   return {
     title: "Efficiency",
-    everySeconds: whatIf ? 5 : 1,
+    everySeconds: whatIf || !replayable ? 5 : 1,
     content: [
       top,
       h(
@@ -58,7 +58,14 @@ export async function efficiencyPage(context) {
       ),
       ...(whatIf
         ? replays(whatIf, session)
-        : [card("What other settings would have done", empty("Replaying the period's jobs…"))]),
+        : [
+            card(
+              "What other settings would have done",
+              empty(
+                replayable ? "Replaying the period's jobs…" : "Machines that join by themselves cannot be replayed.",
+              ),
+            ),
+          ]),
     ],
     draw: () =>
       whatIf &&

@@ -66,7 +66,7 @@ export async function jobPage(context) {
           span(job.startedAt, job.endedAt),
           job.endedAt ? `Ended ${time(job.endedAt, session)}` : "Not ended",
         ),
-        figure("Tasks", String(spec.tasks), `In pool ${spec.pool}`),
+        figure("Tasks", String(spec.tasks), `In pool ${attempts.at(-1)?.pool ?? spec.pool}`),
         figure("Cost", money(job.busyCost, session), `For ${duration(job.busySeconds)} of workers' time`),
       ),
       h(
@@ -94,10 +94,12 @@ export async function jobPage(context) {
 }
 
 /** @type {(job: Job, session: Session) => HTMLElement} */
-function details({ spec, user, expectedStartAt, dueAt }, session) {
+function details({ spec, user, expectedStartAt, dueAt, attempts }, session) {
   const facts = {
     Name: spec.name,
     Command: h("code", {}, Array.isArray(spec.command) ? spec.command.map(quoted).join(" ") : spec.command),
+    Image: spec.image,
+    Routed: attempts.at(-1)?.routedBecause,
     Queue: spec.queue,
     User: user,
     Labels: Object.entries(spec.labels)

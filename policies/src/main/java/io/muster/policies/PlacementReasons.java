@@ -3,17 +3,30 @@ package io.muster.policies;
 import io.muster.api.Text;
 import io.muster.policies.Outlook.Reason;
 import io.muster.policies.Outlook.Wait;
+import io.muster.policies.facts.Submission;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** Why a job waits under a published policy: it asks the rule that routed the job. */
-record RoutingReasons(Scaling scaling, int narrowestQueued) implements Outlook.Reasons {
+/**
+ * Why a job waits under a published policy: it asks the rule that routed the job.
+ *
+ * @param first an earlier job that needs another kind of worker, and lacks some
+ */
+record PlacementReasons(
+        Scaling scaling, int narrowestQueued, @Nullable Submission first) implements Prospect.Reasons {
     @Override
-    public Wait explain(Outlook pool, String job, Place place, Predicate<String> isBusy) {
+    public Wait explain(Prospect pool, Submission job, Place place, Predicate<String> isBusy) {
+        if (place.workers().isEmpty() && first != null && first.arrival() < job.arrival()) {
+            return new Wait(
+                    Reason.OTHERS_FIRST,
+                    pool.needs(job.spec().tasks()) + "; the pool is making room for job " + first.id()
+                            + ", which came earlier and needs workers of another kind");
+        }
         return place.workers().isEmpty() ? inQueue(pool, place.demand()) : placed(place.workers(), isBusy);
     }
 
-    private Wait inQueue(Outlook pool, Demand demand) {
+    private Wait inQueue(Prospect pool, Demand demand) {
         String needs = pool.needs(demand.width());
         String factor = "the load factor is " + Text.number(pool.load().factor());
         return switch (scaling.verdict(demand, pool.load(), narrowestQueued)) {
@@ -27,7 +40,8 @@ record RoutingReasons(Scaling scaling, int narrowestQueued) implements Outlook.R
             case AWAIT_DRAINING ->
                 new Wait(
                         Reason.WORKERS_BUSY,
-                        needs + "; the rest of the pool is finishing jobs on faulty or outdated workers");
+                        needs
+                                + "; the rest of the pool is finishing jobs on faulty or outdated workers, or on those of another kind");
             case AWAIT_BACKOFF -> pool.backingOff(demand.width());
             case AWAIT_NARROWER_JOBS ->
                 new Wait(
@@ -35,7 +49,7 @@ record RoutingReasons(Scaling scaling, int narrowestQueued) implements Outlook.R
                         needs + "; its lease failed" + pool.heldUp() + ", so narrower jobs lease first");
             case AWAIT_LOWER_LOAD ->
                 new Wait(Reason.POOL_SATURATED, factor + ", and no job is placed while it is above 1,000");
-            case AWAIT_LARGER_POOL -> pool.tooSmallFor(demand.width());
+            case AWAIT_LARGER_POOL -> Outlook.tooSmallFor(demand.width(), pool.pool());
         };
     }
 
@@ -43,7 +57,7 @@ record RoutingReasons(Scaling scaling, int narrowestQueued) implements Outlook.R
         long busy = workers.stream().filter(isBusy).count();
         String blocked = busy == 0
                 ? "they are held for an older job that is past the starvation limit"
-                : Outlook.are(busy, "busy");
+                : Prospect.are(busy, "busy");
         return new Wait(Reason.WORKERS_BUSY, "placed on " + Text.count(workers.size(), "worker") + "; " + blocked);
     }
 }

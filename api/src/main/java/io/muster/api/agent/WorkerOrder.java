@@ -1,16 +1,22 @@
-package io.muster.vm;
+package io.muster.api.agent;
 
-import io.muster.api.agent.AgentProtocol;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A worker to make.
  *
  * @param credential what its agent calls in with
  * @param trusted the certificates by which it knows the dispatcher, in PEM; empty without TLS
+ * @param image replaces that of its pool
  */
-public record WorkerOrder(String id, String pool, String credential, String trusted) {
+public record WorkerOrder(
+        String id,
+        String pool,
+        String credential,
+        String trusted,
+        @Nullable String image) {
     /** What the agent must find in its environment, but for its own address. */
     public Map<String, String> variables(String server) {
         return new TreeMap<>(Map.of(
@@ -18,6 +24,13 @@ public record WorkerOrder(String id, String pool, String credential, String trus
                 AgentProtocol.WORKER_VARIABLE, id,
                 AgentProtocol.CREDENTIAL_VARIABLE, credential,
                 AgentProtocol.TRUSTED_VARIABLE, trusted));
+    }
+
+    /** For an agent that is a process, whose inherited environment must hold none of Muster's other credentials. */
+    public void fillIn(Map<String, String> environment, String server, String address) {
+        environment.keySet().removeIf(name -> name.startsWith("MUSTER_"));
+        environment.putAll(variables(server));
+        environment.put(AgentProtocol.ADDRESS_VARIABLE, address);
     }
 
     @Override

@@ -1,4 +1,4 @@
-package io.muster.vm.local;
+package io.muster.api.agent;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,8 +18,9 @@ public record AgentProgram(List<String> command) {
             "-Xss512k",
             "-XX:+ExitOnOutOfMemoryError");
 
-    /** The agent whose jars lie in this folder, on the JVM that runs the dispatcher. */
-    public static AgentProgram in(Path jars) {
+    /** The agent of this installation, on this JVM. */
+    public static AgentProgram installed() {
+        Path jars = Path.of(System.getProperty("muster.home"), "lib", "agent");
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(SMALL_AND_QUICK);
@@ -27,7 +28,7 @@ public record AgentProgram(List<String> command) {
         return new AgentProgram(List.copyOf(command));
     }
 
-    List<String> with(String... arguments) {
+    public List<String> with(String... arguments) {
         return Stream.concat(command.stream(), Stream.of(arguments)).toList();
     }
 }

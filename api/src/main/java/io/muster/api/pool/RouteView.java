@@ -1,0 +1,10 @@
+package io.muster.api.pool;
+
+import java.util.List;
+
+/**
+ * A route's settings and load.
+ *
+ * @param queuedJobs those that have not been sent to a pool
+ */
+public record RouteView(String name, String rule, List<String> pools, int queuedJobs) {}

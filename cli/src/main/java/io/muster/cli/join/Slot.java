@@ -1,0 +1,86 @@
+package io.muster.cli.join;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.muster.api.Folders;
+import io.muster.api.agent.AgentProgram;
+import io.muster.api.agent.AgentProtocol;
+import io.muster.api.agent.NewSession;
+import io.muster.api.agent.NotedProcess;
+import io.muster.api.agent.WorkerOrder;
+import io.muster.cli.client.Server;
+import java.io.File;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A folder that one {@code muster join} has to itself. The next to take it finds what its last agent left. */
+final class Slot implements AutoCloseable {
+    private final Path root;
+    private final FileChannel lock;
+
+    private Slot(Path root, FileChannel lock) {
+        this.root = root;
+        this.lock = lock;
+    }
+
+    /** The first under this folder that is free. */
+    static Slot takeIn(Path folder) throws IOException {
+        for (int number = 1; ; number++) {
+            Path root = Files.createDirectories(folder.resolve(Integer.toString(number)));
+            FileChannel lock =
+                    FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            if (lock.tryLock() != null) {
+                return new Slot(root.toAbsolutePath(), lock);
+            }
+            lock.close();
+        }
+    }
+
+    @Nullable
+    String lastWorker() {
+        return Server.read(root.resolve("worker")).orElse(null);
+    }
+
+    /** Kills what is left of the last agent and its tasks. */
+    void sweep() throws IOException, InterruptedException {
+        NotedProcess.read(root.resolve("agent.pid")).ifPresent(ProcessHandle::destroyForcibly);
+        if (Stream.of(requireNonNullElse(agentFolder().toFile().listFiles(), new File[0]))
+                .anyMatch(File::isDirectory)) {
+            new ProcessBuilder(AgentProgram.installed()
+                            .with(AgentProtocol.SWEEP, agentFolder().toString()))
+                    .inheritIO()
+                    .start()
+                    .waitFor();
+        }
+        Folders.delete(agentFolder());
+    }
+
+    /** The agent leaves the pool when its standard input is closed, as it is when this process dies. */
+    Process startAgent(WorkerOrder order, String server, String address) throws IOException {
+        Files.writeString(root.resolve("worker"), order.id());
+        ProcessBuilder builder = NewSession.onThisMachine()
+                .command(AgentProgram.installed().with(agentFolder().toString()))
+                .directory(root.toFile())
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .redirectError(ProcessBuilder.Redirect.INHERIT);
+        order.fillIn(builder.environment(), server, address);
+        builder.environment().put(AgentProtocol.JOINED_VARIABLE, "true");
+        Process agent = builder.start();
+        NotedProcess.write(root.resolve("agent.pid"), agent.toHandle());
+        return agent;
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+
+    private Path agentFolder() {
+        return root.resolve("agent");
+    }
+}

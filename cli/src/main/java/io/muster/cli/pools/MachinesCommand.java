@@ -1,0 +1,36 @@
+package io.muster.cli.pools;
+
+import io.muster.api.pool.MachineList;
+import io.muster.cli.client.Route;
+import io.muster.cli.client.ServerFlags;
+import io.muster.cli.show.Format;
+import io.muster.cli.show.Table;
+import io.muster.cli.show.Units;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(description = "List the machines that have joined, with their records.")
+public final class MachinesCommand implements Runnable {
+    @Mixin
+    Format format = new Format();
+
+    @Mixin
+    ServerFlags server = new ServerFlags();
+
+    @Override
+    public void run() {
+        format.print(server.client().get(Route.of("machines"), MachineList.class), machines -> {
+            Table table = new Table("NAME", "POOL", "WORKERS", "FIRST JOINED", "AVAILABLE", "FAILURES", "RESTS UNTIL");
+            machines.items()
+                    .forEach(machine -> table.add(
+                            machine.name(),
+                            machine.pool(),
+                            machine.workers().isEmpty() ? null : String.join(",", machine.workers()),
+                            Units.time(machine.firstJoinedAt()),
+                            Math.round(100 * machine.availability()) + "%",
+                            machine.failures(),
+                            Units.time(machine.restsUntil())));
+            table.print();
+        });
+    }
+}

@@ -1,0 +1,67 @@
+package io.muster.dispatcher.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.muster.api.InvalidInputException;
+import io.muster.api.Refusal;
+import io.muster.api.agent.Joining;
+import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.Settings;
+import io.muster.dispatcher.agents.WorkerCredentials;
+import io.muster.dispatcher.loop.Inbox;
+import io.muster.policies.Welcome;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.MediaType;
+import java.util.regex.Pattern;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
+
+/** Lets a machine become a worker. */
+@Path(MusterApi.ROOT + "/pools/{name}/join")
+@Tag(name = "Pools")
+@Produces(MediaType.APPLICATION_JSON)
+public class JoinResource {
+    /** The one route that the role machine may call. */
+    static final Pattern PATH = Pattern.compile(MusterApi.ROOT + "/pools/[^/]+/join");
+
+    private final Settings settings;
+    private final Inbox inbox;
+    private final WorkerCredentials credentials;
+
+    JoinResource(Settings settings, Inbox inbox, WorkerCredentials credentials) {
+        this.settings = settings;
+        this.inbox = inbox;
+        this.credentials = credentials;
+    }
+
+    @POST
+    @Operation(operationId = "joinPool", summary = "Offer a machine to an external pool, as 'muster join' does")
+    public Joining.Invitation join(
+            @RestPath String name,
+            @Parameter(description = "The name under which its record is kept") @RestQuery @Nullable String machine,
+            @Parameter(description = "The worker that it was before, if that may not have been reported gone")
+                    @RestQuery
+                    @Nullable
+                    String previous,
+            @Context RoutingContext context) {
+        Gate.callerOf(context).requireToJoin(name);
+        PoolSettings pool = settings.site().pool(name);
+        if (!pool.isExternal()) {
+            throw new InvalidInputException(
+                    Refusal.UNSUPPORTED,
+                    "only a pool with provider external can be joined, but pool " + name + " has " + pool.provider());
+        }
+        Joining joining = new Joining(requireNonNullElse(machine, ""), previous);
+        Welcome welcome = inbox.ask(batch -> batch.join(name, joining)).join().value();
+        String worker = welcome.worker();
+        return new Joining.Invitation(worker, worker == null ? null : credentials.of(worker), welcome.message());
+    }
+}

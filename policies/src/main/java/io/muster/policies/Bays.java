@@ -1,0 +1,79 @@
+package io.muster.policies;
+
+import io.muster.api.settings.PoolSettings;
+import io.muster.policies.facts.WorkerKind;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A pool's workers of all kinds, which share its maximum. */
+final class Bays {
+    private final PoolSettings pool;
+    private final Function<WorkerKind, Bay> maker;
+    private final Map<WorkerKind, Bay> byKind = new LinkedHashMap<>();
+
+    Bays(PoolSettings pool, Chronicle chronicle, Consumer<Worker> onReady) {
+        this.pool = pool;
+        this.maker = kind -> new Bay(pool, kind, chronicle, onReady);
+    }
+
+    Collection<Bay> all() {
+        return byKind.values();
+    }
+
+    Bay of(WorkerKind kind) {
+        return byKind.computeIfAbsent(kind, maker);
+    }
+
+    @Nullable
+    Bay find(WorkerKind kind) {
+        return byKind.get(kind);
+    }
+
+    /** Jobs may name images without end. The plain kind stays, so that its back-off keeps growing between jobs. */
+    void dropUnused() {
+        byKind.values().removeIf(bay -> bay.isUnused() && !bay.kind().equals(WorkerKind.PLAIN));
+    }
+
+    /** The ready and the leasing workers. */
+    int size() {
+        return sum(Bay::size);
+    }
+
+    int draining() {
+        return sum(bay -> bay.fleet().draining());
+    }
+
+    /** How many more may be leased. */
+    int room() {
+        return pool.isExternal() ? 0 : Math.max(0, pool.maxWorkers() - size() - draining());
+    }
+
+    /** The most workers that it could have at present, draining ones too. */
+    int most() {
+        return pool.isExternal() ? size() + draining() : pool.maxWorkers();
+    }
+
+    Load load() {
+        return new Load(
+                sum(bay -> bay.fleet().size()),
+                sum(bay -> bay.leases().leasing()),
+                sum(bay -> bay.fleet().empty()),
+                sum(bay -> (int) bay.fleet().tasks()),
+                room(),
+                sum(bay -> bay.isBackingOff() || bay.isUnused() ? 0 : 1) == 0
+                        && sum(bay -> bay.isBackingOff() ? 1 : 0) > 0);
+    }
+
+    private int sum(ToIntFunction<Bay> count) {
+        int sum = 0;
+        for (Bay bay : byKind.values()) {
+            sum += count.applyAsInt(bay);
+        }
+        return sum;
+    }
+}

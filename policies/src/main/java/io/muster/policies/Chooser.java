@@ -1,0 +1,32 @@
+package io.muster.policies;
+
+import io.muster.api.settings.RouteSettings;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** A route's rule, for one decision. It is asked about each waiting job in turn. */
+interface Chooser {
+    /** The pool that the job goes to if that can start it, and else waits for. The words are worked out only if needed. */
+    record Choice(Outlet outlet, Supplier<String> because) {}
+
+    static Chooser of(RouteSettings route, List<Outlet> outlets, Chronicle chronicle) {
+        return switch (route.rule()) {
+            case FIRST_FREE -> Chooser::firstFree;
+            case STALL -> new StallingBuffer(route.buffer(), chronicle.now());
+            case EARLIEST -> new EarliestFinish(outlets, chronicle);
+        };
+    }
+
+    /** {@code open} has the pools that could run the job, in order of preference, and is not empty. */
+    Choice choose(Job job, List<Outlet> open);
+
+    private static Choice firstFree(Job job, List<Outlet> open) {
+        for (Outlet outlet : open) {
+            if (outlet.canStart(job)) {
+                return new Choice(outlet, () -> "it is the first pool that had room");
+            }
+        }
+        open.forEach(Outlet::claim);
+        return new Choice(open.get(0), () -> "no pool had room, so it waits here until one has");
+    }
+}

@@ -1,0 +1,12 @@
+package io.muster.policies;
+
+/** What a job's {@code pool} names: a pool or a route. */
+interface Door {
+    /** Takes a job that waits for nothing but workers. */
+    void add(Job job);
+
+    /** Does nothing if the job does not wait here. */
+    void remove(Job job);
+
+    void started(Job job);
+}

@@ -1,0 +1,89 @@
+package io.muster.policies;
+
+import io.muster.policies.experience.Pace;
+import io.muster.policies.facts.WorkerKind;
+import org.jspecify.annotations.Nullable;
+
+/** One pool of a route, during one decision: what it has free, less what the jobs before have taken or wait for. */
+final class Outlet {
+    private final Pool pool;
+    private final Pace pace;
+    private final @Nullable Job parked;
+    private long taken;
+    private boolean claimed;
+
+    /** {@code parked} waits in some pool of the route, and is about to be routed again. */
+    Outlet(Pool pool, Pace pace, @Nullable Job parked) {
+        this.pool = pool;
+        this.pace = pace;
+        this.parked = parked;
+        this.taken = pool.tasks() - (parked != null && pool.waiting().contains(parked) ? parked.width() : 0);
+    }
+
+    /** The most workers that a pool could give this job at present. */
+    static int capacity(Pool pool, Job job) {
+        if (!pool.isInService() || pool.settings().cannotHonour(job.spec()).isPresent()) {
+            return 0;
+        }
+        return cannotLease(pool, job)
+                ? pool.bays().of(kindIn(pool, job)).size()
+                : pool.bays().most();
+    }
+
+    static boolean cannotLease(Pool pool, Job job) {
+        Bay bay = pool.bays().find(kindIn(pool, job));
+        return bay != null && bay.isBackingOff();
+    }
+
+    Pool pool() {
+        return pool;
+    }
+
+    String name() {
+        return pool.settings().name();
+    }
+
+    @Nullable
+    Job parked() {
+        return parked;
+    }
+
+    Pace pace() {
+        return pace;
+    }
+
+    int capacity(Job job) {
+        return capacity(pool, job);
+    }
+
+    boolean couldRun(Job job) {
+        return job.width() <= capacity(job);
+    }
+
+    /** Leasing its workers counts as starting it. */
+    boolean canStart(Job job) {
+        return !claimed && taken + job.width() <= capacity(job);
+    }
+
+    /** The tasks that wait in the pool beyond what it can hold. */
+    long backlog(Job job) {
+        return Math.max(0, taken - capacity(job));
+    }
+
+    boolean isSpent() {
+        return claimed || !pool.isInService() || taken >= pool.bays().most();
+    }
+
+    void take(Job job) {
+        taken += job.width();
+    }
+
+    /** A job waits for this pool, so no later one may take what comes free in it. */
+    void claim() {
+        claimed = true;
+    }
+
+    private static WorkerKind kindIn(Pool pool, Job job) {
+        return WorkerKind.neededBy(job.submission(), pool.settings());
+    }
+}

@@ -1,0 +1,178 @@
+package io.muster.policies;
+
+import io.muster.api.Micros;
+import io.muster.api.Text;
+import io.muster.api.settings.RouteSettings;
+import io.muster.policies.facts.Routing;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds the jobs that name a route, and sends each to a pool only when that can start it, so that the choice is made as
+ * late as possible. The first job that must wait is parked in the pool that it waits for, where it gets its turn among
+ * that pool's own jobs and may preempt. It is routed again at each decision.
+ */
+final class Route implements Door {
+    private final RouteSettings settings;
+    private final List<Pool> pools;
+    private final Chronicle chronicle;
+
+    /** The parked job is in it too. */
+    private final Lineup lineup;
+
+    private final Set<Job> unsent = new HashSet<>();
+
+    /** They have their part of a pool, and wait for its workers. */
+    private final Set<Job> sent = new LinkedHashSet<>();
+
+    private @Nullable Job parked;
+    private boolean lostItsFirst;
+
+    Route(RouteSettings settings, List<Pool> pools, Chronicle chronicle) {
+        this.settings = settings;
+        this.pools = pools;
+        this.chronicle = chronicle;
+        // No look ahead sees a job that is kept here, so any deadline goes first.
+        this.lineup = new Lineup(settings.pools(), job -> job.dueAt() != Micros.NEVER, chronicle);
+    }
+
+    @Override
+    public void add(Job job) {
+        unsent.add(job);
+        lineup.add(job);
+        noteHeld(job);
+    }
+
+    @Override
+    public void remove(Job job) {
+        takeBack(job);
+        forget(job);
+    }
+
+    @Override
+    public void started(Job job) {
+        lostItsFirst |= job.equals(parked);
+        poolOf(job).ifPresent(pool -> pool.started(job));
+        forget(job);
+    }
+
+    /** Whether its parked job has started since it decided, so that the next must be parked. */
+    boolean hasLostItsFirst() {
+        return lostItsFirst && !unsent.isEmpty();
+    }
+
+    void decide() {
+        lostItsFirst = false;
+        for (Job job : List.copyOf(sent)) {
+            if (isStranded(job)) {
+                remove(job);
+                add(job);
+            }
+        }
+        if (!unsent.isEmpty()) {
+            Job before = parked;
+            parked = sendInTurn();
+            if (before != null && !before.equals(parked) && unsent.contains(before)) {
+                takeBack(before);
+                noteHeld(before);
+            }
+        }
+    }
+
+    /** Says which job it has parked. */
+    private @Nullable Job sendInTurn() {
+        List<Outlet> outlets = Lists.map(
+                pools,
+                pool -> new Outlet(
+                        pool,
+                        chronicle
+                                .experience()
+                                .pace(settings.name(), pool.settings().name()),
+                        parked));
+        Chooser rule = Chooser.of(settings, outlets, chronicle);
+        Lineup.Turns turns = lineup.turns(Integer.MAX_VALUE);
+        Job firstToWait = null;
+        while (firstToWait == null || !outlets.stream().allMatch(Outlet::isSpent)) {
+            boolean anyPool = firstToWait == null;
+            Job job = turns.next(each ->
+                    outlets.stream().anyMatch(outlet -> outlet.couldRun(each) && (anyPool || !outlet.isSpent())));
+            if (job == null) {
+                break;
+            }
+            Chooser.Choice choice = rule.choose(
+                    job, outlets.stream().filter(outlet -> outlet.couldRun(job)).toList());
+            if (choice.outlet().canStart(job)) {
+                choice.outlet().take(job);
+                turns.charge(job);
+                forget(job);
+                sent.add(job);
+                send(job, choice);
+            } else if (firstToWait == null) {
+                firstToWait = job;
+                if (!job.pool().equals(choice.outlet().name())) {
+                    send(job, choice);
+                }
+            }
+        }
+        return firstToWait;
+    }
+
+    private void send(Job job, Chooser.Choice choice) {
+        Outlet outlet = choice.outlet();
+        if (!job.pool().equals(outlet.name())) {
+            takeBack(job);
+            chronicle.note(job, Place.onArrival(job.width()));
+            outlet.pool().add(job);
+        }
+        job.route(new Routing(
+                outlet.name(),
+                "route " + settings.name() + " (" + settings.rule() + ") chose pool " + outlet.name() + ": "
+                        + choice.because().get()));
+        chronicle.noteRouting(job);
+    }
+
+    /** Its pool has been drained, has lost machines, or cannot lease what it promised. */
+    private boolean isStranded(Job job) {
+        Pool pool = poolOf(job).orElseThrow();
+        boolean cannotGrow = pool.settings().isExternal() || Outlet.cannotLease(pool, job);
+        return Outlet.capacity(pool, job)
+                < job.width() + (cannotGrow ? pool.gangs().tasks() : 0);
+    }
+
+    private void takeBack(Job job) {
+        poolOf(job).ifPresent(pool -> {
+            pool.remove(job);
+            job.route(null);
+            chronicle.noteRouting(job);
+        });
+    }
+
+    private void forget(Job job) {
+        sent.remove(job);
+        parked = job.equals(parked) ? null : parked;
+        if (unsent.remove(job)) {
+            lineup.remove(job);
+        }
+    }
+
+    private void noteHeld(Job job) {
+        chronicle.note(
+                job,
+                Place.held(
+                        job.width(),
+                        Outlook.Reason.ROUTING,
+                        "needs " + Text.count(job.width(), "worker") + " in one of "
+                                + String.join(", ", settings.pools()) + "; route " + settings.name() + " ("
+                                + settings.rule() + ") has jobs ahead of it, or no pool that could run it now"));
+    }
+
+    private Optional<Pool> poolOf(Job job) {
+        return pools.stream()
+                .filter(pool -> pool.settings().name().equals(job.pool()))
+                .findFirst();
+    }
+}

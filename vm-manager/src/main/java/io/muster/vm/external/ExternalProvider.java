@@ -1,0 +1,39 @@
+package io.muster.vm.external;
+
+import io.muster.api.agent.WorkerOrder;
+import io.muster.vm.Provider;
+import java.time.InstantSource;
+import java.util.Set;
+
+/**
+ * Stands for machines that join by themselves. Nothing can be made or removed from here: a worker is gone as soon as it is
+ * released, and its agent learns so at its next call.
+ */
+public record ExternalProvider(Provider.Listener listener, InstantSource clock) implements Provider {
+    @Override
+    public void adopt(Set<String> workers) {}
+
+    @Override
+    public void lease(WorkerOrder order) {}
+
+    @Override
+    public void release(String worker) {
+        listener.gone(worker, "it was released", clock.instant());
+    }
+
+    @Override
+    public void giveUp(String worker, String cause) {
+        listener.lost(worker, cause);
+    }
+
+    @Override
+    public void forget(String worker) {}
+
+    @Override
+    public boolean stopsWithTheService() {
+        return false;
+    }
+
+    @Override
+    public void close() {}
+}
