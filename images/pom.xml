@@ -64,6 +64,7 @@
                       <path>
                         <from>${project.basedir}/../distribution/target/muster</from>
                         <into>/opt/muster</into>
+                        <excludes>lib/cli.jsa*</excludes>
                       </path>
                     </paths>
                     <permissions>

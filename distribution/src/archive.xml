@@ -8,6 +8,9 @@
     <fileSet>
       <directory>target/muster</directory>
       <outputDirectory/>
+      <excludes>
+        <exclude>lib/cli.jsa*</exclude>
+      </excludes>
     </fileSet>
   </fileSets>
 </assembly>

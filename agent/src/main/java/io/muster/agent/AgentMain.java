@@ -24,6 +24,7 @@ public final class AgentMain {
         if (args.length != 1) {
             quit("usage: muster-agent FOLDER");
         }
+        launchDirectly();
         // An agent that cannot do its work must be seen as a lost worker, not as a failed task.
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> quit(failure.toString()));
         String worker = required(AgentProtocol.WORKER_VARIABLE);
@@ -53,6 +54,13 @@ public final class AgentMain {
         }
         System.err.println(agent.run());
         System.exit(0);
+    }
+
+    /** By default each start goes through a helper program, which doubles its cost. Java 25 deprecates the way around it. */
+    private static void launchDirectly() {
+        if (System.getProperty("os.name").equals("Linux") && Runtime.version().feature() < 25) {
+            System.setProperty("jdk.lang.Process.launchMechanism", "VFORK");
+        }
     }
 
     private static void exitWhenInputEnds() {

@@ -69,8 +69,9 @@ final class Task implements Conduct.Run {
         return stopOrder.isDone();
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // It reports its own end.
     void start() {
-        new Thread(this::run, "task").start();
+        Threads.start(this::run);
     }
 
     @Override
@@ -92,8 +93,7 @@ final class Task implements Conduct.Run {
                     folder.output(),
                     assignment.outputLimit(),
                     assignment.secrets().values().values())) {
-                Thread shipper = new Thread(new OutputShipper(spool, output, () -> abandoned), "output-shipper");
-                shipper.start();
+                CompletableFuture<?> shipper = Threads.start(new OutputShipper(spool, output, () -> abandoned));
                 TaskResult ended = execute(folder, spool);
                 processesGone.complete(true);
                 // It may have filled a disk that the dispatcher needs before it can take any result.

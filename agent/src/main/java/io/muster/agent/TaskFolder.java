@@ -25,7 +25,10 @@ record TaskFolder(Path root) {
         try (DirectoryStream<Path> tasks = Files.newDirectoryStream(agentFolder.toRealPath(), PREFIX + "*")) {
             for (Path root : tasks) {
                 TaskFolder folder = new TaskFolder(root);
-                folder.family(NotedProcess.read(folder.leader()).orElse(null)).end(() -> Duration.ZERO);
+                folder.family(
+                                ProcessTable.ofThisMachine(),
+                                NotedProcess.read(folder.leader()).orElse(null))
+                        .end(() -> Duration.ZERO);
             }
         }
     }
@@ -42,8 +45,8 @@ record TaskFolder(Path root) {
         return root.resolve("output");
     }
 
-    ProcessFamily family(@Nullable ProcessHandle leader) {
-        return new ProcessFamily(ProcessTable.ofThisMachine(), leader, TaskEnvironment.SCRATCH + "=" + scratch());
+    ProcessFamily family(ProcessTable table, @Nullable ProcessHandle leader) {
+        return new ProcessFamily(table, leader, TaskEnvironment.SCRATCH + "=" + scratch());
     }
 
     Path leader() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.muster.agent.mpi.MpiTask;
 import io.muster.agent.output.OutputSpool;
 import io.muster.agent.process.ProcessFamily;
+import io.muster.agent.process.ProcessTable;
 import io.muster.api.agent.Assignment;
 import io.muster.api.agent.NotedProcess;
 import java.io.File;
@@ -15,6 +16,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /** A task's command, running in a session of its own, with both its output streams copied to a spool. */
@@ -24,15 +28,14 @@ final class TaskProcess {
 
     private final Process command;
     private final Process relay;
-    private final Thread copier;
+    private final CompletableFuture<Boolean> copier;
     private final ProcessFamily family;
 
-    private TaskProcess(Process command, Process relay, OutputSpool spool, TaskFolder folder) {
+    private TaskProcess(Process command, Process relay, OutputSpool spool, ProcessFamily family) {
         this.command = command;
         this.relay = relay;
-        this.family = folder.family(command.toHandle());
-        this.copier = new Thread(() -> spool.fillFrom(relay.getInputStream()), "output-copier");
-        copier.start();
+        this.family = family;
+        this.copier = Threads.start(() -> spool.fillFrom(relay.getInputStream()));
     }
 
     static TaskProcess start(Assignment task, Workplace workplace, TaskFolder folder, OutputSpool spool)
@@ -69,6 +72,7 @@ final class TaskProcess {
                 .redirectErrorStream(true);
         builder.environment().clear();
         builder.environment().putAll(environment);
+        ProcessTable newer = ProcessTable.fromNowOn();
         List<Process> pipeline;
         try {
             // The JDK closes a pipe when its process exits, which would kill children that write during their grace
@@ -83,31 +87,34 @@ final class TaskProcess {
             throw e;
         }
         NotedProcess.write(folder.leader(), pipeline.get(0).toHandle());
-        return new TaskProcess(pipeline.get(0), pipeline.get(1), spool, folder);
+        return new TaskProcess(
+                pipeline.get(0),
+                pipeline.get(1),
+                spool,
+                folder.family(newer, pipeline.get(0).toHandle()));
     }
 
     /** The exit code, which is 128 + n for signal n. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The code comes after all that it does.
     CompletableFuture<Integer> exit() {
         CompletableFuture<Integer> code = new CompletableFuture<>();
         // Process.onExit starts a thread for each of its stages on a small machine.
-        new Thread(
-                        () -> {
-                            try {
-                                code.complete(command.waitFor());
-                            } catch (InterruptedException e) {
-                                code.completeExceptionally(e);
-                            }
-                        },
-                        "exit-waiter")
-                .start();
+        Threads.start(() -> {
+            try {
+                code.complete(command.waitFor());
+            } catch (InterruptedException e) {
+                code.completeExceptionally(e);
+            }
+        });
         return code;
     }
 
     /** Ends the command and all that it started, and takes the last of their output. */
     void end(Supplier<Duration> grace) throws InterruptedException {
         family.end(grace);
-        copier.join(LAST_OUTPUT.toMillis());
-        if (copier.isAlive()) {
+        try {
+            copier.get(LAST_OUTPUT.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException | ExecutionException stillCopying) {
             // A process that escaped still holds the pipe.
             relay.toHandle().destroyForcibly();
             copier.join();

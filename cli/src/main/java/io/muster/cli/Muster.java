@@ -42,7 +42,7 @@ import picocli.CommandLine.Option;
         versionProvider = Muster.Version.class,
         footer = "%nStart with 'muster demo'. 'muster COMMAND --help' says more about each.")
 public final class Muster implements Runnable {
-    private static final Map<String, Supplier<Object>> COMMANDS = commands();
+    static final Map<String, Supplier<Object>> COMMANDS = commands();
 
     @Option(
             names = {"-h", "--help"},
@@ -58,23 +58,30 @@ public final class Muster implements Runnable {
     boolean version;
 
     public static void main(String[] args) {
-        CommandLine line = new CommandLine(new Muster());
         // Reading a command's options takes time, so only the one that was asked for is read.
         boolean known = args.length > 0 && COMMANDS.containsKey(args[0]);
-        (known ? Set.of(args[0]) : COMMANDS.keySet())
-                .forEach(name -> line.addSubcommand(
-                        name, requireNonNull(COMMANDS.get(name)).get()));
+        CommandLine line = commandLine(known ? Set.of(args[0]) : COMMANDS.keySet());
+        try {
+            System.exit(line.execute(args));
+        } catch (OutOfMemoryError e) {
+            System.exit(failed(new CommandFailure("out of memory; allow more with MUSTER_JAVA_OPTS, such as -Xmx8g")));
+        }
+    }
+
+    static CommandLine commandLine(Set<String> commands) {
+        // It looks these up by reflection, and no option has their types.
+        System.setProperty("picocli.converters.excludes", "java[.](sql|time)[.].*");
+        System.setProperty("picocli.disable.closures", "true");
+        CommandLine line = new CommandLine(new Muster());
+        commands.forEach(name ->
+                line.addSubcommand(name, requireNonNull(COMMANDS.get(name)).get()));
         line.setExpandAtFiles(false)
                 .setUsageHelpWidth(100)
                 .setUsageHelpLongOptionsMaxWidth(32)
                 .setParameterExceptionHandler(Muster::misused)
                 .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure));
         Optional.ofNullable(line.getSubcommands().get("run")).ifPresent(run -> run.setStopAtPositional(true));
-        try {
-            System.exit(line.execute(args));
-        } catch (OutOfMemoryError e) {
-            System.exit(failed(new CommandFailure("out of memory; allow more with MUSTER_JAVA_OPTS, such as -Xmx8g")));
-        }
+        return line;
     }
 
     @Override

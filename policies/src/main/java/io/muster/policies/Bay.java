@@ -3,6 +3,8 @@ package io.muster.policies;
 import io.muster.api.Micros;
 import io.muster.api.settings.PoolSettings;
 import io.muster.policies.facts.WorkerKind;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** A pool's workers of one kind. Each kind backs off by itself, so that an image that cannot be pulled hinders no other. */
@@ -11,7 +13,7 @@ final class Bay {
     private final Chronicle chronicle;
     private final Fleet fleet;
     private final Leases leases;
-    private int waitingJobs;
+    private final NavigableMap<Integer, Long> waitingTasksByWidth = new TreeMap<>();
 
     Bay(PoolSettings pool, WorkerKind kind, Chronicle chronicle, Consumer<Worker> onReady) {
         this.kind = kind;
@@ -47,12 +49,21 @@ final class Bay {
                 fleet.size(), leases.leasing(), fleet.empty(), fleet.tasks(), backingOff ? 0 : room, backingOff);
     }
 
-    void addWaitingJobs(int more) {
-        waitingJobs += more;
+    /** {@code jobs} is 1 or -1. */
+    void addWaiting(int jobs, int width) {
+        waitingTasksByWidth.merge(
+                width, (long) jobs * width, (before, more) -> before + more == 0 ? null : before + more);
+    }
+
+    /** Of the jobs that are at most this wide. */
+    long waitingTasks(int widest) {
+        return waitingTasksByWidth.headMap(widest, true).values().stream()
+                .mapToLong(tasks -> tasks)
+                .sum();
     }
 
     boolean isUnused() {
-        return size() + fleet.draining() + waitingJobs == 0 && !isBackingOff();
+        return size() + fleet.draining() == 0 && waitingTasksByWidth.isEmpty() && !isBackingOff();
     }
 
     long wakeAt() {

@@ -58,6 +58,11 @@ final class Bays {
         return pool.isExternal() ? size() + draining() : pool.maxWorkers();
     }
 
+    /** The most that one kind could have at present. */
+    int most(@Nullable Bay kind) {
+        return kind != null && kind.isBackingOff() ? kind.size() : most();
+    }
+
     Load load() {
         return new Load(
                 sum(bay -> bay.fleet().size()),

@@ -6,13 +6,21 @@ import java.util.function.Supplier;
 
 /** A route's rule, for one decision. It is asked about each waiting job in turn. */
 interface Chooser {
-    /** The pool that the job goes to if that can start it, and else waits for. The words are worked out only if needed. */
-    record Choice(Outlet outlet, Supplier<String> because) {}
+    /**
+     * The pool that the job goes to if that can start it, and else waits for.
+     *
+     * @param holdsForAllLikeIt whether later jobs of its shape must wait too, and need not be asked about
+     */
+    record Choice(Outlet outlet, Supplier<String> because, boolean holdsForAllLikeIt) {
+        Choice(Outlet outlet, Supplier<String> because) {
+            this(outlet, because, false);
+        }
+    }
 
-    static Chooser of(RouteSettings route, List<Outlet> outlets, Chronicle chronicle) {
+    static Chooser of(RouteSettings route, List<Outlet> outlets, long waitingTasks, Chronicle chronicle) {
         return switch (route.rule()) {
             case FIRST_FREE -> Chooser::firstFree;
-            case STALL -> new StallingBuffer(route.buffer(), chronicle.now());
+            case STALL -> new StallingBuffer(route.buffer(), waitingTasks, chronicle.now());
             case EARLIEST -> new EarliestFinish(outlets, chronicle);
         };
     }

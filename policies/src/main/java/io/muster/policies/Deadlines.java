@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.muster.api.Durations;
 import io.muster.api.Micros;
+import io.muster.api.Text;
 import io.muster.policies.experience.Guess;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -140,10 +141,16 @@ final class Deadlines {
         return misses;
     }
 
-    private static String lateness(Job job, Map<Job, Long> ends) {
+    private String lateness(Job job, Map<Job, Long> ends) {
+        if (job.width() > pool.bays().most()) {
+            return "pool " + pool.settings().name() + " has "
+                    + Text.count(pool.bays().most(), "worker") + " until more machines join";
+        }
         long late = requireNonNull(ends.get(job)) - job.dueAt();
         return "it is expected to end " + Durations.format(Duration.ofSeconds(late / Micros.SECOND + 1)) + " after "
-                + Micros.toInstant(job.dueAt()).truncatedTo(ChronoUnit.SECONDS);
+                + Micros.toInstant(job.dueAt()).truncatedTo(ChronoUnit.SECONDS) + ", with a run time of "
+                + Durations.format(Micros.toDuration(chronicle.guess(job).runTime() / 1000 * 1000))
+                + " as corrected for its queue and name";
     }
 
     /** The pool as it would fill. */

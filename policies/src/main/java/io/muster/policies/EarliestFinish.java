@@ -80,14 +80,17 @@ final class EarliestFinish implements Chooser {
                     now + chronicle.experience().turnaround(outlet.name()).lease(),
                     outlet.capacity(first) - warm - pool.gangs().tasks());
             long tasksBehind = pool.tasks() - pool.gangs().tasks();
-            for (Job job : pool.waiting().stream().limit(DEPTH).toList()) {
+            for (Job job : pool.waiting().stream()
+                    .limit(DEPTH)
+                    .filter(outlet::couldRun)
+                    .toList()) {
                 tasksBehind -= job.width();
                 if (!job.equals(outlet.parked())) {
                     horizon.run(job.width(), 0, guess(job).runTime());
                 }
             }
             double bulk = (double) tasksBehind * chronicle.experience().typicalRunTime() / outlet.capacity(first);
-            notBefore = tasksBehind == 0 ? 0 : horizon.timeOf(1) + Math.round(Math.min(1e18, bulk));
+            notBefore = tasksBehind <= 0 ? 0 : horizon.timeOf(1) + Math.round(Math.min(1e18, bulk));
         }
 
         long endOf(Job job) {

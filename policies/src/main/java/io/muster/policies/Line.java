@@ -84,6 +84,10 @@ final class Line {
             return heads.peek();
         }
 
+        void passAllLike(Job job) {
+            heads.removeIf(head -> Shape.of(head).equals(Shape.of(job)));
+        }
+
         /** Moves past the job, if it is the next of its shape. */
         void pass(Job job) {
             Job next = heads.remove(job)

@@ -139,6 +139,10 @@ final class Lineup {
             pass(job);
         }
 
+        void passAllLike(Job job) {
+            cursorOf(job).passAllLike(job);
+        }
+
         /** The job gets its workers, which counts against its queue for the rest of the walk. */
         void charge(Job job) {
             Contender contender = contenders.get(job.queue());
@@ -148,7 +152,11 @@ final class Lineup {
         }
 
         private void pass(Job job) {
-            (isLate.test(job) ? lateJobs : contenderOf(job).cursor).pass(job);
+            cursorOf(job).pass(job);
+        }
+
+        private Line.Cursor cursorOf(Job job) {
+            return isLate.test(job) ? lateJobs : contenderOf(job).cursor;
         }
 
         private @Nullable Job choose(List<Job> heads, @Nullable Job firstLate) {

@@ -17,7 +17,8 @@ final class Outlet {
         this.pool = pool;
         this.pace = pace;
         this.parked = parked;
-        this.taken = pool.tasks() - (parked != null && pool.waiting().contains(parked) ? parked.width() : 0);
+        this.taken = pool.tasks()
+                - (parked != null && pool.waiting().contains(parked) && couldRun(parked) ? parked.width() : 0);
     }
 
     /** The most workers that a pool could give this job at present. */
@@ -25,14 +26,7 @@ final class Outlet {
         if (!pool.isInService() || pool.settings().cannotHonour(job.spec()).isPresent()) {
             return 0;
         }
-        return cannotLease(pool, job)
-                ? pool.bays().of(kindIn(pool, job)).size()
-                : pool.bays().most();
-    }
-
-    static boolean cannotLease(Pool pool, Job job) {
-        Bay bay = pool.bays().find(kindIn(pool, job));
-        return bay != null && bay.isBackingOff();
+        return pool.bays().most(pool.bays().find(WorkerKind.neededBy(job.submission(), pool.settings())));
     }
 
     Pool pool() {
@@ -81,9 +75,5 @@ final class Outlet {
     /** A job waits for this pool, so no later one may take what comes free in it. */
     void claim() {
         claimed = true;
-    }
-
-    private static WorkerKind kindIn(Pool pool, Job job) {
-        return WorkerKind.neededBy(job.submission(), pool.settings());
     }
 }

@@ -68,7 +68,7 @@ final class Plan {
         if (lineup.tasks() == 0) {
             return;
         }
-        pool.gangs().preemptible().forEach(job -> stopping += job.isStopping() ? job.width() : 0);
+
         Lineup.Turns turns = lineup.turns(capacity);
         Job ahead = firmHolder();
         if (ahead != null) {
@@ -135,6 +135,15 @@ final class Plan {
     }
 
     private boolean makeRoomFor(Job urgent) {
+        if (pool.gangs().preemptible().isEmpty()) {
+            return false;
+        }
+        if (preempting.isEmpty()) {
+            stopping = pool.gangs().running().stream()
+                    .filter(Job::isStopping)
+                    .mapToInt(Job::width)
+                    .sum();
+        }
         for (Job victim : Victims.choose(
                 urgent, urgent.width() - free - stopping, pool.gangs().preemptible(), chronicle)) {
             pool.gangs().preempt(victim, urgent);

@@ -37,9 +37,9 @@ record PlanReasons(
         int width = place.demand().width();
         Load load = pool.load();
         String needs = "needs " + Text.count(width, "worker") + "; ";
-        String full = busy + " of the pool's " + most + " " + (busy == 1 ? "is" : "are") + " busy";
+        String full = Math.min(busy, most) + " of the pool's " + most + " " + (busy == 1 ? "is" : "are") + " busy";
         if (preempting.contains(job)) {
-            return new Wait(Reason.PREEMPTING, needs + "preemptible gangs are being stopped to free them");
+            return new Wait(Reason.PREEMPTING, needs + "gangs are being stopped that will free them");
         }
         if (booked.contains(job) && load.leasing() == 0) {
             return new Wait(

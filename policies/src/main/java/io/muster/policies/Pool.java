@@ -31,7 +31,7 @@ final class Pool implements Levers, Door {
     private final Gangs gangs;
     private final Policy policy;
     private final Set<Job> waiting = new LinkedHashSet<>();
-    private long waitingTasks;
+
     private boolean closed;
     private boolean drained;
 
@@ -73,8 +73,8 @@ final class Pool implements Levers, Door {
     public void add(Job job) {
         job.need(WorkerKind.neededBy(job.submission(), settings));
         waiting.add(job);
-        waitingTasks += job.width();
-        bays.of(job.kind()).addWaitingJobs(1);
+
+        bays.of(job.kind()).addWaiting(1, job.width());
         policy.add(job);
     }
 
@@ -89,8 +89,8 @@ final class Pool implements Levers, Door {
     @Override
     public void started(Job job) {
         if (waiting.remove(job)) {
-            waitingTasks -= job.width();
-            bays.of(job.kind()).addWaitingJobs(-1);
+
+            bays.of(job.kind()).addWaiting(-1, job.width());
         }
     }
 
@@ -99,9 +99,12 @@ final class Pool implements Levers, Door {
         return waiting;
     }
 
-    /** Of the jobs that run or wait here. */
+    /** Of the jobs that run here, or wait and are not too wide to. */
     long tasks() {
-        return waitingTasks + gangs.tasks();
+        return gangs.tasks()
+                + bays.all().stream()
+                        .mapToLong(bay -> bay.waitingTasks(bays.most(bay)))
+                        .sum();
     }
 
     boolean isInService() {

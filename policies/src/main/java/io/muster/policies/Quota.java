@@ -87,8 +87,7 @@ final class Quota {
 
     private void preemptFor(Job urgent) {
         List<Job> own = running.stream()
-                .filter(job -> job.spec().preemptible()
-                        && job.submission().pool().equals(urgent.submission().pool()))
+                .filter(job -> job.spec().preemptible() && order.compare(urgent, job) < 0)
                 .toList();
         long stopping =
                 own.stream().filter(Job::isStopping).mapToLong(Job::width).sum();

@@ -60,9 +60,9 @@ final class Route implements Door {
         forget(job);
     }
 
-    /** Whether its parked job has started since it decided, so that the next must be parked. */
-    boolean hasLostItsFirst() {
-        return lostItsFirst && !unsent.isEmpty();
+    /** Whether the pools have since started its parked job, or left no room for one that it sent. */
+    boolean mustDecideAgain() {
+        return (lostItsFirst && !unsent.isEmpty()) || sent.stream().anyMatch(this::isStranded);
     }
 
     void decide() {
@@ -93,7 +93,7 @@ final class Route implements Door {
                                 .experience()
                                 .pace(settings.name(), pool.settings().name()),
                         parked));
-        Chooser rule = Chooser.of(settings, outlets, chronicle);
+        Chooser rule = Chooser.of(settings, outlets, lineup.tasks(), chronicle);
         Lineup.Turns turns = lineup.turns(Integer.MAX_VALUE);
         Job firstToWait = null;
         while (firstToWait == null || !outlets.stream().allMatch(Outlet::isSpent)) {
@@ -105,6 +105,9 @@ final class Route implements Door {
             }
             Chooser.Choice choice = rule.choose(
                     job, outlets.stream().filter(outlet -> outlet.couldRun(job)).toList());
+            if (choice.holdsForAllLikeIt()) {
+                turns.passAllLike(job);
+            }
             if (choice.outlet().canStart(job)) {
                 choice.outlet().take(job);
                 turns.charge(job);
@@ -135,12 +138,10 @@ final class Route implements Door {
         chronicle.noteRouting(job);
     }
 
-    /** Its pool has been drained, has lost machines, or cannot lease what it promised. */
+    /** Its pool has been drained, has lost machines, cannot lease what it promised, or has given that to other jobs. */
     private boolean isStranded(Job job) {
         Pool pool = poolOf(job).orElseThrow();
-        boolean cannotGrow = pool.settings().isExternal() || Outlet.cannotLease(pool, job);
-        return Outlet.capacity(pool, job)
-                < job.width() + (cannotGrow ? pool.gangs().tasks() : 0);
+        return Outlet.capacity(pool, job) < job.width() + pool.gangs().tasks();
     }
 
     private void takeBack(Job job) {

@@ -248,7 +248,7 @@ public final class Scheduler {
             wakeAt = Math.min(wakeAt, pool.decide());
         }
         for (Route route : routes.values()) {
-            wakeAt = route.hasLostItsFirst() ? chronicle.now() : wakeAt;
+            wakeAt = route.mustDecideAgain() ? chronicle.now() : wakeAt;
         }
         return new Decisions(chronicle.drain(), wakeAt);
     }

@@ -10,13 +10,17 @@ import org.jspecify.annotations.Nullable;
  * behind them go to the next. Each further pool has a buffer of its own against all those before it.
  */
 final class StallingBuffer implements Chooser {
+    private static final String FIRST_IN_BUFFER = "it was first in the buffer for this pool";
+
     private final @Nullable Integer fixed;
+    private final long waitingTasks;
     private final long now;
 
     /** Of the jobs that are waiting so far. */
     private long stalled;
 
-    StallingBuffer(@Nullable Integer fixed, long now) {
+    StallingBuffer(@Nullable Integer fixed, long waitingTasks, long now) {
+        this.waitingTasks = waitingTasks;
         this.fixed = fixed;
         this.now = now;
     }
@@ -33,6 +37,9 @@ final class StallingBuffer implements Chooser {
         for (int index = 1; index < open.size(); index++) {
             Outlet next = open.get(index);
             buffer += fixed == null ? measured(job, open.subList(0, index), next) : fixed;
+            if (preferred.backlog(job) + waitingTasks <= buffer) {
+                return new Choice(preferred, () -> FIRST_IN_BUFFER, true);
+            }
             if (place <= buffer) {
                 break;
             }
@@ -46,7 +53,7 @@ final class StallingBuffer implements Chooser {
             next.claim();
         }
         stalled += job.width();
-        return new Choice(preferred, () -> "it was first in the buffer for this pool");
+        return new Choice(preferred, () -> FIRST_IN_BUFFER);
     }
 
     /** K = r(1 - q). It is 0 until both sides have finished a task, so that the slow one gets to be measured. */

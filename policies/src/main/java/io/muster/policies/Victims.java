@@ -13,9 +13,7 @@ final class Victims {
     /** As few of these preemptible gangs as free this many workers, of the lowest priorities; none if all would not do. */
     static List<Job> choose(Job urgent, int needed, Collection<Job> preemptible, Chronicle chronicle) {
         List<Job> candidates = new ArrayList<>();
-        preemptible.stream()
-                .filter(job -> mayStop(job, urgent, chronicle.ageing()))
-                .forEach(candidates::add);
+        preemptible.stream().filter(job -> mayStop(job, urgent, chronicle)).forEach(candidates::add);
         if (needed <= 0 || candidates.stream().mapToLong(Job::width).sum() < needed) {
             return List.of();
         }
@@ -37,9 +35,15 @@ final class Victims {
     }
 
     /** A gang that would come back ahead of the urgent job, by its deadline or its age, would be stopped for nothing. */
-    private static boolean mayStop(Job job, Job urgent, long ageing) {
-        double agedPriority = (double) (job.startedAt() - job.standing()) / ageing;
-        return !job.isStopping() && !job.isOnLastAttempt() && !job.isLate() && agedPriority < urgent.priority();
+    private static boolean mayStop(Job job, Job urgent, Chronicle chronicle) {
+        double agedPriority = (double) (job.startedAt() - job.standing()) / chronicle.ageing();
+        long slack = job.dueAt() - chronicle.now();
+        boolean wouldBeLate = job.isLate()
+                || (slack >= 0
+                        && slack
+                                < chronicle.guess(urgent).runTime()
+                                        + chronicle.guess(job).runTime());
+        return !job.isStopping() && !job.isOnLastAttempt() && !wouldBeLate && agedPriority < urgent.priority();
     }
 
     /** The narrowest that is enough, or else the widest; among equals the one that has the least work to lose. */

@@ -214,7 +214,8 @@ class BackfillTest {
                 .submit(due(job("promised", 1, 50), 160));
 
         assertThat(pool.objectionTo(due(job("new", 1, 20), 110)))
-                .hasValue("job new cannot meet its deadline: it is expected to end 11s after 1970-01-01T00:01:50Z");
+                .hasValue(
+                        "job new cannot meet its deadline: it is expected to end 11s after 1970-01-01T00:01:50Z, with a run time of 20s as corrected for its queue and name");
         assertThat(pool.objectionTo(due(job("new", 1, 20), 130)).orElseThrow())
                 .startsWith("job new would make job promised miss its deadline");
         assertThat(pool.objectionTo(due(job("new", 1, 10), 130))).isEmpty();

@@ -161,6 +161,31 @@ class RoutesTest {
                 .expectIn("a", "j2");
     }
 
+    @Test
+    void aJobWhoseWorkersWentToAnotherIsRoutedAgain() {
+        given(
+                        pool(BACKFILL).named("a").with("maxWorkers", 1),
+                        pool(BACKFILL).named("b").fixedAt(1))
+                .route(RouteRule.FIRST_FREE, null)
+                .submit(singles(1, 1))
+                .submit(job("urgent", 1).pool("a").priority(1))
+                .allUp()
+                .expectIn("a", "urgent")
+                .expectIn("b", "j1");
+    }
+
+    @Test
+    void aJobThatIsTooWideForAPoolDoesNotCloseItToTheRoute() {
+        given(
+                        pool(BACKFILL).named("lab").with("provider", "external"),
+                        pool(AFCFS).named("cloud"))
+                .route(RouteRule.FIRST_FREE, null)
+                .join("lab", "desk")
+                .submit(job("wide", 4).pool("lab"))
+                .submit(singles(1, 1))
+                .expectIn("lab", "j1");
+    }
+
     private static Scenario measured(RouteRule rule) {
         return given(
                         pool(BACKFILL).named("fast").fixedAt(1).with("minWorkers", 1),

@@ -4,11 +4,14 @@ import static io.muster.api.settings.PolicyName.BACKFILL;
 import static io.muster.policies.Scenario.given;
 import static io.muster.policies.Scenario.job;
 import static io.muster.policies.Scenario.pool;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.muster.api.job.Deadline;
 import io.muster.api.job.JobSpec;
 import io.muster.api.settings.PolicyName;
 import io.muster.policies.Outlook.Reason;
 import io.muster.policies.facts.Outcome;
+import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -83,7 +86,7 @@ class SharingTest {
                         job("fixed", 4))
                 .submit(job("urgent", 4).priority(1))
                 .expectStopping("three", "one")
-                .expectWait("urgent", Reason.PREEMPTING, "preemptible gangs are being stopped")
+                .expectWait("urgent", Reason.PREEMPTING, "gangs are being stopped")
                 .stop("one")
                 .restart()
                 .expectStopping("three")
@@ -119,6 +122,28 @@ class SharingTest {
                 .submit(job("urgent", 2).priority(1))
                 .expectStopping()
                 .expectWorkers(2, 2);
+    }
+
+    @Test
+    void aGangThatIsStoppingAnywaySparesAnother() {
+        given(pool(BACKFILL).fixedAt(2))
+                .submit(job("meek", 1).preemptible(true), job("cancelled", 1))
+                .cancel("cancelled")
+                .submit(job("urgent", 1).priority(1))
+                .expectStopping("cancelled");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"150, 9, false", "43200, 1, false", "43200, 9, true"})
+    void aGangIsNotStoppedIfItsDeadlineWouldBringItBackFirst(long deadline, int quota, boolean stopped) {
+        Scenario pool = given(pool(BACKFILL).fixedAt(1))
+                .sharing("queues: {default: {maxWorkers: " + quota + "}}")
+                .submit(job("meek", 1, 100).preemptible(true).deadline(Deadline.after(Duration.ofSeconds(deadline))))
+                .after(60)
+                .restart()
+                .submit(job("urgent", 1, 10).priority(5));
+
+        assertThat(pool.jobs.get("meek").lastAttempt().outcome() != null).isEqualTo(stopped);
     }
 
     @Test

@@ -60,12 +60,13 @@ public record Candidate(
         return site.poolsBehind(target).get(0);
     }
 
-    /** The widest job that it can run. */
+    /** The widest job of the default queue that it can run. */
     public int widest() {
-        return site.poolsBehind(target).stream()
+        int largest = site.poolsBehind(target).stream()
                 .mapToInt(PoolSettings::maxWorkers)
                 .max()
                 .orElseThrow();
+        return Math.min(largest, site.sharing().queue(Names.DEFAULT).maxWorkers());
     }
 
     /**

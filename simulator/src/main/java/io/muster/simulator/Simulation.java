@@ -88,6 +88,10 @@ public final class Simulation {
             expect(first);
         }
         runUntilQuiet();
+        unfinished.values().stream().findFirst().ifPresent(job -> {
+            throw new InvalidInputException("job " + Text.quote(job.id())
+                    + " could never start: its queue or the pools do not allow its width or its fields");
+        });
         stage.at(stage.now(), providers::close);
         runUntilQuiet();
         byPool.forEach((pool, books) -> observer.poolMeasured(pool, books.measures()));

@@ -7,8 +7,10 @@ import io.muster.api.Micros;
 import io.muster.api.report.Measures;
 import io.muster.api.report.PolicyResult;
 import io.muster.api.settings.SettingsReader;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class SiteSimulationTest {
@@ -50,6 +52,25 @@ class SiteSimulationTest {
 
         assertThat(results.get(1).measures().makespanSeconds())
                 .isLessThan(0.85 * results.get(0).measures().makespanSeconds());
+    }
+
+    @Test
+    void earliestDoesNotWriteAPoolOffForOneLongJob() {
+        SiteChoices site = SiteChoices.of(
+                SettingsReader.readSite(
+                        "{pools: {a: {maxWorkers: 1}, b: {maxWorkers: 8}}, routes: {r: {pools: [a, b]}}}"
+                                .getBytes(UTF_8)),
+                null);
+        List<Arrival> jobs = new ArrayList<>(List.of(
+                new Arrival("short", 0, 10 * Micros.SECOND, 1), new Arrival("long", 0, 5000 * Micros.SECOND, 1)));
+        IntStream.range(0, 200)
+                .forEach(number ->
+                        jobs.add(new Arrival("more", (6000 + 2 * number) * Micros.SECOND, 10 * Micros.SECOND, 1)));
+
+        Measures measures =
+                site.candidates(List.of("earliest"), List.of()).get(0).simulate(Workload.of(jobs), 0, Observer.NONE);
+
+        assertThat(measures.meanWaitSeconds()).isLessThan(100);
     }
 
     private static PolicyResult run(int lossesPerHour, int jobs) {

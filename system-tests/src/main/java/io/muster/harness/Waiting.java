@@ -26,7 +26,7 @@ public final class Waiting {
         return latest.get(0);
     }
 
-    static void until(Supplier<String> what, Duration patience, BooleanSupplier condition) {
+    public static void until(Supplier<String> what, Duration patience, BooleanSupplier condition) {
         long deadline = System.nanoTime() + patience.toNanos();
         while (!condition.getAsBoolean()) {
             if (System.nanoTime() > deadline) {

@@ -232,20 +232,24 @@ class ClusterIT {
     }
 
     @Test
-@Order(8)
-void aJobsOwnImageIsKeptWarmAndGivesWayToAnother() {
- String job = "{pool: mixed, tasks: 2, command: 'echo $MUSTER_WORKER $(ls -d /opt/java 2>/dev/null | wc -l)', image: %s/%s}";
+    @Order(8)
+    void aJobsOwnImageIsKeptWarmAndGivesWayToAnother() {
+        String job =
+                "{pool: mixed, tasks: 2, command: 'echo $MUSTER_WORKER $(ls -d /opt/java 2>/dev/null | wc -l)', image: %s/%s}";
 
- List<String> withJava = succeed(job.formatted(Cluster.IMAGE_PREFIX, "jre:lab"));
+        List<String> withJava = succeed(job.formatted(Cluster.IMAGE_PREFIX, "jre:lab"));
 
- assertThat(withJava).hasSize(2).allMatch(line -> line.endsWith(" 1"));
- assertThat(succeed(job.formatted(Cluster.IMAGE_PREFIX, "jre:lab"))).hasSameElementsAs(withJava);
- assertThat(succeed(job.formatted(Cluster.IMAGE_PREFIX, "worker:lab"))).allMatch(line -> line.endsWith(" 0"));
- assertThat(api.post("jobs", job.formatted("elsewhere", "jre:lab")).expect(400).body()).contains("does not allow");
- api.post("pools/mixed/drain", "").expect(200);
-}
+        assertThat(withJava).hasSize(2).allMatch(line -> line.endsWith(" 1"));
+        assertThat(succeed(job.formatted(Cluster.IMAGE_PREFIX, "jre:lab"))).hasSameElementsAs(withJava);
+        assertThat(succeed(job.formatted(Cluster.IMAGE_PREFIX, "worker:lab"))).allMatch(line -> line.endsWith(" 0"));
+        assertThat(api.post("jobs", job.formatted("elsewhere", "jre:lab"))
+                        .expect(400)
+                        .body())
+                .contains("does not allow");
+        api.post("pools/mixed/drain", "").expect(200);
+    }
 
-@Test
+    @Test
     @Order(9)
     void anUpgradeDisturbsNoGangAndReplacesOutdatedWorkers() {
         String token = api.token();

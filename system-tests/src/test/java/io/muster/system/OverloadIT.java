@@ -100,7 +100,7 @@ class OverloadIT {
         Api.Answer full = Waiting.until(() -> api.post("jobs", large), answer -> answer.status() == 429);
 
         assertThat(answers).extracting(Api.Answer::status).containsOnly(201, 429);
-        assertThat(full.body()).contains("a quarter of the service's heap");
+        assertThat(full.body()).contains("their part of the service's heap");
         assertThat(api.get("jobs?limit=1000").expect(200).body().length()).isLessThan(4 << 20);
         try (Kafka kafka = new Kafka(service.bootstrap())) {
             kafka.send(large.replace("{", "{\"id\": \"patient\", "));

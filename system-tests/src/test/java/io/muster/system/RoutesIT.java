@@ -1,25 +1,27 @@
 package io.muster.system;
 
-import io.muster.api.job.JobState;
-import java.io.IOException;
-import io.muster.harness.Waiting;
-import java.util.List;
-import io.muster.harness.Api;
-import io.muster.api.settings.AccessSettings;
-import java.time.ZoneId;
-import java.time.LocalDate;
-import io.muster.api.job.AttemptView;
-import io.muster.harness.Execution;
-import org.junit.jupiter.api.Test;
-import io.muster.api.pool.WorkerState;
-import java.util.stream.Stream;
-import java.nio.file.Files;
-import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.muster.api.job.AttemptView;
+import io.muster.api.job.JobState;
+import io.muster.api.pool.WorkerState;
+import io.muster.api.settings.AccessSettings;
+import io.muster.harness.Api;
+import io.muster.harness.Execution;
+import io.muster.harness.Waiting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class RoutesIT extends SharedService {
     private static final String JOIN_TOKEN = "muster_for_the_lab";
-    private static final String UNTIL_RELEASED = "command: 'echo $$; until [ -e ~/go-$MUSTER_JOB_ID ]; do sleep 0.05; done'";
+    private static final String UNTIL_RELEASED =
+            "command: 'echo $$; until [ -e ~/go-$MUSTER_JOB_ID ]; do sleep 0.05; done'";
 
     @Override
     String settings() {
@@ -38,17 +40,21 @@ class RoutesIT extends SharedService {
     void aRouteBurstsToTheCloudWhileMachinesJoinAreKilledAndComeBack() throws IOException {
         try (Execution desk = join("--pool=lab", "--name=desk")) {
             String first = awaitReadyWorker("");
-            Stream.of("running", "buffered", "overflow").forEach(id -> api.submit("{id: " + id + ", pool: burst, " + UNTIL_RELEASED + "}"));
+            Stream.of("running", "buffered", "overflow")
+                    .forEach(id -> api.submit("{id: " + id + ", pool: burst, " + UNTIL_RELEASED + "}"));
             List<ProcessHandle> task = Processes.namedIn(api.awaitLines("running", 1));
             api.awaitLines("overflow", 1);
             assertThat(api.job("buffered").message()).contains("route burst (stall) chose pool lab");
-            assertThat(muster.run("status", "overflow").out()).contains("pool lab was busy, and it did not fit in the buffer of 1 task");
+            assertThat(muster.run("status", "overflow").out())
+                    .contains("pool lab was busy, and it did not fit in the buffer of 1 task");
 
             desk.signal("KILL").finish();
 
             Waiting.until(() -> api.job("running").attempts(), attempts -> attempts.size() == 2);
             Processes.assertGone(task);
-            assertThat(api.job("running").attempts()).extracting(AttemptView::pool, AttemptView::reason).containsExactly(tuple("lab", "WORKER_LOST"), tuple("cloud", null));
+            assertThat(api.job("running").attempts())
+                    .extracting(AttemptView::pool, AttemptView::reason)
+                    .containsExactly(tuple("lab", "WORKER_LOST"), tuple("cloud", null));
             comeBackAndLoseTheAgent(first);
         }
         for (String id : List.of("running", "overflow")) {
@@ -56,7 +62,10 @@ class RoutesIT extends SharedService {
             assertThat(api.awaitEnd(id).state()).isEqualTo(JobState.SUCCEEDED);
         }
         assertThat(api.report("by=pool&compare=false").groups())
-                .extracting(group -> group.key().get("pool"), group -> group.measures().jobs(), group -> group.measures().cost().signum())
+                .extracting(
+                        group -> group.key().get("pool"),
+                        group -> group.measures().jobs(),
+                        group -> group.measures().cost().signum())
                 .containsExactlyInAnyOrder(tuple("cloud", 2L, 1), tuple("lab", 1L, 0));
         assertThat(muster.run("machines").out()).containsPattern("desk +lab .*% +1 ");
     }
@@ -71,7 +80,9 @@ class RoutesIT extends SharedService {
             awaitReadyWorker(second);
             Processes.assertGone(task);
             Files.createFile(muster.home().resolve("go-buffered"));
-            assertThat(api.awaitEnd("buffered").attempts()).extracting(AttemptView::reason).containsExactly("WORKER_LOST", "COMPLETED");
+            assertThat(api.awaitEnd("buffered").attempts())
+                    .extracting(AttemptView::reason)
+                    .containsExactly("WORKER_LOST", "COMPLETED");
             desk.signal("TERM").finish();
             Waiting.until(() -> api.workers("lab"), List::isEmpty);
         }
@@ -81,16 +92,24 @@ class RoutesIT extends SharedService {
     void aJoinTokenIsGoodForJoiningItsPoolsAlone() {
         Api machine = api.as(JOIN_TOKEN);
 
-        assertThat(Stream.of(machine.get("jobs"), machine.get("machines"), machine.post("jobs", "command: x"), machine.post("pools/lab/drain", "")))
-                .extracting(Api.Answer::status).containsOnly(403);
+        assertThat(Stream.of(
+                        machine.get("jobs"),
+                        machine.get("machines"),
+                        machine.post("jobs", "command: x"),
+                        machine.post("pools/lab/drain", "")))
+                .extracting(Api.Answer::status)
+                .containsOnly(403);
         assertThat(join("--pool=private").finish().err()).contains("this needs the role machine for pool 'private'");
-        assertThat(api.post("pools/cloud/join?machine=desk", "").expect(400).body()).contains("only a pool with provider external");
-        assertThat(api.post("pools/lab/join?machine=a%20b", "").expect(400).body()).contains("machine 'a b' must match");
+        assertThat(api.post("pools/cloud/join?machine=desk", "").expect(400).body())
+                .contains("only a pool with provider external");
+        assertThat(api.post("pools/lab/join?machine=a%20b", "").expect(400).body())
+                .contains("machine 'a b' must match");
     }
 
     @Test
     void outsideItsHoursAMachineStaysAway() {
-        String later = LocalDate.now(ZoneId.systemDefault()).plusDays(3).getDayOfWeek().toString();
+        String later =
+                LocalDate.now(ZoneId.systemDefault()).plusDays(3).getDayOfWeek().toString();
         try (Execution desk = join("--pool=lab", "--name=sleeper", "--hours=" + later)) {
             Waiting.until(desk::err, text -> text.contains("waiting for its hours"));
 
@@ -99,10 +118,19 @@ class RoutesIT extends SharedService {
     }
 
     private Execution join(String... flags) {
-        return muster.with("MUSTER_TOKEN", JOIN_TOKEN).start(Stream.concat(Stream.of("join", "--server=" + api.url()), Stream.of(flags)).toArray(String[]::new));
+        return muster.with("MUSTER_TOKEN", JOIN_TOKEN)
+                .start(Stream.concat(Stream.of("join", "--server=" + api.url()), Stream.of(flags))
+                        .toArray(String[]::new));
     }
 
     private String awaitReadyWorker(String otherThan) {
-        return Waiting.until(() -> api.workers("lab").stream().filter(worker -> worker.state() == WorkerState.READY && !worker.id().equals(otherThan)).toList(), ready -> !ready.isEmpty()).get(0).id();
+        return Waiting.until(
+                        () -> api.workers("lab").stream()
+                                .filter(worker -> worker.state() == WorkerState.READY
+                                        && !worker.id().equals(otherThan))
+                                .toList(),
+                        ready -> !ready.isEmpty())
+                .get(0)
+                .id();
     }
 }

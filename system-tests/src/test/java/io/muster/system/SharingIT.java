@@ -60,6 +60,8 @@ class SharingIT extends SharedService {
         Report report = api.report("pool=default");
         assertThat(report.measures().missedDeadlines()).isEqualTo(1);
         assertThat(report.measures().waste()).isPositive();
+        assertThat(muster.run("report", "--pool=default").out())
+                .contains("1 deadline missed", "CPE of LJFS against BACKFILL");
         assertThat(report.comparison()).extracting(PolicyResult::policy).containsExactly("backfill", "afcfs", "ljfs");
     }
 

@@ -10,15 +10,22 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The process table of Linux. */
-final class ProcFileSystem implements ProcessTable {
+/**
+ * The process table of Linux.
+ *
+ * @param since if it is given, processes from before then may be left out
+ */
+record ProcFileSystem(@Nullable PidCounter since) implements ProcessTable {
     @Override
     public List<Row> rows() {
         List<Row> rows = new ArrayList<>();
         byte[] buffer = new byte[256];
-        for (String name : requireNonNull(new File("/proc").list())) {
-            if (Character.isDigit(name.charAt(0))) {
+        String[] names = requireNonNull(new File("/proc").list());
+        long lastOld = since != null && since.hasOnlyRisen() ? since.lastPid() : 0;
+        for (String name : names) {
+            if (Character.isDigit(name.charAt(0)) && Long.parseLong(name) > lastOld) {
                 // After "pid (name) " come the state, the parent, the group and the session.
                 String stat = firstBytes("/proc/" + name + "/stat", buffer);
                 String[] fields = stat.substring(stat.lastIndexOf(')') + 1).split(" ", 6);

@@ -14,7 +14,13 @@ public interface ProcessTable {
     record Row(long pid, long parent, long leader) {}
 
     static ProcessTable ofThisMachine() {
-        return Files.exists(Path.of("/proc/self/stat")) ? new ProcFileSystem() : new PsCommand();
+        return Files.exists(Path.of("/proc/self/stat")) ? new ProcFileSystem(null) : new PsCommand();
+    }
+
+    /** It may leave out the processes that exist already, which saves reading about each whenever a task ends. */
+    static ProcessTable fromNowOn() {
+        PidCounter now = PidCounter.read();
+        return now == null ? ofThisMachine() : new ProcFileSystem(now);
     }
 
     List<Row> rows();

@@ -25,6 +25,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +46,9 @@ public final class TextFiles {
     public interface Reading<T> {
         T from(InputStream bytes) throws IOException;
     }
+
+    private static final Pattern BIG_ENDIAN = Pattern.compile("feff.*|(00(?!00)..){2}");
+    private static final Pattern LITTLE_ENDIAN = Pattern.compile("fffe.*|((?!00)..00){2}");
 
     private TextFiles() {}
 
@@ -88,7 +92,7 @@ public final class TextFiles {
         Charset charset = unicodeOf(bytes);
         ByteBuffer undecoded = ByteBuffer.wrap(bytes);
         CharsetDecoder checker = charset.newDecoder();
-        CharBuffer scratch = CharBuffer.allocate(1 << 10);
+        CharBuffer scratch = CharBuffer.allocate(Math.min(bytes.length + 2, 1 << 10));
         CoderResult result = CoderResult.OVERFLOW;
         while (result.isOverflow()) {
             result = checker.decode(undecoded, scratch.clear(), true);
@@ -146,10 +150,10 @@ public final class TextFiles {
     /** UTF-16 shows in its byte order mark, or in the zero halves of its first two letters. */
     private static Charset unicodeOf(byte[] bytes) {
         String start = HexFormat.of().formatHex(bytes, 0, Math.min(4, bytes.length));
-        if (start.matches("feff.*|(00(?!00)..){2}")) {
+        if (BIG_ENDIAN.matcher(start).matches()) {
             return StandardCharsets.UTF_16BE;
         }
-        return start.matches("fffe.*|((?!00)..00){2}") ? StandardCharsets.UTF_16LE : UTF_8;
+        return LITTLE_ENDIAN.matcher(start).matches() ? StandardCharsets.UTF_16LE : UTF_8;
     }
 
     private static InvalidInputException unreadable(@Nullable IOException failure) {

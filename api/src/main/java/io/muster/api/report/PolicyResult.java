@@ -1,5 +1,7 @@
 package io.muster.api.report;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.math.BigDecimal;
@@ -30,6 +32,11 @@ public record PolicyResult(
         double leaseDelaySeconds,
         BigDecimal pricePerHour,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Measures> pools) {
+    /** JSON leaves an empty {@code pools} out. */
+    public PolicyResult {
+        pools = requireNonNullElse(pools, Map.of());
+    }
+
     /** Half the width of each figure's confidence interval over the runs. */
     public record Confidence(
             double meanWaitSeconds,

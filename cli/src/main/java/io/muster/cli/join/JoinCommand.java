@@ -9,6 +9,7 @@ import io.muster.api.Text;
 import io.muster.api.agent.AgentStatus;
 import io.muster.api.agent.Joining;
 import io.muster.api.agent.WorkerOrder;
+import io.muster.cli.CommandFailure;
 import io.muster.cli.client.Client;
 import io.muster.cli.client.Route;
 import io.muster.cli.client.Server;
@@ -37,6 +38,7 @@ import picocli.CommandLine.Option;
             "MUSTER_TOKEN is a token with the role machine. Tasks run as you. Run it twice for two workers."
         })
 public final class JoinCommand implements Callable<Integer> {
+    private static final String LEAVING = "leaving pool ";
     private static final Duration BETWEEN_TRIES = Duration.ofSeconds(2);
     private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
     private static final Duration TO_LEAVE = Duration.ofSeconds(20);
@@ -122,6 +124,14 @@ public final class JoinCommand implements Callable<Integer> {
             if (!hours.allow(now())) {
                 leave(started);
             }
+            try {
+                slot.noteServer(server.find().url());
+            } catch (CommandFailure whileTheServiceIsAway) {
+                // The agent keeps trying the address that it has.
+            }
+        }
+        if (started.exitValue() != 0 && !isLeaving()) {
+            say("its agent exited with code " + started.exitValue() + ", which counts as a failure of this machine");
         }
         slot.sweep();
     }
@@ -138,11 +148,15 @@ public final class JoinCommand implements Callable<Integer> {
     }
 
     private void leave(Process running) throws InterruptedException {
-        say("leaving pool " + pool);
+        say(LEAVING + pool);
         running.destroy();
         if (!running.waitFor(TO_LEAVE.toMillis(), TimeUnit.MILLISECONDS)) {
             running.destroyForcibly();
         }
+    }
+
+    private synchronized boolean isLeaving() {
+        return said.startsWith(LEAVING);
     }
 
     private synchronized void say(String news) {

@@ -15,6 +15,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -73,6 +74,14 @@ final class Slot implements AutoCloseable {
         Process agent = builder.start();
         NotedProcess.write(root.resolve("agent.pid"), agent.toHandle());
         return agent;
+    }
+
+    /** A service on this machine may come back on another port. */
+    void noteServer(String url) throws IOException {
+        Path file = Files.createDirectories(agentFolder()).resolve(AgentProtocol.SERVER_FILE);
+        if (!Server.read(file).equals(Optional.of(url))) {
+            Files.writeString(file, url);
+        }
     }
 
     @Override

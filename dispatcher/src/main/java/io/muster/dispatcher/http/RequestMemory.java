@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /**
- * Keeps the submissions being read within a quarter of the heap. A body takes its share as it arrives, so a slow
+ * Keeps the submissions being read within a quarter of the heap, and 128 MiB. A body takes its share as it arrives, so a slow
  * client holds only what it has sent, and then waits its turn for the far larger share of being parsed.
  */
 final class RequestMemory {
@@ -24,11 +24,14 @@ final class RequestMemory {
     private static final int PIECE_BYTES = 8 << 10;
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
+    private static final long LARGEST_HEAP = 512 << 20;
+
     private final Semaphore pieces;
     private final Semaphore values;
     private final int mostValues;
 
-    RequestMemory(long heap) {
+    RequestMemory(long wholeHeap) {
+        long heap = Math.min(wholeHeap, LARGEST_HEAP);
         pieces = new Semaphore((int) (Math.max(heap / 12, JobFile.MAX_BYTES + 2 * PIECE_BYTES) / PIECE_BYTES));
         values = new Semaphore((int) (heap / 6 / VALUE_BYTES));
         // The rest keeps small requests moving past a large one.
@@ -76,6 +79,6 @@ final class RequestMemory {
     private static InvalidInputException full() {
         return new InvalidInputException(
                 Refusal.FULL,
-                "the requests being read are at their limit of a quarter of the service's heap; try again");
+                "the requests being read are at the limit of their part of the service's heap; try again");
     }
 }

@@ -1,7 +1,8 @@
 package io.muster.dispatcher.journal;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.muster.api.Json;
 import io.muster.api.Micros;
@@ -85,7 +86,7 @@ final class EntryFormat {
     static Optional<Entry> read(String key, byte @Nullable [] value) {
         String kind = key.split("/", -1)[0];
         try {
-            return value == null ? deletion(kind, key) : Optional.of(entry(kind, key, JSON.readTree(value)));
+            return value == null ? deletion(kind, key) : Optional.of(entry(kind, key, value));
         } catch (IOException
                 | DateTimeException
                 | ArithmeticException
@@ -114,16 +115,23 @@ final class EntryFormat {
         };
     }
 
-    private static Entry entry(String kind, String key, JsonNode envelope) throws IOException {
-        int version = envelope.path("version").asInt();
-        if (version > VERSION) {
-            throw new FatalException("the stored record " + Text.quote(key) + " has format version " + version
-                    + ", but this release reads up to " + VERSION + "; run the newer release that wrote it");
+    /** The version is written first, so that the rest can be read straight into its class. */
+    private static Entry entry(String kind, String key, byte[] value) throws IOException {
+        try (JsonParser envelope = JSON.createParser(value)) {
+            envelope.nextToken();
+            int version = "version".equals(envelope.nextFieldName()) ? envelope.nextIntValue(0) : 0;
+            if (version > VERSION) {
+                throw new FatalException("the stored record " + Text.quote(key) + " has format version " + version
+                        + ", but this release reads up to " + VERSION + "; run the newer release that wrote it");
+            }
+            if (version < 1
+                    || !KINDS.containsKey(kind)
+                    || !"data".equals(envelope.nextFieldName())
+                    || envelope.nextToken() != JsonToken.START_OBJECT) {
+                throw new IOException("it is of no known kind");
+            }
+            return JSON.readValue(envelope, KINDS.get(kind));
         }
-        if (version < 1 || !KINDS.containsKey(kind) || !envelope.path("data").isObject()) {
-            throw new IOException("it is of no known kind");
-        }
-        return JSON.treeToValue(envelope.path("data"), KINDS.get(kind));
     }
 
     private static String keyOf(Entry entry) {

@@ -8,9 +8,14 @@ import io.muster.dispatcher.state.Jobs;
 /**
  * How many jobs the service holds.
  *
- * @param heap in bytes; unfinished and finished jobs may each take a quarter of it
+ * @param heap in bytes
  */
 public record Capacity(Limits limits, long heap) {
+    /** For the broker, the requests being read, the readers of output, and room to collect garbage in. */
+    private static final long FOR_ALL_ELSE = 512 << 20;
+
+    private static final long LEAST_FOR_FINISHED = 64 << 20;
+
     void checkRoomFor(Jobs.Total unfinished) {
         if (unfinished.count() > limits.unfinishedJobs()) {
             throw new InvalidInputException(
@@ -18,19 +23,25 @@ public record Capacity(Limits limits, long heap) {
                     "that would pass the limit of " + limits.unfinishedJobs()
                             + " unfinished jobs (limits.unfinishedJobs); try again when some have ended");
         }
-        if (unfinished.weight() > share()) {
+        if (unfinished.weight() > forUnfinished()) {
             throw new InvalidInputException(
                     Refusal.FULL,
-                    "unfinished jobs would pass the limit of " + (share() >> 20)
-                            + " MiB, a quarter of the service's heap; try again when some have ended");
+                    "unfinished jobs would pass the limit of " + (forUnfinished() >> 20)
+                            + " MiB, their part of the service's heap; try again when some have ended");
         }
     }
 
-    boolean holds(Jobs.Total finished) {
-        return finished.count() <= limits.finishedJobs() && finished.weight() <= share();
+    /** Finished jobs give way to a long queue. */
+    boolean holds(Jobs.Total finished, Jobs.Total unfinished) {
+        return finished.count() <= limits.finishedJobs()
+                && finished.weight() <= Math.min(heap / 4, forJobs() - Math.min(unfinished.weight(), forUnfinished()));
     }
 
-    private long share() {
-        return heap / 4;
+    private long forUnfinished() {
+        return Math.max(heap / 4, forJobs() - LEAST_FOR_FINISHED);
+    }
+
+    private long forJobs() {
+        return Math.max(heap / 2, Math.min(heap / 4 * 3, heap - FOR_ALL_ELSE));
     }
 }

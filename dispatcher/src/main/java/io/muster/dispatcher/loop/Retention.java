@@ -43,7 +43,7 @@ final class Retention {
         for (Iterator<JobRecord> oldest = state.jobs().ended(0, Micros.NEVER).iterator();
                 oldest.hasNext() && entries.size() < MOST_AT_ONCE; ) {
             JobRecord job = oldest.next();
-            if (capacity.holds(kept) && job.endedAt() + age > now) {
+            if (capacity.holds(kept, state.jobs().unfinished()) && job.endedAt() + age > now) {
                 break;
             }
             entries.add(new Entry.JobForgotten(
@@ -81,7 +81,7 @@ final class Retention {
     }
 
     long nextDueAt(State state) {
-        if (!capacity.holds(state.jobs().finished())) {
+        if (!capacity.holds(state.jobs().finished(), state.jobs().unfinished())) {
             return 0;
         }
         return Stream.concat(

@@ -45,25 +45,32 @@ public record Sample(PoolSettings pool, List<JobRecord> jobs, long leaseDelay, l
 
     /** Under the pool's own settings, as the baseline, and then under every other policy. */
     public List<PolicyResult> replay(Sharing sharing) {
-        return replay(policies().map(policy -> candidate(sharing, policy, pool.tradeOffUnder(policy), Map.of())));
+        return replay(
+                sharing, policies().map(policy -> candidate(sharing, policy, pool.tradeOffUnder(policy), Map.of())));
     }
 
     /** The same, and also at these values of each policy's trade-off. */
     public List<PolicyResult> replay(Sharing sharing, List<Double> thresholds, List<Double> waitCosts) {
-        return replay(policies()
-                .flatMap(policy -> Stream.concat(
-                                Stream.of(pool.tradeOffUnder(policy)),
-                                (policy.isPublished() ? thresholds : waitCosts).stream())
-                        .distinct()
-                        .map(value -> candidate(
-                                sharing,
-                                policy,
-                                value,
-                                Map.of(policy.isPublished() ? "alfThreshold" : "waitCost", Text.number(value))))));
+        return replay(
+                sharing,
+                policies()
+                        .flatMap(policy -> Stream.concat(
+                                        Stream.of(pool.tradeOffUnder(policy)),
+                                        (policy.isPublished() ? thresholds : waitCosts).stream())
+                                .distinct()
+                                .map(value -> candidate(
+                                        sharing,
+                                        policy,
+                                        value,
+                                        Map.of(
+                                                policy.isPublished() ? "alfThreshold" : "waitCost",
+                                                Text.number(value))))));
     }
 
-    private List<PolicyResult> replay(Stream<Candidate> candidates) {
+    private List<PolicyResult> replay(Sharing sharing, Stream<Candidate> candidates) {
         List<Arrival> arrivals = jobs.stream()
+                .filter(job -> job.spec().tasks()
+                        <= sharing.queue(job.submission().queue()).maxWorkers())
                 .map(job -> new Arrival(
                         job.id(),
                         job.submission().at(),

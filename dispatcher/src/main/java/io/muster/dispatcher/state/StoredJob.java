@@ -43,7 +43,9 @@ public record StoredJob(JobRecord record, List<OutputRange> outputs, long weight
                 .flatMap(Collection::stream);
         return JOB_BYTES
                 + (long) SEAT_BYTES * spec.tasks()
-                + texts.mapToLong(text -> TEXT_BYTES + text.length()).sum();
+                + texts.filter(text -> !text.isEmpty())
+                        .mapToLong(text -> TEXT_BYTES + text.length())
+                        .sum();
     }
 
     public long arrival() {

@@ -89,7 +89,9 @@ record RunTimes(Recent<Likeness, Ratio> ratios) {
     }
 
     private Ratio ratioOf(Likeness likeness) {
-        return requireNonNullElse(ratios.get(likeness), new Ratio(0, 0, 0));
+        // What a job says counts as the first sample, so that one trial run does not make it worthless.
+        return requireNonNullElse(
+                ratios.get(likeness), likeness.said == Said.NOTHING ? new Ratio(0, 0, 0) : new Ratio(1, 0, 1));
     }
 
     private static double said(JobSpec spec) {

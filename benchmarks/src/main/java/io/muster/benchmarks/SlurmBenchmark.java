@@ -1,0 +1,117 @@
+package io.muster.benchmarks;
+
+import io.muster.api.Folders;
+import io.muster.harness.Program;
+import io.muster.harness.Service;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.Producer;
+
+/** Runs a bare loop, Muster and tuned Slurm one after the other on the same work, and prints the ratios. It needs root. */
+public final class SlurmBenchmark {
+    private static final int WARM_UP = 1500;
+    private static final int SLURM_GANGS = 150;
+    private static final int GANGS = 1000;
+
+    private record Figures(Course.Starts starts, double gap, double rate) {}
+
+    private SlurmBenchmark() {}
+
+    public static void main(String[] args) throws IOException, InterruptedException {
+        Path home = Files.createTempDirectory("muster-benchmark-");
+        try {
+            Course course = new Course(home);
+            Contestant bare = command -> Contestant.spawn(Collections.nCopies(Contestant.RANKS, command), Map.of());
+            Course.Starts floor = course.starts(bare);
+            double floorRate = Course.rate(bare, GANGS, 2);
+            System.out.printf(
+                    Locale.ROOT,
+                    "%d cores, Java %s%nbare loop: start %.1f ms, skew %.1f ms, %.0f gangs a second%n",
+                    Runtime.getRuntime().availableProcessors(),
+                    Runtime.version(),
+                    floor.latency(),
+                    floor.skew(),
+                    floorRate);
+            measureMuster(course, measureSlurm(course));
+        } finally {
+            Folders.delete(home);
+        }
+    }
+
+    /** Its rate is the better of two numbers of clients: as many as fit, and enough to keep a queue. */
+    private static Figures measureSlurm(Course course) throws IOException, InterruptedException {
+        Path folder = course.folder().resolve("slurm");
+        Map<String, String> variables =
+                Map.of("SLURM_LAB_DIR", folder.toString(), "SLURM_CONF", folder + "/slurm.conf");
+        String lab = Program.checkout().resolve("benchmarks/slurm-lab").toString();
+        Contestant srun = command -> Contestant.spawn(
+                List.of(Contestant.concat(List.of("srun", "-Q", "-N" + Contestant.RANKS), command)), variables);
+        Contestant.spawn(List.of(List.of(lab, "up", Integer.toString(Contestant.WORKERS))), variables);
+        try {
+            double rate = Math.max(Course.rate(srun, SLURM_GANGS, 2), Course.rate(srun, SLURM_GANGS, 8));
+            Figures slurm = new Figures(course.starts(srun), course.gap(srun), rate);
+            print("srun, with the start of its client", slurm, slurm);
+            return slurm;
+        } finally {
+            Contestant.spawn(List.of(List.of(lab, "down")), variables);
+        }
+    }
+
+    private static void measureMuster(Course course, Figures slurm) throws IOException, InterruptedException {
+        Program muster = Program.built(course.folder());
+        try (Service service = Service.start(
+                        muster, "", "--min-workers=" + Contestant.WORKERS, "--max-workers=" + Contestant.WORKERS);
+                Producer<String, byte[]> producer = Submitter.producerFor(service)) {
+            Submitter http = Submitter.overHttp(service.api());
+            Submitter kafka = Submitter.throughKafka(service.api(), producer);
+            System.out.printf(
+                    Locale.ROOT, "Muster just after its start: %.0f gangs a second%n", Course.rate(http, WARM_UP, 1));
+            for (int gang = 0; gang < WARM_UP / 10; gang++) {
+                Stream.of(http, kafka).forEach(way -> way.run(List.of("/bin/true")));
+            }
+            print(
+                    "Muster over HTTP",
+                    new Figures(course.starts(http), course.gap(http), Course.rate(http, GANGS, 1)),
+                    slurm);
+            print(
+                    "Muster through Kafka",
+                    new Figures(course.starts(kafka), course.gap(kafka), Course.rate(kafka, GANGS, 1)),
+                    slurm);
+            List<String> run = List.of(
+                    muster.installation().resolve("bin/muster").toString(),
+                    "run",
+                    "--data=" + service.data().root(),
+                    "-n" + Contestant.RANKS,
+                    "--");
+            double latency = course.starts(
+                            command -> Contestant.spawn(List.of(Contestant.concat(run, command)), Map.of()))
+                    .latency();
+            System.out.printf(
+                    Locale.ROOT,
+                    "muster run, with the start of its client: start %.0f ms (%.2f of Slurm's)%n",
+                    latency,
+                    latency / slurm.starts.latency());
+        }
+    }
+
+    private static void print(String who, Figures own, Figures slurm) {
+        System.out.printf(
+                Locale.ROOT,
+                "%s: start %.1f ms (%.2f of Slurm's), skew %.1f ms (%.2f), end to next %.1f ms (%.2f), %.1f gangs a second (%.1f times)%n",
+                who,
+                own.starts.latency(),
+                own.starts.latency() / slurm.starts.latency(),
+                own.starts.skew(),
+                own.starts.skew() / slurm.starts.skew(),
+                own.gap,
+                own.gap / slurm.gap,
+                own.rate,
+                own.rate / slurm.rate);
+    }
+}
