@@ -1,23 +1,20 @@
 package io.muster.benchmarks;
 
-import static java.util.Objects.requireNonNull;
-
 import io.muster.api.Micros;
-import io.muster.harness.Waiting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The work that every contestant does. Each rank reads the clock itself, and appends that to a file. */
 record Course(Path folder) {
@@ -45,12 +42,8 @@ record Course(Path folder) {
 
     /** The median milliseconds from the last rank of a gang ending to all ranks of the next running on its workers. */
     double gap(Contestant contestant) throws IOException {
-        Path held = newFile();
-        CompletableFuture<Void> otherWorkers = CompletableFuture.runAsync(
-                () -> contestant.run(shell(stampInto(held) + "; while [ -e " + held + " ]; do sleep 1; done")));
-        Waiting.until(held.toFile()::length, length -> length > 0);
         Map<Path, Path> endsByStart = new LinkedHashMap<>();
-        for (int gang = 0; gang <= GAPS; gang++) {
+        for (int gang = 0; gang < GAPS + 6; gang++) {
             endsByStart.put(newFile(), newFile());
         }
         contestant.runAll(
@@ -58,17 +51,18 @@ record Course(Path folder) {
                         .map(files -> shell(stampInto(files.getKey()) + "; sleep 0."
                                 + ThreadLocalRandom.current().nextInt(200, 500) + "; " + stampInto(files.getValue())))
                         .toList(),
-                GAPS + 1);
-        Files.delete(held);
-        otherWorkers.join();
-        NavigableMap<Long, Long> runs = new TreeMap<>();
+                GAPS + 6);
+        List<Long> starts = new ArrayList<>();
+        List<Long> ends = new ArrayList<>();
         for (Map.Entry<Path, Path> gang : endsByStart.entrySet()) {
-            runs.put(read(gang.getKey()).getMax(), read(gang.getValue()).getMax());
+            starts.add(read(gang.getKey()).getMax());
+            ends.add(read(gang.getValue()).getMax());
         }
-        return median(runs.keySet().stream()
-                .skip(1)
-                .mapToDouble(
-                        start -> (start - requireNonNull(runs.lowerEntry(start)).getValue()) / 1e3)
+        Stream.of(starts, ends).forEach(Collections::sort);
+        // Two run at once, so the first end lets in the third gang. The last few may find one side of the pool already
+        // idle.
+        return median(IntStream.range(0, GAPS)
+                .mapToDouble(gang -> (starts.get(gang + 2) - ends.get(gang)) / 1e3)
                 .toArray());
     }
 

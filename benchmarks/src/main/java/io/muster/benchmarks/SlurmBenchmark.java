@@ -6,6 +6,7 @@ import io.muster.harness.Service;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -24,8 +25,12 @@ public final class SlurmBenchmark {
     private SlurmBenchmark() {}
 
     public static void main(String[] args) throws IOException, InterruptedException {
+        // The floor starts processes as the agents do.
+        System.setProperty("jdk.lang.Process.launchMechanism", "VFORK");
         Path home = Files.createTempDirectory("muster-benchmark-");
         try {
+            // Munge refuses a socket that not everyone can reach.
+            Files.setPosixFilePermissions(home, PosixFilePermissions.fromString("rwxr-xr-x"));
             Course course = new Course(home);
             Contestant bare = command -> Contestant.spawn(Collections.nCopies(Contestant.RANKS, command), Map.of());
             Course.Starts floor = course.starts(bare);

@@ -60,7 +60,10 @@ public final class Muster implements Runnable {
     public static void main(String[] args) {
         // Reading a command's options takes time, so only the one that was asked for is read.
         boolean known = args.length > 0 && COMMANDS.containsKey(args[0]);
-        CommandLine line = commandLine(known ? Set.of(args[0]) : COMMANDS.keySet());
+        CommandLine line = commandLine(known ? Set.of(args[0]) : Set.of());
+        if (!known) {
+            COMMANDS.forEach((name, command) -> line.addSubcommand(name, outlineOf(command.get())));
+        }
         try {
             System.exit(line.execute(args));
         } catch (OutOfMemoryError e) {
@@ -113,6 +116,15 @@ public final class Muster implements Runnable {
         commands.put("budgets", BudgetsCommand::new);
         commands.put("simulate", SimulateCommand::new);
         return commands;
+    }
+
+    /** Enough to list it. */
+    private static CommandLine.Model.CommandSpec outlineOf(Object command) {
+        CommandLine.Model.CommandSpec outline = CommandLine.Model.CommandSpec.create();
+        outline.usageMessage()
+                .description(requireNonNull(command.getClass().getAnnotation(Command.class))
+                        .description());
+        return outline;
     }
 
     private static int misused(CommandLine.ParameterException misuse, String[] args) {

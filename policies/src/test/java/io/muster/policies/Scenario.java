@@ -52,41 +52,6 @@ final class Scenario {
     private long now;
     private long wakeAt = Micros.NEVER;
 
-    static final class PoolBuilder {
-        private final Map<String, String> settings = new HashMap<>();
-        private String name = "default";
-        private int ready;
-
-        PoolBuilder named(String value) {
-            name = value;
-            return this;
-        }
-
-        PoolBuilder with(String setting, Object value) {
-            settings.put(setting, value.toString());
-            return this;
-        }
-
-        PoolBuilder readyWorkers(int count) {
-            ready = count;
-            // They took no time to lease, so auto would release them at once.
-            settings.putIfAbsent("idleTimeout", "1m");
-            return this;
-        }
-
-        PoolBuilder withAnyImage() {
-            return with("provider", "kubernetes")
-                    .with("image", "own")
-                    .with("images", "*")
-                    .with("pricePerHour", 1);
-        }
-
-        /** Ready workers, and no room for more. */
-        PoolBuilder fixedAt(int count) {
-            return with("maxWorkers", count).readyWorkers(count);
-        }
-    }
-
     private Scenario(PoolBuilder... builders) {
         pools = Stream.of(builders)
                 .map(pool -> PoolSettings.of(pool.name, pool.settings))

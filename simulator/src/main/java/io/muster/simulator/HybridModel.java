@@ -60,16 +60,6 @@ public record HybridModel(int repetitions, long seed) implements Workload {
         return jobs;
     }
 
-    @Override
-    public Delays delays(int run) {
-        return Delays.fixed(0, 0);
-    }
-
-    @Override
-    public long meanLeaseDelay() {
-        return 0;
-    }
-
     private static long around(long mean, double spread, SplittableRandom random) {
         return Math.round(mean * (1 + spread * random.nextDouble(-1, 1)));
     }

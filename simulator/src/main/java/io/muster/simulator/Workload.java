@@ -10,9 +10,13 @@ public interface Workload {
     /** In order of submission. */
     Collection<Arrival> jobs(int run);
 
-    Delays delays(int run);
+    default Delays delays(int run) {
+        return Delays.fixed(0, 0);
+    }
 
-    long meanLeaseDelay();
+    default long meanLeaseDelay() {
+        return 0;
+    }
 
     /** Whether its runs differ by chance alone, so that their spread says how sure their mean is. */
     default boolean repeats() {
@@ -30,16 +34,6 @@ public interface Workload {
             @Override
             public Collection<Arrival> jobs(int run) {
                 return jobs;
-            }
-
-            @Override
-            public Delays delays(int run) {
-                return Delays.fixed(0, 0);
-            }
-
-            @Override
-            public long meanLeaseDelay() {
-                return 0;
             }
         };
     }

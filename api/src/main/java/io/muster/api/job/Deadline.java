@@ -34,7 +34,9 @@ public record Deadline(@Nullable Instant at, Duration afterSubmission) {
         String text = typed.strip();
         try {
             return DATE.matcher(text).matches()
-                    ? at(OffsetDateTime.parse(text.replaceFirst(" ", "T").replace(" ", ""))
+                    ? at(OffsetDateTime.parse(text.replaceFirst(" ", "T")
+                                    .replace(" ", "")
+                                    .replaceFirst("(T.*[-+]\\d\\d)(\\d\\d)$", "$1:$2"))
                             .toInstant())
                     : after(Durations.parse(text));
         } catch (DateTimeParseException | InvalidInputException e) {

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** All the settings that the scheduler goes by. A job's {@code pool} names a pool or a route. */
+/** All the settings that the scheduler goes by. A job names one of the pools or routes. */
 public record Site(Map<String, PoolSettings> pools, Map<String, RouteSettings> routes, Sharing sharing) {
     public static Site of(List<PoolSettings> pools, List<RouteSettings> routes, Sharing sharing) {
         return new Site(byName(pools, PoolSettings::name), byName(routes, RouteSettings::name), sharing);

@@ -47,7 +47,7 @@ class JobFileTest {
                 estimate: 20m
                 priority: -5
                 preemptible: yes
-                deadline: 2027-01-04 20:00:00 +02:00
+                deadline: 2027-01-04 20:00:00 +0200
                 after: prepare
                 afterAny: [a, b, a]
                 """).jobs().get(0);

@@ -59,7 +59,7 @@ final class TraceFlags {
         trace.skipped()
                 .forEach((cause, count) -> Console.note("muster: skipped " + Text.count(count, "row") + ": " + cause));
         if (trace.jobs().size() < whole.jobs().size()) {
-            Console.note("muster: the widest job needs maxWorkers of "
+            Console.note("muster: the widest job needs maxWorkers or --max-workers "
                     + whole.jobs().stream().mapToInt(Arrival::tasks).max().orElseThrow());
         }
         return trace;

@@ -51,7 +51,7 @@ final class EntryFormat {
     private record Envelope(int version, Entry data) {}
 
     /** Fields that most records lack, and that are then left out. */
-    private interface Rare {
+    interface Rare {
         @JsonInclude(JsonInclude.Include.NON_NULL)
         String image();
 
