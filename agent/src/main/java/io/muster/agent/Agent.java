@@ -10,6 +10,7 @@ import java.util.concurrent.ThreadLocalRandom;
 /** Tells the dispatcher what this worker is doing, and makes it do what the dispatcher answers. */
 final class Agent {
     private static final Duration LONGEST_ALONE = Duration.ofHours(1);
+    private static final Duration BETWEEN_MARKS = Duration.ofMillis(500);
     private static final long FIRST_RETRY_MILLIS = 50;
     private static final long LONGEST_RETRY_MILLIS = 1000;
 
@@ -29,8 +30,12 @@ final class Agent {
     String run() throws IOException, InterruptedException {
         long retryMillis = FIRST_RETRY_MILLIS;
         long lastNeeded = System.nanoTime();
+        long markedAt = lastNeeded - BETWEEN_MARKS.toNanos();
         while (System.nanoTime() - lastNeeded < LONGEST_ALONE.toNanos()) {
-            workplace.markAlive();
+            if (System.nanoTime() - markedAt >= BETWEEN_MARKS.toNanos()) {
+                workplace.markAlive();
+                markedAt = System.nanoTime();
+            }
             try {
                 Optional<Orders> orders = dispatcher.sync(conduct.status(true));
                 if (orders.isEmpty()) {

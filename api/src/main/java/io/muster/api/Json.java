@@ -19,7 +19,9 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The one JSON dialect of Muster's answers, events and stored records. It ignores fields that it does not know. */
 public final class Json {
@@ -27,8 +29,9 @@ public final class Json {
             new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
 
     private static final ObjectMapper MAPPER = JsonMapper.builder()
-            .addModule(textModule(Instant.class, INSTANT::format, Instant::parse))
-            .addModule(textModule(Duration.class, Durations::format, Durations::parse))
+            .addModule(textModule(Instant.class, rememberingLast(INSTANT::format), Instant::parse))
+            .addModule(
+                    textModule(Duration.class, rememberingLast(Durations::format), rememberingLast(Durations::parse)))
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
@@ -60,6 +63,19 @@ public final class Json {
     /** A mapper of the caller's own that speaks the same dialect. */
     public static ObjectMapper newMapper() {
         return MAPPER.copy();
+    }
+
+    /** The jobs of a batch mostly have the same times and durations, which are slow to spell and to read. */
+    private static <A, B> Function<A, B> rememberingLast(Function<A, B> function) {
+        AtomicReference<Map.@Nullable Entry<A, B>> last = new AtomicReference<>();
+        return argument -> {
+            Map.Entry<A, B> known = last.get();
+            if (known == null || !known.getKey().equals(argument)) {
+                known = Map.entry(argument, function.apply(argument));
+                last.set(known);
+            }
+            return known.getValue();
+        };
     }
 
     private static <T> SimpleModule textModule(Class<T> type, Function<T, String> format, Function<String, T> parse) {

@@ -95,6 +95,10 @@ final class Gangs {
 
     private void endAttempt(Job job, Attempt attempt) {
         for (Worker worker : workersOf(attempt.record())) {
+            if (worker.isUnsaved()) {
+                worker.setUnsaved(false);
+                chronicle.note(Change.WorkerStep.UPDATED, worker);
+            }
             fleetOf.apply(worker).free(worker);
             if (!fleetOf.apply(worker).isDraining(worker)) {
                 onWorkerChanged.accept(worker);

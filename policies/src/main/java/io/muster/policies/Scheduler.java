@@ -130,7 +130,10 @@ public final class Scheduler {
                     worker.touch(chronicle.now());
                     pool.leasesOf(worker).workerUp(worker);
                 }
-                if (known != null || worker.state() == WorkerState.LEASING) {
+                if (known != null && worker.running() != null) {
+                    // Its new port can wait for the gang's end, and share that commit.
+                    worker.setUnsaved(true);
+                } else if (known != null || worker.state() == WorkerState.LEASING) {
                     chronicle.note(Change.WorkerStep.UPDATED, worker);
                 }
             }

@@ -17,6 +17,7 @@ final class Worker {
     private int waiting;
     private int failedLaunches;
     private long changedAt;
+    private boolean unsaved;
 
     Worker(WorkerRecord record, Chronicle chronicle) {
         this.kind = record.kind();
@@ -71,6 +72,15 @@ final class Worker {
 
     void update(WorkerRecord changed) {
         record = changed;
+    }
+
+    /** Whether its record has changed since that was last noted. */
+    boolean isUnsaved() {
+        return unsaved;
+    }
+
+    void setUnsaved(boolean value) {
+        unsaved = value;
     }
 
     void touch(long now) {

@@ -193,4 +193,17 @@ class AttemptsTest {
                 .lose("w-2")
                 .expectEnd("a", TASK_FAILED, 3, 0, 1);
     }
+
+    @Test
+    void aNewPortIsRecordedWithTheGangsEndAndUsedAfterARestart() {
+        Scenario pool = given(pool(AFCFS).fixedAt(2))
+                .submit(job("first", 2))
+                .then(scheduler -> scheduler.workerUp("w-1", new Contact("first", "host", 21_000)))
+                .exit("first", 0, 0);
+        assertThat(pool.workers.get("w-1").contact().freePort()).isEqualTo(20_000);
+
+        pool.exit("first", 1, 0).restart().submit(job("second", 2));
+
+        assertThat(pool.jobs.get("second").lastAttempt().masterPort()).isEqualTo(21_000);
+    }
 }

@@ -9,10 +9,13 @@ import java.util.function.DoubleSupplier;
 public interface Observer {
     Observer NONE = new Observer() {};
 
+    /** {@code number} counts the jobs from 1, in order of submission. */
+    record Ran(long number, long firstStart, long end) {}
+
     /** Only its first start is told. */
     default void jobStarted(Arrival job, JobRecord record) {}
 
-    default void jobEnded(Arrival job, JobRecord record) {}
+    default void jobEnded(Arrival job, Ran ran) {}
 
     default void workerLeased(WorkerRecord worker) {}
 
@@ -40,9 +43,9 @@ public interface Observer {
             }
 
             @Override
-            public void jobEnded(Arrival job, JobRecord record) {
-                first.jobEnded(job, record);
-                second.jobEnded(job, record);
+            public void jobEnded(Arrival job, Ran ran) {
+                first.jobEnded(job, ran);
+                second.jobEnded(job, ran);
             }
 
             @Override

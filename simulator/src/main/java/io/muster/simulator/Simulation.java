@@ -180,7 +180,7 @@ public final class Simulation {
             List<Charge> charges = Charge.of(job.submission(), attempt, List.of());
             post(attempt.pool(), books -> books.tally.add(charges, 0, Micros.NEVER));
         }
-        observer.jobEnded(arrival, job);
+        observer.jobEnded(arrival, new Observer.Ran(job.submission().arrival(), job.startedAt(), job.endedAt()));
         if (--jobsToCome == 0) {
             providers.calm();
         }

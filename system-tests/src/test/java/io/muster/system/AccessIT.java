@@ -120,6 +120,9 @@ class AccessIT {
                 "post /pools/{name}/resume", "403 403 403 200",
                 "get /report", "200 200 200 200"));
         expected.put("get /budgets", "200 200 200 200");
+        expected.put("get /machines", "200 200 200 200");
+        // The admin is let in, and then told that the pool is not external.
+        expected.put("post /pools/{name}/join", "403 403 403 400");
         List<String> strangers = List.of("", "wrong", AccessSettings.hashOf(tokens.get("admin")), credentialOf("w-1"));
         List<String> routes = new ArrayList<>();
         admin.get("/q/openapi?format=json")

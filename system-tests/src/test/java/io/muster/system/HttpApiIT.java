@@ -94,6 +94,8 @@ class HttpApiIT extends SharedService {
                         "/api/v1/jobs/{id}/cancel",
                         "/api/v1/workers",
                         "/api/v1/pools",
+                        "/api/v1/machines",
+                        "/api/v1/pools/{name}/join",
                         "/api/v1/budgets",
                         "/api/v1/pools/{name}/drain",
                         "/api/v1/pools/{name}/resume",

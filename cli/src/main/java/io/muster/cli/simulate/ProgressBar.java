@@ -1,6 +1,5 @@
 package io.muster.cli.simulate;
 
-import io.muster.policies.facts.JobRecord;
 import io.muster.simulator.Arrival;
 import io.muster.simulator.Observer;
 import java.util.Locale;
@@ -35,7 +34,7 @@ final class ProgressBar implements Observer, AutoCloseable {
     }
 
     @Override
-    public void jobEnded(Arrival job, JobRecord record) {
+    public void jobEnded(Arrival job, Ran ran) {
         done.increment();
     }
 

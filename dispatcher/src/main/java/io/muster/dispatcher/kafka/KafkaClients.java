@@ -31,6 +31,9 @@ public final class KafkaClients implements AutoCloseable {
 
     static final int MAX_RECORD_BYTES = 8 << 20;
 
+    /** A broker that flushes each batch to disk would spend a large commit on thousands of small ones. */
+    private static final int BATCH_BYTES = 256 << 10;
+
     private static final int PATIENCE_MILLIS = (int) PATIENCE.toMillis();
 
     private final KafkaSettings settings;
@@ -64,6 +67,8 @@ public final class KafkaClients implements AutoCloseable {
                 Map.of(
                         ProducerConfig.LINGER_MS_CONFIG,
                         0,
+                        ProducerConfig.BATCH_SIZE_CONFIG,
+                        BATCH_BYTES,
                         ProducerConfig.BUFFER_MEMORY_CONFIG,
                         2L * MAX_RECORD_BYTES,
                         ProducerConfig.RETRY_BACKOFF_MS_CONFIG,

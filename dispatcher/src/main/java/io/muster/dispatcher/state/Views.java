@@ -41,6 +41,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows jobs, workers and pools as they stand in one state. */
 public record Views(State state, long now) {
+    private static final Bill NOTHING = Bill.of(new Tally());
+
     private record Status(String reason, String message) {}
 
     public JobView job(JobRecord job) {
@@ -150,9 +152,7 @@ public record Views(State state, long now) {
     }
 
     private JobView view(JobRecord job, JobSpec spec, @Nullable Instant expectedStart) {
-        Tally tally = new Tally();
-        job.attempts().forEach(attempt -> tally.add(Charge.of(job.submission(), attempt, List.of()), 0, now));
-        Bill bill = Bill.of(tally);
+        Bill bill = job.attempts().isEmpty() ? NOTHING : billOf(job);
         Outcome outcome = job.outcome();
         Status status = statusOf(job);
         return new JobView(
@@ -172,6 +172,12 @@ public record Views(State state, long now) {
                 bill.busy(),
                 expectedStart,
                 instant(job.submission().dueAt()));
+    }
+
+    private Bill billOf(JobRecord job) {
+        Tally tally = new Tally();
+        job.attempts().forEach(attempt -> tally.add(Charge.of(job.submission(), attempt, List.of()), 0, now));
+        return Bill.of(tally);
     }
 
     private Status statusOf(JobRecord job) {

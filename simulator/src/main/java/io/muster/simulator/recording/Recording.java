@@ -42,7 +42,7 @@ public final class Recording implements Observer {
     }
 
     @Override
-    public void jobEnded(Arrival job, JobRecord record) {
+    public void jobEnded(Arrival job, Ran ran) {
         busyNow -= job.tasks();
     }
 

@@ -3,7 +3,6 @@ package io.muster.simulator.trace;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import io.muster.api.Text;
-import io.muster.policies.facts.JobRecord;
 import io.muster.simulator.Arrival;
 import io.muster.simulator.Observer;
 import java.io.Closeable;
@@ -32,8 +31,8 @@ public final class JobsCsv implements Closeable {
             private long next = 1;
 
             @Override
-            public void jobEnded(Arrival job, JobRecord record) {
-                early.put(record.submission().arrival(), row(policy, job, record));
+            public void jobEnded(Arrival job, Ran ran) {
+                early.put(ran.number(), row(policy, job, ran));
                 while (early.containsKey(next)) {
                     out.writeRecord(early.remove(next++));
                 }
@@ -46,13 +45,13 @@ public final class JobsCsv implements Closeable {
         out.close();
     }
 
-    private static List<String> row(String policy, Arrival job, JobRecord record) {
+    private static List<String> row(String policy, Arrival job, Observer.Ran ran) {
         return List.of(
                 policy,
                 Text.cell(job.id()),
                 seconds(job.submit()),
-                seconds(record.startedAt()),
-                seconds(record.endedAt()),
+                seconds(ran.firstStart()),
+                seconds(ran.end()),
                 Integer.toString(job.tasks()));
     }
 
