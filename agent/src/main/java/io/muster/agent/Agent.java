@@ -1,5 +1,6 @@
 package io.muster.agent;
 
+import io.muster.agent.output.OutputPipe;
 import io.muster.api.agent.Assignment;
 import io.muster.api.agent.Orders;
 import java.io.IOException;
@@ -28,6 +29,7 @@ final class Agent {
 
     /** Serves until it is no longer needed, and says why. */
     String run() throws IOException, InterruptedException {
+        OutputPipe.renew(workplace.pipe());
         long retryMillis = FIRST_RETRY_MILLIS;
         long lastNeeded = System.nanoTime();
         long markedAt = lastNeeded - BETWEEN_MARKS.toNanos();

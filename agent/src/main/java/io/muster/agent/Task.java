@@ -139,7 +139,7 @@ final class Task implements Conduct.Run {
         }
     }
 
-    private TaskResult supervise(TaskProcess process) throws InterruptedException, ExecutionException {
+    private TaskResult supervise(TaskProcess process) throws IOException, InterruptedException, ExecutionException {
         CompletableFuture<Integer> exit = process.exit();
         long limit = assignment.timeLimitMicros() == 0 ? Long.MAX_VALUE : assignment.timeLimitMicros();
         TaskResult.Ending ending = TaskResult.Ending.STOPPED;

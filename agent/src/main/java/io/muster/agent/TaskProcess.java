@@ -3,6 +3,7 @@ package io.muster.agent;
 import static java.util.Objects.requireNonNullElse;
 
 import io.muster.agent.mpi.MpiTask;
+import io.muster.agent.output.OutputPipe;
 import io.muster.agent.output.OutputSpool;
 import io.muster.agent.process.ProcessFamily;
 import io.muster.agent.process.ProcessTable;
@@ -13,7 +14,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -27,19 +27,19 @@ final class TaskProcess {
     private static final String ARGUMENTS_TOO_LONG = "Argument list too long";
 
     private final Process command;
-    private final Process relay;
+    private final OutputPipe pipe;
     private final CompletableFuture<Boolean> copier;
     private final ProcessFamily family;
 
-    private TaskProcess(Process command, Process relay, OutputSpool spool, ProcessFamily family) {
+    private TaskProcess(Process command, OutputPipe pipe, OutputSpool spool, ProcessFamily family) {
         this.command = command;
-        this.relay = relay;
+        this.pipe = pipe;
         this.family = family;
-        this.copier = Threads.start(() -> spool.fillFrom(relay.getInputStream()));
+        this.copier = Threads.start(() -> pipe.drainInto(spool));
     }
 
     static TaskProcess start(Assignment task, Workplace workplace, TaskFolder folder, OutputSpool spool)
-            throws IOException, CannotStartException {
+            throws IOException, InterruptedException, CannotStartException {
         if (task.secrets().problem() != null) {
             throw new CannotStartException(
                     CannotStartException.CANNOT_RUN, task.secrets().problem());
@@ -68,17 +68,14 @@ final class TaskProcess {
                 .sessions()
                 .command(mpi == null ? task.argv() : mpi.argv())
                 .directory(workdir.toFile())
-                .redirectInput(new File("/dev/null"))
-                .redirectErrorStream(true);
+                .redirectInput(new File("/dev/null"));
         builder.environment().clear();
         builder.environment().putAll(environment);
+        OutputPipe pipe = new OutputPipe(workplace.pipe());
         ProcessTable newer = ProcessTable.fromNowOn();
-        List<Process> pipeline;
+        Process command;
         try {
-            // The JDK closes a pipe when its process exits, which would kill children that write during their grace
-            // period.
-            pipeline = ProcessBuilder.startPipeline(
-                    List.of(builder, new ProcessBuilder("/bin/cat").redirectErrorStream(true)));
+            command = pipe.start(builder);
         } catch (IOException e) {
             if (String.valueOf(e.getMessage()).contains(ARGUMENTS_TOO_LONG)) {
                 throw new CannotStartException(
@@ -86,12 +83,8 @@ final class TaskProcess {
             }
             throw e;
         }
-        NotedProcess.write(folder.leader(), pipeline.get(0).toHandle());
-        return new TaskProcess(
-                pipeline.get(0),
-                pipeline.get(1),
-                spool,
-                folder.family(newer, pipeline.get(0).toHandle()));
+        NotedProcess.write(folder.leader(), command.toHandle());
+        return new TaskProcess(command, pipe, spool, folder.family(newer, command.toHandle()));
     }
 
     /** The exit code, which is 128 + n for signal n. */
@@ -110,13 +103,12 @@ final class TaskProcess {
     }
 
     /** Ends the command and all that it started, and takes the last of their output. */
-    void end(Supplier<Duration> grace) throws InterruptedException {
+    void end(Supplier<Duration> grace) throws IOException, InterruptedException {
         family.end(grace);
         try {
             copier.get(LAST_OUTPUT.toMillis(), TimeUnit.MILLISECONDS);
         } catch (TimeoutException | ExecutionException stillCopying) {
-            // A process that escaped still holds the pipe.
-            relay.toHandle().destroyForcibly();
+            pipe.cutOff();
             copier.join();
         }
     }

@@ -13,6 +13,10 @@ import java.util.Map;
  * @param environment the agent's own, which tasks inherit without Muster's variables
  */
 record Workplace(String worker, Path folder, Map<String, String> environment, NewSession sessions) {
+    Path pipe() {
+        return folder.resolve("output.pipe");
+    }
+
     void markAlive() {
         try {
             Files.writeString(folder.resolve(AgentProtocol.ALIVE_FILE), "");

@@ -213,6 +213,27 @@ class AgentTest {
     }
 
     @Test
+    void aProcessThatEscapesWithTheOutputHoldsUpNothingAndCannotWriteToTheNextTask() {
+        run(script("""
+        (env -i /usr/bin/perl -MPOSIX -e 'setsid; $SIG{PIPE} = "IGNORE"; $| = 1; open F, ">$ARGV[0]/away";
+          select undef, undef, undef, 0.05 until -e "$ARGV[0]/next" or ++$n > 600;
+          print "intruder"; open F, ">$ARGV[0]/wrote"' $SHARED &)
+        until [ -e $SHARED/away ]; do sleep 0.05; done; echo first
+        """));
+
+        dispatcher.order(
+                new Orders(
+                        0,
+                        "2.1.0",
+                        false,
+                        script(
+                                "touch $SHARED/next; until [ -e $SHARED/wrote ]; do sleep 0.05; done; echo second >/dev/stdout")));
+
+        await().until(() -> dispatcher.result("2.1.0") != null);
+        assertThat(List.of(KEY, "2.1.0")).map(dispatcher::output).containsExactly("first\n", "second\n");
+    }
+
+    @Test
     void aTaskThatWasStoppedBeforeItArrivedNeverStarts() {
         dispatcher.order(new Orders(0, KEY, true, script("touch $SHARED/ran")));
 

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,35 +23,29 @@ import org.jspecify.annotations.Nullable;
 public final class OutputSpool implements Closeable {
     private static final int LONGEST_END = 1 << 20;
 
-    private final RandomAccessFile start;
+    private final Path file;
     private final int endCapacity;
     private final Masker masker;
+    private @Nullable RandomAccessFile start;
     private long startCapacity;
     private long startLength;
     private byte[] ring = new byte[0];
     private long overflow;
     private byte @Nullable [] ending;
 
-    public OutputSpool(Path file, long limit, Collection<String> secrets) throws IOException {
+    public OutputSpool(Path file, long limit, Collection<String> secrets) {
+        this.file = file;
         masker = new Masker(secrets);
-        start = new RandomAccessFile(file.toFile(), "rw");
         endCapacity = (int) Math.min(limit / 2, LONGEST_END);
         startCapacity = limit - endCapacity;
     }
 
-    public void fillFrom(InputStream output) {
-        byte[] buffer = new byte[16 << 10];
-        try (output) {
-            for (int length = output.read(buffer); length >= 0; length = output.read(buffer)) {
-                write(masker.mask(buffer, length, false));
-            }
-            write(masker.mask(buffer, 0, true));
-        } catch (IOException e) {
-            System.err.println("cannot read a task's output: " + e);
-        }
+    synchronized void append(byte[] bytes, int length) {
+        write(masker.mask(bytes, length, false));
     }
 
     public synchronized void finish() {
+        write(masker.mask(new byte[0], 0, true));
         int kept = (int) Math.min(overflow, endCapacity);
         ByteArrayOutputStream end = new ByteArrayOutputStream(kept);
         if (overflow > kept) {
@@ -75,8 +68,7 @@ public final class OutputSpool implements Closeable {
         }
         if (position < startLength) {
             byte[] chunk = new byte[(int) Math.min(most, startLength - position)];
-            start.seek(position);
-            start.readFully(chunk);
+            startAt(position).readFully(chunk);
             return chunk;
         }
         byte[] end = requireNonNull(ending);
@@ -93,11 +85,22 @@ public final class OutputSpool implements Closeable {
     }
 
     @Override
-    public void close() throws IOException {
-        start.close();
+    public synchronized void close() throws IOException {
+        if (start != null) {
+            start.close();
+        }
     }
 
-    private synchronized void write(byte[] bytes) {
+    /** A silent task needs no file. */
+    private RandomAccessFile startAt(long position) throws IOException {
+        if (start == null) {
+            start = new RandomAccessFile(file.toFile(), "rw");
+        }
+        start.seek(position);
+        return start;
+    }
+
+    private void write(byte[] bytes) {
         int length = bytes.length;
         int done = writeToStart(bytes, (int) Math.min(length, startCapacity - startLength));
         if (done < length && ring.length == 0) {
@@ -117,8 +120,7 @@ public final class OutputSpool implements Closeable {
             return 0;
         }
         try {
-            start.seek(startLength);
-            start.write(bytes, 0, length);
+            startAt(startLength).write(bytes, 0, length);
         } catch (IOException diskFull) {
             startCapacity = startLength;
             return 0;
