@@ -21,6 +21,9 @@ public final class Feeder {
     private final Deque<Supplier<IntakeRecord>> unparsed = new ArrayDeque<>();
     private final Deque<IntakeRecord> parsed = new ArrayDeque<>();
 
+    /** The scheduler's thread has these from an offer until its answer. */
+    private final Deque<IntakeRecord> offered = new ArrayDeque<>();
+
     /** What came of offering records. */
     public enum Outcome {
         TAKEN,
@@ -43,29 +46,39 @@ public final class Feeder {
     }
 
     public boolean isEmpty() {
-        return unparsed.isEmpty() && parsed.isEmpty();
+        return unparsed.isEmpty() && parsed.isEmpty() && offered.isEmpty();
     }
 
-    /** Offers some of the records. Nothing else may be called until it has answered. */
+    /** Offers some of the records, and parses the next while they are committed. Nothing else may be called until it has answered. */
     public CompletableFuture<Outcome> offer() {
+        if (offered.isEmpty()) {
+            parseSome();
+            offered.addAll(parsed);
+            parsed.clear();
+        }
+        CompletableFuture<Outcome> outcome = inbox.ask(this::applySome)
+                .handle((answer, failure) -> failure == null ? answer.value() : Outcome.TERM_OVER);
+        parseSome();
+        return outcome;
+    }
+
+    private void parseSome() {
         long bytes = parsed.stream().mapToLong(IntakeRecord::weight).sum();
         while (!unparsed.isEmpty() && bytes < MOST_PARSED_BYTES) {
             parsed.add(unparsed.remove().get());
             bytes += parsed.getLast().weight();
         }
-        return inbox.ask(this::applySome)
-                .handle((answer, failure) -> failure == null ? answer.value() : Outcome.TERM_OVER);
     }
 
     private Outcome applySome(Batch batch) {
         if (inbox.term() != term) {
             return Outcome.TERM_OVER;
         }
-        while (!parsed.isEmpty() && !batch.isFull()) {
-            if (!parsed.element().applyTo(batch)) {
+        while (!offered.isEmpty() && !batch.isFull()) {
+            if (!offered.element().applyTo(batch)) {
                 return Outcome.NO_ROOM;
             }
-            parsed.remove();
+            offered.remove();
         }
         return Outcome.TAKEN;
     }

@@ -91,7 +91,7 @@ public final class KafkaClients implements AutoCloseable {
                         ConsumerConfig.FETCH_MAX_BYTES_CONFIG,
                         4 << 20,
                         ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
-                        2000),
+                        20_000),
                 required);
         config.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
         config.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);

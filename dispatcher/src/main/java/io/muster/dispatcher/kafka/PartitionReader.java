@@ -30,6 +30,11 @@ public final class PartitionReader implements AutoCloseable {
 
     /** Gives {@code action} the records in [from, to) that Kafka still has. */
     public void read(long from, long to, Consumer<ConsumerRecord<byte[], byte[]>> action) {
+        readInBatches(from, to, batch -> batch.forEach(action));
+    }
+
+    /** The same, with as many records at a time as have arrived. */
+    public void readInBatches(long from, long to, Consumer<List<ConsumerRecord<byte[], byte[]>>> action) {
         if (from >= to) {
             return;
         }
@@ -46,11 +51,9 @@ public final class PartitionReader implements AutoCloseable {
         consumer.seek(partition, from);
         long lastProgress = System.nanoTime();
         for (long position = from; position < to; ) {
-            for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
-                if (record.offset() >= from && record.offset() < to) {
-                    action.accept(record);
-                }
-            }
+            action.accept(consumer.poll(POLL).records(partition).stream()
+                    .filter(record -> record.offset() >= from && record.offset() < to)
+                    .toList());
             if (consumer.position(partition) > position) {
                 position = consumer.position(partition);
                 lastProgress = System.nanoTime();

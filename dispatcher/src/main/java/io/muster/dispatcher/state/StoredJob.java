@@ -1,7 +1,5 @@
 package io.muster.dispatcher.state;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.muster.api.job.JobSpec;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
@@ -10,7 +8,8 @@ import io.muster.policies.facts.Submission;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A job, and where the output of each of its attempts lies.
@@ -27,25 +26,33 @@ public record StoredJob(JobRecord record, List<OutputRange> outputs, long weight
     }
 
     public static long weightOf(JobSpec spec) {
-        Stream<String> texts = Stream.of(
-                        spec.command().argv(),
-                        spec.secrets(),
-                        spec.after(),
-                        spec.afterAny(),
-                        spec.env().keySet(),
-                        spec.env().values(),
-                        spec.labels().keySet(),
-                        spec.labels().values(),
-                        List.of(
-                                requireNonNullElse(spec.name(), ""),
-                                requireNonNullElse(spec.workdir(), ""),
-                                requireNonNullElse(spec.image(), "")))
-                .flatMap(Collection::stream);
         return JOB_BYTES
                 + (long) SEAT_BYTES * spec.tasks()
-                + texts.filter(text -> !text.isEmpty())
-                        .mapToLong(text -> TEXT_BYTES + text.length())
-                        .sum();
+                + weightOf(spec.command().argv())
+                + weightOf(spec.secrets())
+                + weightOf(spec.after())
+                + weightOf(spec.afterAny())
+                + weightOf(spec.env())
+                + weightOf(spec.labels())
+                + weightOf(spec.name())
+                + weightOf(spec.workdir())
+                + weightOf(spec.image());
+    }
+
+    private static long weightOf(Map<String, String> texts) {
+        return texts.isEmpty() ? 0 : weightOf(texts.keySet()) + weightOf(texts.values());
+    }
+
+    private static long weightOf(Collection<String> texts) {
+        long weight = 0;
+        for (String text : texts) {
+            weight += weightOf(text);
+        }
+        return weight;
+    }
+
+    private static long weightOf(@Nullable String text) {
+        return text == null || text.isEmpty() ? 0 : TEXT_BYTES + text.length();
     }
 
     public long arrival() {
