@@ -32,6 +32,7 @@ import io.muster.dispatcher.loop.Inbox;
 import io.muster.dispatcher.loop.Office;
 import io.muster.dispatcher.loop.SchedulerLoop;
 import io.muster.dispatcher.loop.SchedulerThread;
+import io.muster.dispatcher.loop.SettingsCheck;
 import io.muster.dispatcher.metrics.Efficiency;
 import io.muster.dispatcher.metrics.MusterMetrics;
 import io.muster.dispatcher.output.Logs;
@@ -191,7 +192,7 @@ final class Dispatcher {
         try {
             // The state is read first, so that a release or settings that cannot serve it disturb no leader and change
             // nothing.
-            new Topics(kafka, settings).prepare(() -> admission.checkPoolsOf(journal.follow()));
+            new Topics(kafka, settings).prepare(() -> new SettingsCheck(settings).against(journal.follow()));
             provisioning.prepare();
             election.join(thread::fail);
             thread.start(TO_ELECT);

@@ -79,7 +79,7 @@ record Plan(
     /** The same after a restart, and for no other dispatcher that is running. */
     String identity() {
         return UUID.nameUUIDFromBytes((hostOf(launch) + " "
-                                + premises.secret(premises.data().root().resolve("folder.id")) + " "
+                                + premises.secret(premises.data().id()) + " "
                                 + premises.tenancy().place())
                         .getBytes(UTF_8))
                 .toString();

@@ -90,8 +90,8 @@ final class Premises {
     /** The secret in this file, which is made at the first start. */
     String secret(Path file) {
         // Two that share the folder may start together.
-        try (FileChannel turn = FileChannel.open(
-                data.root().resolve("secrets.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        try (FileChannel turn =
+                FileChannel.open(data.secretsLock(), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
             turn.lock();
             if (!Files.exists(file) || Files.readString(file).isBlank()) {
                 byte[] random = new byte[SECRET_BYTES];

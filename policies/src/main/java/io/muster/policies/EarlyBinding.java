@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class EarlyBinding {
     private final Levers pool;
     private final Bay bay;
-    private final EarlyBindings kinds;
+    private final PublishedPolicy kinds;
     private final PoolSettings settings;
     private final Chronicle chronicle;
     private final Leases leases;
@@ -20,7 +20,7 @@ final class EarlyBinding {
     private final Binding binding;
     private final WorkerCause idle;
 
-    EarlyBinding(Levers pool, Bay bay, EarlyBindings kinds, Scaling scaling, Binding binding) {
+    EarlyBinding(Levers pool, Bay bay, PublishedPolicy kinds, Scaling scaling, Binding binding) {
         this.pool = pool;
         this.bay = bay;
         this.kinds = kinds;

@@ -7,8 +7,8 @@ import java.util.Optional;
 interface Policy {
     static Policy of(Levers pool) {
         return switch (pool.settings().policy()) {
-            case AFCFS -> new EarlyBindings(pool, StartOrder.BY_ARRIVAL);
-            case LJFS -> new EarlyBindings(pool, StartOrder.WIDEST_FIRST);
+            case AFCFS -> new PublishedPolicy(pool, StartOrder.BY_ARRIVAL);
+            case LJFS -> new PublishedPolicy(pool, StartOrder.WIDEST_FIRST);
             case BACKFILL -> new Backfill(pool);
         };
     }

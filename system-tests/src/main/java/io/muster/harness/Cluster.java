@@ -18,6 +18,7 @@ public final class Cluster implements AutoCloseable {
     /** Has a shell, glibc, Open MPI, kcat and the MPI example as {@code pi}, and no Java. */
     public static final String WORKER_IMAGE = IMAGE_PREFIX + "/worker:lab";
 
+    private static final String RELEASE = "muster";
     private static final Pattern FORWARDED = Pattern.compile("from (127.0.0.1:\\d+)");
 
     private final Program tools;
@@ -49,30 +50,44 @@ public final class Cluster implements AutoCloseable {
 
     /** Installs or upgrades the chart, and reaches one of the new dispatchers. */
     public Api install(String values) {
+        return install(RELEASE, 2, values);
+    }
+
+    /** A release's name must hold "muster", or the chart adds that to the names of its parts. */
+    public Api install(String release, int dispatchers, String values) {
         succeed(start(
                         "helm",
                         "upgrade",
                         "--install",
-                        "muster",
+                        release,
                         Program.checkout() + "/helm/muster",
                         "--wait",
                         "--timeout=170s",
-                        "--set=image.prefix=" + IMAGE_PREFIX,
+                        "--set=image.prefix=" + IMAGE_PREFIX + ",dispatcher.replicas=" + dispatchers,
                         "-f",
                         "-")
                 .input(values));
-        kubectl("rollout", "status", "deployment/muster");
+        kubectl("rollout", "status", "deployment/" + release);
         return reach(
-                Waiting.until(this::dispatcherPods, pods -> pods.size() == 2).get(0));
+                release,
+                Waiting.until(() -> dispatcherPods(release), pods -> pods.size() == dispatchers)
+                        .get(0));
     }
 
     public List<String> dispatcherPods() {
-        return kubectl("get", "pods", "-l", "app.kubernetes.io/component=dispatcher", "-o", "name")
-                .lines()
-                .toList();
+        return dispatcherPods(RELEASE);
+    }
+
+    private List<String> dispatcherPods(String release) {
+        String labels = "app.kubernetes.io/component=dispatcher,app.kubernetes.io/instance=" + release;
+        return kubectl("get", "pods", "-l", labels, "-o", "name").lines().toList();
     }
 
     public Api reach(String pod) {
+        return reach(RELEASE, pod);
+    }
+
+    private Api reach(String release, String pod) {
         Execution forward = start("kubectl", "port-forward", pod, ":8080").awaitText("-> 8080");
         forwards.add(forward);
         String address = FORWARDED
@@ -81,7 +96,7 @@ public final class Cluster implements AutoCloseable {
                 .findFirst()
                 .orElseThrow()
                 .group(1);
-        return new Api("http://" + address, secret("muster-auth", "token"));
+        return new Api("http://" + address, secret(release + "-auth", "token"));
     }
 
     public String secret(String name, String key) {

@@ -13,92 +13,17 @@ import io.muster.harness.Program;
 import io.muster.harness.Waiting;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
-import org.junit.jupiter.api.io.TempDir;
 
 /** The chart on a real cluster. The tests share one release, and the last uninstalls it. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-class ClusterIT {
-    private static Cluster cluster;
-    private static Api api;
-
-    @TempDir
-    static Path home;
-
-    private static String values(String generation) {
-        return """
-                pools:
-                  default:
-                    image: %1$s
-                    maxWorkers: 8
-                    idleTimeout: 10m
-                    template:
-                      spec:
-                        containers: [{env: [{name: GENERATION, value: %2$s}], volumeMounts: [{name: work, mountPath: /work}]}]
-                        securityContext: {fsGroup: 65532}
-                        volumes: [{name: work, persistentVolumeClaim: {claimName: work}}]
-                  rationed: {image: %1$s, pricePerHour: 1, idleTimeout: 2s, template: {spec: {activeDeadlineSeconds: 3600}}}
-                  mixed: {image: %1$s, images: ['%3$s/jre:*'], maxWorkers: 2, idleTimeout: 10m, pricePerHour: 1}
-                  lab: {provider: external}
-                  unpullable: {image: 'localhost:1/absent:1', pricePerHour: 1}
-                  nowhere: {image: %1$s, pricePerHour: 1, leaseTimeout: 5s, template: {spec: {nodeSelector: {gpu: none}}}}
-                  small: {image: %1$s, pricePerHour: 1, idleTimeout: 0, template: {spec: {containers: [{resources: {limits: {memory: 200Mi}}}]}}}
-                """.formatted(Cluster.WORKER_IMAGE, generation, Cluster.IMAGE_PREFIX);
-    }
-
-    @BeforeEach
-    void install() {
-        Needs.present(System.getenv(Cluster.KUBECONFIG) != null, "a cluster named in " + Cluster.KUBECONFIG);
-        if (cluster == null) {
-            cluster = new Cluster(home);
-            cluster.create("""
-                    apiVersion: v1
-                    kind: PersistentVolumeClaim
-                    metadata: {name: work}
-                    spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
-                    ---
-                    apiVersion: v1
-                    kind: ResourceQuota
-                    metadata: {name: only-pods-with-a-deadline}
-                    spec: {hard: {pods: 5}, scopes: [Terminating]}
-                    """);
-            api = cluster.install(values("first"));
-        }
-    }
-
-    @AfterAll
-    static void remove() {
-        if (cluster != null) {
-            cluster.close();
-        }
-    }
-
-    private static List<String> succeed(String job) {
-        JobView ended = api.run(job);
-        String output = api.logs(ended.id(), "");
-        assertThat(ended.state()).as(ended.message() + "\n" + output).isEqualTo(JobState.SUCCEEDED);
-        return output.lines().toList();
-    }
-
-    private static void awaitMessage(String id, String words) {
-        Waiting.until(() -> api.job(id).message(), message -> message.contains(words));
-    }
-
-    private static void cancelAndAwaitNoWorkers(String id, String pool) {
-        assertThat(api.post("jobs/" + id + "/cancel", "").as(JobView.class).attempts())
-                .isEmpty();
-        Waiting.until(() -> api.workers(pool), List::isEmpty);
-    }
-
+class ClusterIT extends SharedRelease {
     @Test
     @Order(1)
     void everyAddressWorksAtTheFirstTryOnFreshPods() {
@@ -172,6 +97,36 @@ class ClusterIT {
 
         assertThat(api.awaitEnd("sent").state()).isEqualTo(JobState.SUCCEEDED);
         api.get("jobs/stranger").expect(404);
+    }
+
+    @Test
+    @Order(4)
+    void aSecondReleaseOnTheSameBrokerComesAndGoesAndDisturbsNothing() {
+        api.submit("{id: same, tasks: 2, command: 'echo first; until [ -e /work/alone ]; do sleep 0.2; done'}");
+        api.awaitLines("same", 2);
+        List<String> pods = cluster.workerPods();
+        String login = """
+                security.protocol=SASL_PLAINTEXT
+                sasl.mechanism=PLAIN
+                sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required username="muster" password="%s";
+                """.formatted(cluster.secret("muster-kafka", "password"));
+        cluster.kubectl("create", "secret", "generic", "login", "--from-literal=client.properties=" + login);
+
+        Api second = cluster.install("muster-second", 1, """
+                pools: {default: {image: %s, idleTimeout: 10m}}
+                kafka: {bootstrap: 'muster-kafka:9092', existingSecret: login}
+                settings: {kafka: {prefix: second}}
+                """.formatted(Cluster.WORKER_IMAGE));
+        second.run("{id: same, command: 'echo second'}");
+
+        assertThat(second.logs("same", "")).isEqualTo("second\n");
+        assertThat(cluster.workerPods()).containsAll(pods).contains("pod/muster-second-w-1");
+        cluster.helm("uninstall", "muster-second");
+        Waiting.until(cluster::workerPods, pods::equals);
+        succeed("command: touch /work/alone");
+        assertThat(api.awaitEnd("same").attempts())
+                .extracting(AttemptView::reason)
+                .containsExactly("COMPLETED");
     }
 
     @Test

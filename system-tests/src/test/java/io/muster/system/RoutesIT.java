@@ -1,10 +1,13 @@
 package io.muster.system;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.muster.api.Json;
 import io.muster.api.job.AttemptView;
 import io.muster.api.job.JobState;
+import io.muster.api.job.JobView;
 import io.muster.api.pool.WorkerState;
 import io.muster.api.settings.AccessSettings;
 import io.muster.harness.Api;
@@ -15,6 +18,7 @@ import java.nio.file.Files;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -33,6 +37,7 @@ class RoutesIT extends SharedService {
                   cloud: {maxWorkers: 2, pricePerHour: 36}
                 routes:
                   burst: {pools: [lab, cloud], rule: stall, buffer: 1}
+                queues: {default: {}, rented: {pools: [cloud]}, owned: {pools: [private]}}
                 """.formatted(AccessSettings.hashOf(JOIN_TOKEN));
     }
 
@@ -132,5 +137,22 @@ class RoutesIT extends SharedService {
                         ready -> !ready.isEmpty())
                 .get(0)
                 .id();
+    }
+
+    @Test
+    void runPassesItsFolderOnlyIfTheQueuesOwnPoolIsLocal() {
+        Function<String, JobView> detached = queue -> Json.read(
+                muster.run("run", "-d", "--json", "--queue=" + queue, "--after=held", "true")
+                        .out()
+                        .getBytes(UTF_8),
+                JobView.class);
+        api.submit("{id: held, pool: private, tasks: 99, command: 'true'}");
+
+        List<JobView> jobs = Stream.of("rented", "owned").map(detached).toList();
+        api.post("jobs/held/cancel", "").expect(200);
+
+        assertThat(jobs)
+                .extracting(job -> job.spec().pool(), job -> job.spec().workdir())
+                .containsExactly(tuple("cloud", muster.home().toString()), tuple("private", null));
     }
 }

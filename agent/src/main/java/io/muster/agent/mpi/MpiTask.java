@@ -3,6 +3,7 @@ package io.muster.agent.mpi;
 import static java.util.stream.Collectors.joining;
 
 import io.muster.api.agent.Assignment;
+import io.muster.api.agent.SmallJvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,15 +63,8 @@ public record MpiTask(List<String> argv, Map<String, String> variables) {
     }
 
     private static List<String> java(Class<?> main, List<String> rendezvous, List<String> arguments) {
-        List<String> jvm = List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData",
-                "-Xmx16m",
-                "-cp",
-                System.getProperty("java.class.path"),
-                main.getName());
-        return Stream.of(jvm, rendezvous, arguments).flatMap(List::stream).toList();
+        return Stream.of(SmallJvm.running(main, "-Xmx16m"), rendezvous, arguments)
+                .flatMap(List::stream)
+                .toList();
     }
 }

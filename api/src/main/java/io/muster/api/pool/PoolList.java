@@ -2,5 +2,9 @@ package io.muster.api.pool;
 
 import java.util.List;
 
-/** The pools, in the order of the settings. */
-public record PoolList(List<PoolView> items, List<RouteView> routes) {}
+/**
+ * The pools, in the order of the settings.
+ *
+ * @param defaultPool the pool or route for a job of the caller's that names none
+ */
+public record PoolList(List<PoolView> items, List<RouteView> routes, String defaultPool) {}

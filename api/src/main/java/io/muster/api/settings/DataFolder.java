@@ -20,6 +20,15 @@ public record DataFolder(Path root) {
         return root.resolve("broker.lock");
     }
 
+    public Path secretsLock() {
+        return root.resolve("secrets.lock");
+    }
+
+    /** Tells this folder from every other. */
+    public Path id() {
+        return root.resolve("folder.id");
+    }
+
     public Path token() {
         return root.resolve("token");
     }

@@ -31,6 +31,12 @@ public record Settings(
         return pools.size() == 1 ? pools.iterator().next() : Names.DEFAULT;
     }
 
+    /** The same, among those that this queue may use. */
+    public String defaultPoolOf(String queue) {
+        List<String> allowed = queue(queue).pools();
+        return defaultPool(allowed.isEmpty() ? site.names() : allowed);
+    }
+
     public Map<String, PoolSettings> pools() {
         return site.pools();
     }

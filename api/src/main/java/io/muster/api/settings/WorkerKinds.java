@@ -17,7 +17,6 @@ import java.util.stream.Stream;
  * @param perQueue whether a worker only ever serves one queue
  */
 public record WorkerKinds(List<String> images, boolean perQueue) {
-    public static final WorkerKinds ALIKE = new WorkerKinds(List.of(), false);
 
     private enum Isolation {
         NONE,

@@ -13,6 +13,7 @@ import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
@@ -45,7 +46,7 @@ class SettingsReaderTest {
                         Duration.ofMinutes(10),
                         null,
                         null,
-                        WorkerKinds.ALIKE,
+                        new WorkerKinds(List.of(), false),
                         Simulated.PLAIN));
     }
 

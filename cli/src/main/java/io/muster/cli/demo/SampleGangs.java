@@ -1,9 +1,10 @@
 package io.muster.cli.demo;
 
+import io.muster.api.agent.SmallJvm;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
-import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -29,15 +30,8 @@ final class SampleGangs {
     }
 
     private static JobSpec gang(String id, int tasks, int millis) {
-        List<String> command = List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData",
-                "-cp",
-                System.getProperty("java.class.path"),
-                AllReduce.class.getName(),
-                Integer.toString(millis));
+        List<String> command = new ArrayList<>(SmallJvm.running(AllReduce.class));
+        command.add(Integer.toString(millis));
         return JobSpec.builder(JobCommand.of(command))
                 .id(id)
                 .name("all-reduce")

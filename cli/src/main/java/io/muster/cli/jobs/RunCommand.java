@@ -12,7 +12,6 @@ import io.muster.api.pool.PoolList;
 import io.muster.api.pool.PoolView;
 import io.muster.api.pool.RouteView;
 import io.muster.api.settings.ProviderName;
-import io.muster.api.settings.Settings;
 import io.muster.cli.CommandFailure;
 import io.muster.cli.client.Client;
 import io.muster.cli.client.Route;
@@ -89,10 +88,8 @@ public final class RunCommand implements Callable<Integer> {
     }
 
     private static boolean runsOnALocalPool(JobSpec spec, Client client) {
-        PoolList site = client.get(Route.of("pools"), PoolList.class);
-        String name = requireNonNullElse(
-                spec.pool(),
-                Settings.defaultPool(site.items().stream().map(PoolView::name).toList()));
+        PoolList site = client.get(Route.of("pools").with("queue", spec.queue()), PoolList.class);
+        String name = requireNonNullElse(spec.pool(), site.defaultPool());
         List<String> pools = site.routes().stream()
                 .filter(route -> route.name().equals(name))
                 .findFirst()

@@ -1,5 +1,7 @@
 package io.muster.dispatcher.http;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.muster.api.pool.MachineList;
 import io.muster.api.pool.PoolList;
 import io.muster.api.pool.WorkerList;
@@ -7,13 +9,17 @@ import io.muster.api.settings.Settings;
 import io.muster.dispatcher.state.CommittedState;
 import io.muster.dispatcher.state.State;
 import io.muster.dispatcher.state.Views;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
 import java.time.Clock;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
 
 /** Reads pools and their workers. */
 @Path(MusterApi.ROOT)
@@ -44,11 +50,13 @@ public class PoolsResource {
     @GET
     @Path("pools")
     @Operation(operationId = "listPools", summary = "List the pools and routes with their load")
-    public PoolList pools() {
+    public PoolList pools(@RestQuery @Nullable String queue, @Context RoutingContext context) {
         Views views = views();
         return new PoolList(
                 settings.pools().values().stream().map(views::pool).toList(),
-                settings.site().routes().values().stream().map(views::route).toList());
+                settings.site().routes().values().stream().map(views::route).toList(),
+                settings.defaultPoolOf(
+                        requireNonNullElse(queue, Gate.callerOf(context).defaultQueue())));
     }
 
     @GET

@@ -1,26 +1,18 @@
 package io.muster.dispatcher.loop;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
 
 import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
 import io.muster.api.job.JobSpec;
-import io.muster.api.job.JobState;
 import io.muster.api.settings.PoolSettings;
 import io.muster.api.settings.QueueSettings;
 import io.muster.api.settings.Settings;
-import io.muster.dispatcher.FatalException;
-import io.muster.dispatcher.state.State;
-import io.muster.policies.facts.JobRecord;
-import io.muster.policies.facts.WorkerRecord;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Refuses what could never run here. It looks at settings alone, so it runs on the caller's thread. */
@@ -31,10 +23,7 @@ public record Admission(Settings settings) {
     /** The job with its id, pool and queue filled in. */
     public JobSpec admit(JobSpec spec, Supplier<String> newId, String defaultQueue) {
         String queue = requireNonNullElse(spec.queue(), defaultQueue);
-        QueueSettings allowed = settings.queue(queue);
-        String pool = requireNonNullElse(
-                spec.pool(),
-                Settings.defaultPool(allowed.pools().isEmpty() ? settings.site().names() : allowed.pools()));
+        String pool = requireNonNullElse(spec.pool(), settings.defaultPoolOf(queue));
         List<PoolSettings> pools = settings.site().poolsBehind(pool);
         if (!settings.queues().isEmpty() && !settings.queues().containsKey(queue)) {
             throw new InvalidInputException(
@@ -59,44 +48,7 @@ public record Admission(Settings settings) {
         return settings.site().pool(name);
     }
 
-    /** What has been admitted must still have its pool, and one that honours it. */
-    public void checkPoolsOf(State state) {
-        Map<String, List<PoolSettings>> poolsBehind =
-                settings.site().names().stream().collect(toMap(name -> name, settings.site()::poolsBehind));
-        Consumer<JobRecord> check = job -> {
-            List<PoolSettings> pools = poolsBehind.get(job.submission().pool());
-            if (pools == null) {
-                throw missing(job.submission().pool());
-            }
-            if (job.state() == JobState.QUEUED) {
-                whyNone(job.spec(), pools).ifPresent(why -> {
-                    throw new FatalException("job " + job.id() + " still waits, and " + why
-                            + "; keep the old setting until it has ended");
-                });
-            }
-        };
-        state.jobs().begun().forEach(check);
-        state.jobs().queued().forEach(check);
-        state.workers().leased().forEach(this::checkPoolOf);
-    }
-
-    private void checkPoolOf(WorkerRecord worker) {
-        PoolSettings pool = settings.pools().get(worker.pool());
-        if (pool == null) {
-            throw missing(worker.pool());
-        }
-        if (pool.isExternal() == (worker.machine() == null)) {
-            throw new FatalException(
-                    "pool " + worker.pool() + " still has workers of another provider; drain it before changing that");
-        }
-    }
-
-    private static FatalException missing(String pool) {
-        return new FatalException("pool " + pool
-                + " still has jobs or workers, but is not in the settings; put it back until they have ended");
-    }
-
-    private static Optional<String> whyNone(JobSpec spec, List<PoolSettings> pools) {
+    static Optional<String> whyNone(JobSpec spec, List<PoolSettings> pools) {
         List<String> reasons = new ArrayList<>();
         for (PoolSettings pool : pools) {
             pool.cannotHonour(spec).ifPresent(reasons::add);

@@ -40,7 +40,7 @@ final class Term {
         this.journal = journal;
         this.outputEnd = outputEnd;
         this.state = state;
-        new Admission(settings).checkPoolsOf(state);
+        new SettingsCheck(settings).against(state);
         List<JobRecord> unfinished =
                 state.jobs().oldestFirst().filter(job -> !job.state().isFinal()).toList();
         Experience experience = Experience.of(

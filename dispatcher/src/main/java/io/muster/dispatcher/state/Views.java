@@ -1,10 +1,6 @@
 package io.muster.dispatcher.state;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.muster.api.Durations;
 import io.muster.api.Micros;
-import io.muster.api.Text;
 import io.muster.api.job.AttemptView;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobState;
@@ -17,19 +13,16 @@ import io.muster.api.pool.WorkerView;
 import io.muster.api.settings.PoolSettings;
 import io.muster.api.settings.RouteSettings;
 import io.muster.policies.Outlook;
-import io.muster.policies.Place;
 import io.muster.policies.experience.MachineRecord;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Contact;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
-import io.muster.policies.facts.Routing;
 import io.muster.policies.facts.Seat;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Bill;
 import io.muster.policies.ledger.Charge;
 import io.muster.policies.ledger.Tally;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -42,8 +35,6 @@ import org.jspecify.annotations.Nullable;
 /** Shows jobs, workers and pools as they stand in one state. */
 public record Views(State state, long now) {
     private static final Bill NOTHING = Bill.of(new Tally());
-
-    private record Status(String reason, String message) {}
 
     public JobView job(JobRecord job) {
         return job(job, true, null);
@@ -147,14 +138,10 @@ public record Views(State state, long now) {
                 past.restsUntil() > now ? Micros.toInstant(past.restsUntil()) : null);
     }
 
-    private static String routed(@Nullable String because) {
-        return because == null ? "" : "; " + because;
-    }
-
     private JobView view(JobRecord job, JobSpec spec, @Nullable Instant expectedStart) {
         Bill bill = job.attempts().isEmpty() ? NOTHING : billOf(job);
         Outcome outcome = job.outcome();
-        Status status = statusOf(job);
+        JobStatus status = JobStatus.of(job, state, now);
         return new JobView(
                 job.id(),
                 job.state(),
@@ -178,81 +165,6 @@ public record Views(State state, long now) {
         Tally tally = new Tally();
         job.attempts().forEach(attempt -> tally.add(Charge.of(job.submission(), attempt, List.of()), 0, now));
         return Bill.of(tally);
-    }
-
-    private Status statusOf(JobRecord job) {
-        Outcome outcome = job.outcome();
-        if (outcome != null) {
-            return new Status(outcome.reason().name(), outcome.message());
-        }
-        Outcome lastOutcome =
-                job.attempts().isEmpty() ? null : job.lastAttempt().outcome();
-        if (job.state() == JobState.RUNNING) {
-            Duration limit = job.spec().timeLimit();
-            if (lastOutcome == null && limit != null && now - job.lastAttempt().startedAt() > Micros.of(limit)) {
-                // Agents keep the limit themselves, and report only when the grace period is over.
-                return new Status(
-                        "STOPPING",
-                        "its tasks are being stopped: they reached the time limit of " + Durations.format(limit));
-            }
-            return lastOutcome == null
-                    ? new Status(
-                            "RUNNING",
-                            "attempt " + job.attempts().size() + " runs on "
-                                    + Text.count(job.spec().tasks(), "worker")
-                                    + routed(job.lastAttempt().routedBecause()))
-                    : new Status("STOPPING", "its tasks are being stopped: " + lastOutcome.message());
-        }
-        if (job.attempts().isEmpty()
-                && state.controls().budgetOf(job.submission().queue()).holdsJobs()) {
-            return new Status(
-                    "BUDGET_SPENT",
-                    "queue " + job.submission().queue()
-                            + " has spent this month's budget; the job waits for the next month, or a larger budget");
-        }
-        Outlook.Wait wait = waitOf(job);
-        String history = lastOutcome == null
-                ? ""
-                : " (attempt " + job.attempts().size() + " ended: " + lastOutcome.message() + ")";
-        return new Status(
-                wait.reason().name(),
-                wait.message()
-                        + routed(state.waiting()
-                                .routings()
-                                .of(job.id())
-                                .map(Routing::because)
-                                .orElse(null))
-                        + history);
-    }
-
-    private Outlook.Wait waitOf(JobRecord job) {
-        if (state.jobs()
-                .find(job.id())
-                .filter(latest -> latest.record().state() == JobState.QUEUED)
-                .isEmpty()) {
-            // An event shows a job as it was; this one stopped waiting within the same decision.
-            return new Outlook.Wait(
-                    Outlook.Reason.SCHEDULING, "needs " + Text.count(job.spec().tasks(), "worker"));
-        }
-        Place place = state.waiting()
-                .places()
-                .getOrDefault(job.id(), Place.onArrival(job.spec().tasks()));
-        String pool = state.waiting()
-                .routings()
-                .of(job.id())
-                .map(Routing::pool)
-                .orElse(job.submission().pool());
-        if (!state.waiting().outlooks().containsKey(pool)) {
-            return requireNonNullElse(
-                    place.hold(),
-                    new Outlook.Wait(Outlook.Reason.SCHEDULING, "route " + pool + " has not chosen a pool"));
-        }
-        return state.waiting()
-                .outlook(pool)
-                .explain(
-                        job.submission(),
-                        place,
-                        worker -> state.jobs().dutyOf(worker).isPresent());
     }
 
     private static AttemptView attempt(AttemptRecord attempt) {

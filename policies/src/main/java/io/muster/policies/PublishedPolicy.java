@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
  * A published policy, run for each kind of worker by itself. The kinds share the pool's maximum in order of arrival: while
  * a job lacks workers of its kind, no later job of another kind is placed or leases, and their empty workers give way.
  */
-final class EarlyBindings implements Policy {
+final class PublishedPolicy implements Policy {
     private final Levers pool;
     private final StartOrder order;
     private final Scaling scaling;
     private final Map<Bay, EarlyBinding> byBay = new LinkedHashMap<>();
 
-    EarlyBindings(Levers pool, StartOrder order) {
+    PublishedPolicy(Levers pool, StartOrder order) {
         this.pool = pool;
         this.order = order;
         this.scaling = new LoadFactorScaling(pool.settings());
@@ -36,7 +36,7 @@ final class EarlyBindings implements Policy {
         long wakeAt = Micros.NEVER;
         List<Long> before = queueHeads();
         for (EarlyBinding kind : byBay.values().stream()
-                .sorted(Comparator.comparingLong(EarlyBindings::oldestArrival))
+                .sorted(Comparator.comparingLong(PublishedPolicy::oldestArrival))
                 .toList()) {
             wakeAt = Math.min(wakeAt, kind.decide());
         }

@@ -1,0 +1,53 @@
+package io.muster.dispatcher.loop;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.muster.api.job.JobState;
+import io.muster.api.settings.PoolSettings;
+import io.muster.api.settings.Settings;
+import io.muster.dispatcher.FatalException;
+import io.muster.dispatcher.state.State;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.WorkerRecord;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** What has been admitted must still have its pool, and one that honours it. */
+public record SettingsCheck(Settings settings) {
+    public void against(State state) {
+        Map<String, List<PoolSettings>> poolsBehind =
+                settings.site().names().stream().collect(toMap(name -> name, settings.site()::poolsBehind));
+        Consumer<JobRecord> check = job -> {
+            List<PoolSettings> pools = poolsBehind.get(job.submission().pool());
+            if (pools == null) {
+                throw missing(job.submission().pool());
+            }
+            if (job.state() == JobState.QUEUED) {
+                Admission.whyNone(job.spec(), pools).ifPresent(why -> {
+                    throw new FatalException("job " + job.id() + " still waits, and " + why
+                            + "; keep the old setting until it has ended");
+                });
+            }
+        };
+        state.jobs().begun().forEach(check);
+        state.jobs().queued().forEach(check);
+        state.workers().leased().forEach(this::checkPoolOf);
+    }
+
+    private void checkPoolOf(WorkerRecord worker) {
+        PoolSettings pool = settings.pools().get(worker.pool());
+        if (pool == null) {
+            throw missing(worker.pool());
+        }
+        if (pool.isExternal() == (worker.machine() == null)) {
+            throw new FatalException(
+                    "pool " + worker.pool() + " still has workers of another provider; drain it before changing that");
+        }
+    }
+
+    private static FatalException missing(String pool) {
+        return new FatalException("pool " + pool
+                + " still has jobs or workers, but is not in the settings; put it back until they have ended");
+    }
+}

@@ -1,0 +1,97 @@
+package io.muster.dispatcher.state;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.muster.api.Durations;
+import io.muster.api.Micros;
+import io.muster.api.Text;
+import io.muster.api.job.JobState;
+import io.muster.policies.Outlook;
+import io.muster.policies.Place;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Routing;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Why a job waits, where it runs, or how it ended. */
+record JobStatus(String reason, String message) {
+    static JobStatus of(JobRecord job, State state, long now) {
+        Outcome outcome = job.outcome();
+        if (outcome != null) {
+            return new JobStatus(outcome.reason().name(), outcome.message());
+        }
+        Outcome lastOutcome =
+                job.attempts().isEmpty() ? null : job.lastAttempt().outcome();
+        if (job.state() == JobState.RUNNING) {
+            Duration limit = job.spec().timeLimit();
+            if (lastOutcome == null && limit != null && now - job.lastAttempt().startedAt() > Micros.of(limit)) {
+                // Agents keep the limit themselves, and report only when the grace period is over.
+                return new JobStatus(
+                        "STOPPING",
+                        "its tasks are being stopped: they reached the time limit of " + Durations.format(limit));
+            }
+            return lastOutcome == null
+                    ? new JobStatus(
+                            "RUNNING",
+                            "attempt " + job.attempts().size() + " runs on "
+                                    + Text.count(job.spec().tasks(), "worker")
+                                    + routed(job.lastAttempt().routedBecause()))
+                    : new JobStatus("STOPPING", "its tasks are being stopped: " + lastOutcome.message());
+        }
+        if (job.attempts().isEmpty()
+                && state.controls().budgetOf(job.submission().queue()).holdsJobs()) {
+            return new JobStatus(
+                    "BUDGET_SPENT",
+                    "queue " + job.submission().queue()
+                            + " has spent this month's budget; the job waits for the next month, or a larger budget");
+        }
+        Outlook.Wait wait = waitOf(job, state);
+        String history = lastOutcome == null
+                ? ""
+                : " (attempt " + job.attempts().size() + " ended: " + lastOutcome.message() + ")";
+        return new JobStatus(
+                wait.reason().name(),
+                wait.message()
+                        + routed(state.waiting()
+                                .routings()
+                                .of(job.id())
+                                .map(Routing::because)
+                                .orElse(null))
+                        + history);
+    }
+
+    private static Outlook.Wait waitOf(JobRecord job, State state) {
+        if (state.jobs()
+                .find(job.id())
+                .filter(latest -> latest.record().state() == JobState.QUEUED)
+                .isEmpty()) {
+            // An event shows a job as it was; this one stopped waiting within the same decision.
+            return new Outlook.Wait(
+                    Outlook.Reason.SCHEDULING, "needs " + Text.count(job.spec().tasks(), "worker"));
+        }
+        Place place = state.waiting()
+                .places()
+                .getOrDefault(job.id(), Place.onArrival(job.spec().tasks()));
+        String pool = state.waiting()
+                .routings()
+                .of(job.id())
+                .map(Routing::pool)
+                .orElse(job.submission().pool());
+        if (!state.waiting().outlooks().containsKey(pool)) {
+            return requireNonNullElse(
+                    place.hold(),
+                    new Outlook.Wait(Outlook.Reason.SCHEDULING, "route " + pool + " has not chosen a pool"));
+        }
+        return state.waiting()
+                .outlook(pool)
+                .explain(
+                        job.submission(),
+                        place,
+                        worker -> state.jobs().dutyOf(worker).isPresent());
+    }
+
+    private static String routed(@Nullable String because) {
+        return because == null ? "" : "; " + because;
+    }
+}

@@ -1,0 +1,88 @@
+package io.muster.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.api.job.JobState;
+import io.muster.api.job.JobView;
+import io.muster.harness.Api;
+import io.muster.harness.Cluster;
+import io.muster.harness.Waiting;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** One release of the chart for all the tests of a class, in a namespace of its own. */
+abstract class SharedRelease {
+    static Cluster cluster;
+    static Api api;
+
+    @TempDir
+    static Path home;
+
+    static String values(String generation) {
+        return """
+                pools:
+                  default:
+                    image: %1$s
+                    maxWorkers: 8
+                    idleTimeout: 10m
+                    template:
+                      spec:
+                        containers: [{env: [{name: GENERATION, value: %2$s}], volumeMounts: [{name: work, mountPath: /work}]}]
+                        securityContext: {fsGroup: 65532}
+                        volumes: [{name: work, persistentVolumeClaim: {claimName: work}}]
+                  rationed: {image: %1$s, pricePerHour: 1, idleTimeout: 2s, template: {spec: {activeDeadlineSeconds: 3600}}}
+                  mixed: {image: %1$s, images: ['%3$s/jre:*'], maxWorkers: 2, idleTimeout: 10m, pricePerHour: 1}
+                  lab: {provider: external}
+                  unpullable: {image: 'localhost:1/absent:1', pricePerHour: 1}
+                  nowhere: {image: %1$s, pricePerHour: 1, leaseTimeout: 5s, template: {spec: {nodeSelector: {gpu: none}}}}
+                  small: {image: %1$s, pricePerHour: 1, idleTimeout: 0, template: {spec: {containers: [{resources: {limits: {memory: 200Mi}}}]}}}
+                """.formatted(Cluster.WORKER_IMAGE, generation, Cluster.IMAGE_PREFIX);
+    }
+
+    @BeforeEach
+    void install() {
+        Needs.present(System.getenv(Cluster.KUBECONFIG) != null, "a cluster named in " + Cluster.KUBECONFIG);
+        if (cluster == null) {
+            cluster = new Cluster(home);
+            cluster.create("""
+                    apiVersion: v1
+                    kind: PersistentVolumeClaim
+                    metadata: {name: work}
+                    spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+                    ---
+                    apiVersion: v1
+                    kind: ResourceQuota
+                    metadata: {name: only-pods-with-a-deadline}
+                    spec: {hard: {pods: 5}, scopes: [Terminating]}
+                    """);
+            api = cluster.install(values("first"));
+        }
+    }
+
+    @AfterAll
+    static void remove() {
+        if (cluster != null) {
+            cluster.close();
+        }
+    }
+
+    static List<String> succeed(String job) {
+        JobView ended = api.run(job);
+        String output = api.logs(ended.id(), "");
+        assertThat(ended.state()).as(ended.message() + "\n" + output).isEqualTo(JobState.SUCCEEDED);
+        return output.lines().toList();
+    }
+
+    static void awaitMessage(String id, String words) {
+        Waiting.until(() -> api.job(id).message(), message -> message.contains(words));
+    }
+
+    static void cancelAndAwaitNoWorkers(String id, String pool) {
+        assertThat(api.post("jobs/" + id + "/cancel", "").as(JobView.class).attempts())
+                .isEmpty();
+        Waiting.until(() -> api.workers(pool), List::isEmpty);
+    }
+}
