@@ -25,7 +25,9 @@ public final class FeatureLevel {
      * this level, so that older agents can still run the job.
      */
     public static int neededBy(JobSpec job) {
-        return job.minTasks() == null && job.mounts().isEmpty() ? agentLevelFor(job) : SECOND;
+        boolean isPlacedAsInFirst = job.minTasks() == null && job.mounts().isEmpty();
+        boolean waitsAsInFirst = job.array() == null && !job.hold() && job.startAfter() == null;
+        return isPlacedAsInFirst && waitsAsInFirst ? agentLevelFor(job) : SECOND;
     }
 
     /** Returns the level that an agent must support to run this job. */
@@ -40,6 +42,8 @@ public final class FeatureLevel {
                 && job.warnBefore() == null
                 && job.warnSignal() == null
                 && job.signalTo() == null;
-        return startsAsInFirst && endsAsInFirst ? FIRST : SECOND;
+        boolean hasNoFiles =
+                job.upload() == null && job.outputs().isEmpty() && job.inputs().isEmpty() && !job.checkpoint();
+        return startsAsInFirst && endsAsInFirst && hasNoFiles ? FIRST : SECOND;
     }
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Declares each field of a job: its name, its accessor, its default, and how it is read from a document. The builder,
  * {@link JobSpec#toBuilder}, the reader and its check for unknown fields all work from these declarations.
  *
- * <p>To add a field, add a component to {@link JobSpec} and a constant here. Then give {@link JobSpec.Builder} a setter,
+ * <p>To add a field, add a component to {@link JobSpec} and a constant here. Then give {@link JobSetters} a setter,
  * and pass the value to the constructor in {@link JobValues}, as the compiler and {@code JobFieldTest} will ask. Any rule for its value goes
  * in {@link JobRules}. {@code docs/development.md} has the steps outside this module.
  */
@@ -73,6 +73,16 @@ final class JobField<T> {
     static final JobField<Signal> WARN_SIGNAL = declare("warnSignal", JobSpec::warnSignal, null, scalar(Signal::parse));
     static final JobField<SignalTarget> SIGNAL_TO =
             declare("signalTo", JobSpec::signalTo, null, scalar(text -> Scalars.choice(text, SignalTarget.class)));
+    static final JobField<String> UPLOAD = declare("upload", JobSpec::upload, null, Fields::text);
+    static final JobField<List<String>> OUTPUTS =
+            declare("outputs", JobSpec::outputs, List.of(), JobField::readOneOrMore);
+    static final JobField<List<String>> INPUTS = declare("inputs", JobSpec::inputs, List.of(), JobField::readOneOrMore);
+    static final JobField<Boolean> CHECKPOINT =
+            declare("checkpoint", JobSpec::checkpoint, false, scalar(Scalars::flag));
+    static final JobField<JobArray> ARRAY = declare("array", JobSpec::array, null, scalar(JobArray::parse));
+    static final JobField<Boolean> HOLD = declare("hold", JobSpec::hold, false, scalar(Scalars::flag));
+    static final JobField<Deadline> START_AFTER =
+            declare("startAfter", JobSpec::startAfter, null, scalar(JobReader::parseDeadline));
 
     private interface Accessor<T> {
         @Nullable

@@ -55,7 +55,14 @@ public record JobSpec(
         @Nullable Signal stopSignal,
         @Nullable Duration warnBefore,
         @Nullable Signal warnSignal,
-        @Nullable SignalTarget signalTo) {
+        @Nullable SignalTarget signalTo,
+        @Nullable String upload,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> outputs,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> inputs,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean checkpoint,
+        @Nullable JobArray array,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean hold,
+        @Nullable Deadline startAfter) {
 
     public static final int MAX_BYTES = 256 << 10;
 
@@ -66,6 +73,8 @@ public record JobSpec(
         afterAny = distinct(afterAny);
         unset = distinct(unset);
         mounts = distinct(mounts);
+        outputs = distinct(outputs);
+        inputs = distinct(inputs);
         // A field that says what the default says is dropped, so that a resent job is equal however it is written.
         resources = resources == null || resources.isEmpty() ? null : resources;
         endsWith = endsWith == EndsWith.ALL ? null : endsWith;
@@ -131,6 +140,13 @@ public record JobSpec(
                 null,
                 null,
                 null,
+                null,
+                null,
+                List.of(),
+                List.of(),
+                false,
+                null,
+                false,
                 null);
     }
 
@@ -183,142 +199,11 @@ public record JobSpec(
     }
 
     /** Builds a job. A field that is not set has its default. */
-    public static final class Builder {
+    public static final class Builder extends JobSetters {
         private final JobValues values;
 
         Builder(JobValues values) {
             this.values = values;
-        }
-
-        public Builder id(@Nullable String value) {
-            return set(JobField.ID, value);
-        }
-
-        public Builder name(@Nullable String value) {
-            return set(JobField.NAME, value);
-        }
-
-        public Builder tasks(int value) {
-            return set(JobField.TASKS, value);
-        }
-
-        public Builder mpi(boolean value) {
-            return set(JobField.MPI, value);
-        }
-
-        public Builder env(Map<String, String> value) {
-            return set(JobField.ENV, value);
-        }
-
-        public Builder secrets(List<String> value) {
-            return set(JobField.SECRETS, value);
-        }
-
-        public Builder workdir(@Nullable String value) {
-            return set(JobField.WORKDIR, value);
-        }
-
-        public Builder pool(@Nullable String value) {
-            return set(JobField.POOL, value);
-        }
-
-        public Builder queue(@Nullable String value) {
-            return set(JobField.QUEUE, value);
-        }
-
-        public Builder timeLimit(@Nullable Duration value) {
-            return set(JobField.TIME_LIMIT, value);
-        }
-
-        public Builder gracePeriod(Duration value) {
-            return set(JobField.GRACE_PERIOD, value);
-        }
-
-        public Builder retries(int value) {
-            return set(JobField.RETRIES, value);
-        }
-
-        public Builder maxAttempts(int value) {
-            return set(JobField.MAX_ATTEMPTS, value);
-        }
-
-        public Builder labels(Map<String, String> value) {
-            return set(JobField.LABELS, value);
-        }
-
-        public Builder estimate(@Nullable Duration value) {
-            return set(JobField.ESTIMATE, value);
-        }
-
-        public Builder priority(int value) {
-            return set(JobField.PRIORITY, value);
-        }
-
-        public Builder preemptible(boolean value) {
-            return set(JobField.PREEMPTIBLE, value);
-        }
-
-        public Builder deadline(@Nullable Deadline value) {
-            return set(JobField.DEADLINE, value);
-        }
-
-        public Builder after(List<String> value) {
-            return set(JobField.AFTER, value);
-        }
-
-        public Builder afterAny(List<String> value) {
-            return set(JobField.AFTER_ANY, value);
-        }
-
-        public Builder image(@Nullable String value) {
-            return set(JobField.IMAGE, value);
-        }
-
-        /** Names the variables that the tasks must not have, whether they would inherit them or Muster would set them. */
-        public Builder unset(List<String> value) {
-            return set(JobField.UNSET, value);
-        }
-
-        public Builder resources(@Nullable Resources value) {
-            return set(JobField.RESOURCES, value);
-        }
-
-        /** Lets the gang run on fewer workers than {@code tasks}, down to this many. */
-        public Builder minTasks(@Nullable Integer value) {
-            return set(JobField.MIN_TASKS, value);
-        }
-
-        public Builder processesPerTask(@Nullable Integer value) {
-            return set(JobField.PROCESSES_PER_TASK, value);
-        }
-
-        public Builder mounts(List<String> value) {
-            return set(JobField.MOUNTS, value);
-        }
-
-        public Builder endsWith(@Nullable EndsWith value) {
-            return set(JobField.ENDS_WITH, value);
-        }
-
-        public Builder silenceLimit(@Nullable Duration value) {
-            return set(JobField.SILENCE_LIMIT, value);
-        }
-
-        public Builder stopSignal(@Nullable Signal value) {
-            return set(JobField.STOP_SIGNAL, value);
-        }
-
-        /** How long before the time limit the tasks get {@code warnSignal}. */
-        public Builder warnBefore(@Nullable Duration value) {
-            return set(JobField.WARN_BEFORE, value);
-        }
-
-        public Builder warnSignal(@Nullable Signal value) {
-            return set(JobField.WARN_SIGNAL, value);
-        }
-
-        public Builder signalTo(@Nullable SignalTarget value) {
-            return set(JobField.SIGNAL_TO, value);
         }
 
         /** Validates the job. An {@link io.muster.api.InvalidInputException} names the field that breaks a rule. */
@@ -333,7 +218,8 @@ public record JobSpec(
             return values.toSpec();
         }
 
-        private <T> Builder set(JobField<T> field, @Nullable T value) {
+        @Override
+        <T> Builder set(JobField<T> field, @Nullable T value) {
             values.set(field, value);
             return this;
         }

@@ -75,6 +75,13 @@ final class JobValues {
                 get(JobField.STOP_SIGNAL),
                 get(JobField.WARN_BEFORE),
                 get(JobField.WARN_SIGNAL),
-                get(JobField.SIGNAL_TO));
+                get(JobField.SIGNAL_TO),
+                get(JobField.UPLOAD),
+                require(JobField.OUTPUTS),
+                require(JobField.INPUTS),
+                require(JobField.CHECKPOINT),
+                get(JobField.ARRAY),
+                require(JobField.HOLD),
+                get(JobField.START_AFTER));
     }
 }

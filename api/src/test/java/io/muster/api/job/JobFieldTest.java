@@ -17,7 +17,7 @@ class JobFieldTest {
     private static final JobSpec DEFAULTS =
             JobSpec.builder(JobCommand.shell("default")).build();
 
-    /** No field has its default here, and no two fields of one type are equal, except the two booleans. */
+    /** No field has its default here, and no two fields of one type are equal, except the booleans. */
     private static final JobSpec EVERY_FIELD =
             JobFile.read("""
             id: the-id
@@ -40,7 +40,7 @@ class JobFieldTest {
             priority: -5
             preemptible: true
             deadline: 2h
-            after: [the-after]
+            after: [the-after, another]
             afterAny: [the-after-any]
             image: the/image
             resources: {cpu: 500m, memory: 16 GB, gpu: 2, gpuType: a100}
@@ -53,6 +53,13 @@ class JobFieldTest {
             warnBefore: 2m
             warnSignal: SIGUSR2
             signalTo: all
+            upload: sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef
+            outputs: [the-output]
+            inputs: [the-after]
+            checkpoint: true
+            array: 0-199%4
+            hold: true
+            startAfter: 1h
             """.getBytes(UTF_8)).jobs().get(0);
 
     private static final Set<String> FIELDS_OF_THE_FIRST_RELEASE = Set.of(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.muster.api.job.Deadline;
 import io.muster.api.job.EndsWith;
+import io.muster.api.job.JobArray;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.Signal;
 import io.muster.api.job.SignalTarget;
@@ -65,7 +66,19 @@ record StoredJobSpec(
         @Nullable Signal stopSignal,
         @Nullable String warnBefore,
         @Nullable Signal warnSignal,
-        @Nullable SignalTarget signalTo) {
+        @Nullable SignalTarget signalTo,
+        @Nullable String upload,
+
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
+        List<String> outputs,
+
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
+        List<String> inputs,
+
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean checkpoint,
+        @Nullable String array,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean hold,
+        @Nullable String startAfter) {
 
     static StoredJobSpec of(JobSpec spec) {
         return new StoredJobSpec(
@@ -101,7 +114,14 @@ record StoredJobSpec(
                 spec.stopSignal(),
                 format(spec.warnBefore()),
                 spec.warnSignal(),
-                spec.signalTo());
+                spec.signalTo(),
+                spec.upload(),
+                spec.outputs(),
+                spec.inputs(),
+                spec.checkpoint(),
+                spec.array() == null ? null : spec.array().text(),
+                spec.hold(),
+                spec.startAfter() == null ? null : formatDeadline(spec.startAfter()));
     }
 
     /** Uses the constructor, which checks no rule, because a job that was accepted under other rules must still load. */
@@ -139,7 +159,14 @@ record StoredJobSpec(
                 stopSignal,
                 parse(warnBefore),
                 warnSignal,
-                signalTo);
+                signalTo,
+                upload,
+                requireNonNullElse(outputs, List.of()),
+                requireNonNullElse(inputs, List.of()),
+                checkpoint,
+                array == null ? null : new JobArray(array),
+                hold,
+                startAfter == null ? null : parseDeadline(startAfter));
     }
 
     private static @Nullable String format(@Nullable Duration duration) {

@@ -3,6 +3,7 @@ package io.muster.dispatcher.stored;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.api.job.Deadline;
+import io.muster.api.job.JobArray;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.Resources;
@@ -79,6 +80,8 @@ class StoredTypesTest {
         Map<Class<?>, Object> samples = Map.of(
                 Integer.class,
                 number,
+                JobArray.class,
+                JobArray.parse("0-9%2"),
                 Resources.class,
                 new Resources(1, 2, 3, "type"),
                 String.class,
