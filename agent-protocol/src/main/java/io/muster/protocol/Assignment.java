@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param unset the variables that the task must not have. It is empty for an agent of the first feature level
  * @param allocation null if it is {@link Allocation#NONE}
  * @param ending null if it is {@link EndingRules#DEFAULT}
+ * @param files null for a job that uses no files
  */
 public record Assignment(
         String job,
@@ -36,7 +37,8 @@ public record Assignment(
         @Nullable List<String> interpreter,
         List<String> unset,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Allocation allocation,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable EndingRules ending) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable EndingRules ending,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable TaskFiles files) {
 
     /** A dispatcher of the first feature level sends no {@code unset}. */
     public Assignment {
@@ -77,6 +79,7 @@ public record Assignment(
                 mpiSecret,
                 interpreter,
                 List.of(),
+                null,
                 null,
                 null);
     }

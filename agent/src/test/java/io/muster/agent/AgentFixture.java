@@ -112,7 +112,8 @@ abstract class AgentFixture {
                 task.interpreter(),
                 task.unset(),
                 allocation,
-                ending);
+                ending,
+                task.files());
     }
 
     static Assignment script(String script) {

@@ -118,6 +118,7 @@ class AgentTest extends AgentFixture {
                 null,
                 unset,
                 null,
+                null,
                 null));
 
         assertThat(dispatcher.output(KEY).lines().map(line -> line.replaceFirst("=.*", "")))

@@ -48,7 +48,8 @@ public record AssignmentFactory(JobSecrets secrets, WorkerCredentials credential
                         interpreter.isEmpty() ? null : interpreter,
                         spec.unset(),
                         allocationOf(spec, attempt, ofWorker),
-                        EndingRules.of(spec, assigned.rank())));
+                        EndingRules.of(spec, assigned.rank()),
+                        null));
     }
 
     private Allocation allocationOf(JobSpec spec, AttemptRecord attempt, Resources ofWorker) {

@@ -79,13 +79,15 @@ final class Problems {
                     UNSUPPORTED,
                     UNKNOWN_DEPENDENCY,
                     DEPENDENCY_CYCLE,
+                    UNKNOWN_UPLOAD,
                     DEADLINE -> 400;
             case FORBIDDEN -> 403;
-            case UNKNOWN_JOB -> 404;
-            case ID_CONFLICT -> 409;
+            case UNKNOWN_JOB, UNKNOWN_FILE -> 404;
+            case ID_CONFLICT, MISSING_PARTS -> 409;
             case OUTPUT_EXPIRED -> 410;
             case REQUEST_TOO_LARGE -> 413;
             case FULL -> 429;
+            case STORE_FULL -> 507;
         };
         return of(status, refusal.refusal().name(), refusal.getMessage());
     }
