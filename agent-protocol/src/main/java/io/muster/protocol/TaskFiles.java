@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param inputs the ids of the jobs whose outputs the task starts with
  * @param outputs the patterns of the files to keep
  * @param checkpoint whether the task has a folder that is carried from one attempt to the next
+ * @param checkpointIntervalMicros how often the agent saves that folder while the task runs
  * @param maxBytes the limit on the size of a saved folder, as an archive and unpacked
  * @param maxFiles the limit on the number of files in a saved folder
  */
@@ -20,5 +21,6 @@ public record TaskFiles(
         List<String> inputs,
         List<String> outputs,
         boolean checkpoint,
+        long checkpointIntervalMicros,
         long maxBytes,
         long maxFiles) {}
