@@ -12,17 +12,21 @@ import java.util.regex.Pattern;
  */
 public final class Incarnation {
     private static final String LEVEL_PREFIX = ".level";
+    private static final String OWN_LEVEL = LEVEL_PREFIX + FeatureLevel.SUPPORTED;
     private static final Pattern LEVEL = Pattern.compile(Pattern.quote(LEVEL_PREFIX) + "([1-9]\\d{0,3})$");
 
     private Incarnation() {}
 
     /** Appends the feature level of this release. */
     public static String of(String uniqueName) {
-        return uniqueName + LEVEL_PREFIX + FeatureLevel.SUPPORTED;
+        return uniqueName + OWN_LEVEL;
     }
 
     /** An agent that reports no level has the first. */
     public static int levelOf(String incarnation) {
+        if (incarnation.endsWith(OWN_LEVEL)) {
+            return FeatureLevel.SUPPORTED;
+        }
         Matcher level = LEVEL.matcher(incarnation);
         return level.find() ? Integer.parseInt(level.group(1)) : FeatureLevel.FIRST;
     }

@@ -91,9 +91,12 @@ public record PoolShapes(
     }
 
     public Optional<Shape> find(@Nullable String name) {
-        return listed.stream()
-                .filter(shape -> Objects.equals(shape.name(), name))
-                .findFirst();
+        for (Shape shape : listed) {
+            if (Objects.equals(shape.name(), name)) {
+                return Optional.of(shape);
+            }
+        }
+        return Optional.empty();
     }
 
     /** The listed shapes that a task may get, cheapest first. It gets GPUs unasked only if no other shape fits. */

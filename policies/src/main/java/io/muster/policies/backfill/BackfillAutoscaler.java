@@ -149,8 +149,9 @@ final class BackfillAutoscaler {
             }
         }
         while (plan.idle(group) > 0 && plan.mayRelease(group, settings.minWorkers())) {
-            if (idle.nextReleaseAt(kind) > context.now()) {
-                return idle.nextReleaseAt(kind);
+            long releaseAt = idle.nextReleaseAt(kind);
+            if (releaseAt > context.now()) {
+                return releaseAt;
             }
             Worker worker = idle.takeNextToRelease(kind);
             adaptiveTimeout.released(worker);
@@ -162,9 +163,10 @@ final class BackfillAutoscaler {
 
     /** The group's idle and leasing workers, less those that its jobs need. It is negative if they need more. */
     private static int surplus(ScalingPlan plan, WorkerGroup group, Map<WorkerGroup, List<Allocation>> demand) {
-        int needed = demand.getOrDefault(group, List.of()).stream()
-                .mapToInt(Allocation::width)
-                .sum();
+        int needed = 0;
+        for (Allocation allocation : demand.getOrDefault(group, List.of())) {
+            needed += allocation.width();
+        }
         return plan.idle(group) + plan.leasing(group) - needed;
     }
 

@@ -60,7 +60,7 @@ public final class BackfillPolicy implements Policy {
         if (queue.tasks() == 0) {
             latestPass = PassResult.NONE;
             reservation = null;
-            return Plan.of(List.of());
+            return Plan.NOTHING;
         }
         PlannedGangs gangs = new PlannedGangs(pool);
         BackfillPass pass = new BackfillPass(pool, queue, gangs, shapes, this::takeWorkersFor, reservation);

@@ -42,6 +42,9 @@ final class ElasticGrowth {
     /** Adds the restarts to {@code actions}, and returns the further workers to lease or to keep. */
     List<Allocation> plan(PassResult pass, List<Action> actions) {
         wakeAt = Micros.NEVER;
+        if (stopping.isEmpty() && pool.running().growable().isEmpty()) {
+            return List.of();
+        }
         stopping.keySet().removeIf(job -> !job.isStopping());
         List<Allocation> wanted = new ArrayList<>(stopping.values());
         if (pool.running().growable().isEmpty() || pass.claimsMachines()) {

@@ -6,7 +6,6 @@ import io.muster.api.Micros;
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.model.Worker;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -20,26 +19,35 @@ import java.util.function.Predicate;
  * others stay idle long enough to be released.
  */
 final class IdleWorkers {
-    private record Entry(Worker worker, long since, long releaseAt) {}
+    /** The comparisons are written out, because chained comparators took a tenth of a simulation's time. */
+    private record Entry(Worker worker, long since, long releaseAt, Index index) {
+        int compareBestFirst(Entry other) {
+            if (worker.preferenceKey() != other.worker.preferenceKey()) {
+                return Long.compare(worker.preferenceKey(), other.worker.preferenceKey());
+            }
+            return since == other.since
+                    ? Long.compare(worker.number(), other.worker.number())
+                    : Long.compare(other.since, since);
+        }
+
+        int compareByReleaseTime(Entry other) {
+            return releaseAt == other.releaseAt
+                    ? Long.compare(other.worker.number(), worker.number())
+                    : Long.compare(releaseAt, other.releaseAt);
+        }
+    }
 
     private record Index(NavigableSet<Entry> bestFirst, NavigableSet<Entry> byReleaseTime) {}
-
-    private static final Comparator<Entry> BY_NUMBER = Comparator.comparingLong(entry -> entry.worker.number());
-    private static final Comparator<Entry> BEST_FIRST = Comparator.<Entry>comparingLong(
-                    entry -> entry.worker.preferenceKey())
-            .thenComparingLong(entry -> -entry.since)
-            .thenComparing(BY_NUMBER);
-    private static final Comparator<Entry> BY_RELEASE_TIME =
-            Comparator.comparingLong(Entry::releaseAt).thenComparing(BY_NUMBER.reversed());
 
     private final Map<Worker, Entry> entries = new HashMap<>();
     private final Map<WorkerKind, Index> byKind = new HashMap<>();
 
     void add(Worker worker, long releaseAt) {
         remove(worker);
-        Entry entry = new Entry(worker, worker.changedAt(), releaseAt);
         Index index = byKind.computeIfAbsent(
-                worker.kind(), kind -> new Index(new TreeSet<>(BEST_FIRST), new TreeSet<>(BY_RELEASE_TIME)));
+                worker.kind(),
+                kind -> new Index(new TreeSet<>(Entry::compareBestFirst), new TreeSet<>(Entry::compareByReleaseTime)));
+        Entry entry = new Entry(worker, worker.changedAt(), releaseAt, index);
         entries.put(worker, entry);
         index.bestFirst.add(entry);
         index.byReleaseTime.add(entry);
@@ -48,7 +56,7 @@ final class IdleWorkers {
     void remove(Worker worker) {
         Entry entry = entries.remove(worker);
         if (entry != null) {
-            Index index = indexOf(worker.kind());
+            Index index = entry.index;
             index.bestFirst.remove(entry);
             index.byReleaseTime.remove(entry);
             if (index.byReleaseTime.isEmpty()) {
@@ -71,7 +79,8 @@ final class IdleWorkers {
     }
 
     long nextReleaseAt(WorkerKind kind) {
-        return byKind.containsKey(kind) ? indexOf(kind).byReleaseTime.first().releaseAt : Micros.NEVER;
+        Index index = byKind.get(kind);
+        return index == null ? Micros.NEVER : index.byReleaseTime.first().releaseAt;
     }
 
     Worker takeNextToRelease(WorkerKind kind) {

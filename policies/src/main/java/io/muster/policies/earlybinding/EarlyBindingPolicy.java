@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The published policies {@code afcfs} and {@code ljfs}. Both bind early: a job's tasks join the queues of particular
@@ -35,6 +36,8 @@ public final class EarlyBindingPolicy implements Policy {
     private final ShapeAssigner shapes;
     private final SharedCapacity capacity = new SharedCapacity();
     private final Map<WorkerGroup, GroupScheduler> schedulers = new LinkedHashMap<>();
+    /** This saves a lookup for each task in a pool with one kind of worker. */
+    private @Nullable GroupScheduler lastUsed;
 
     public EarlyBindingPolicy(PoolContext pool, StartOrder order) {
         this.pool = pool;
@@ -141,7 +144,11 @@ public final class EarlyBindingPolicy implements Policy {
     }
 
     private GroupScheduler schedulerOf(WorkerKind kind) {
-        return schedulers.computeIfAbsent(pool.workers().of(kind), this::newScheduler);
+        WorkerGroup group = pool.workers().of(kind);
+        if (lastUsed == null || !lastUsed.demand().group().equals(group)) {
+            lastUsed = schedulers.computeIfAbsent(group, this::newScheduler);
+        }
+        return lastUsed;
     }
 
     private GroupScheduler newScheduler(WorkerGroup group) {

@@ -58,6 +58,9 @@ final class GroupScheduler {
     }
 
     private Plan planPlacement() {
+        if (queue.isEmpty()) {
+            return Plan.NOTHING;
+        }
         ScalingPlan plan = new ScalingPlan(pool.workers());
         DispatcherQueue.Entry next = nextToActOn(0, any -> true, plan);
         while (next != null) {

@@ -119,6 +119,17 @@ public final class Worker {
         return failedLaunches;
     }
 
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other;
+    }
+
+    /** The default hash is slow to compute for the first time, and a simulation makes millions of workers. */
+    @Override
+    public int hashCode() {
+        return Long.hashCode(number);
+    }
+
     private static long unreliabilityOf(WorkerRecord worker, SchedulingHistory history) {
         String machine = worker.machine();
         return machine == null

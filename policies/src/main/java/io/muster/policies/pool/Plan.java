@@ -10,6 +10,8 @@ import java.util.List;
  * @param wakeAt when the policy must be asked again if nothing else happens, or {@link Micros#NEVER}
  */
 public record Plan(List<Action> actions, long wakeAt) {
+    public static final Plan NOTHING = of(List.of());
+
     public static Plan of(List<Action> actions) {
         return new Plan(actions, Micros.NEVER);
     }

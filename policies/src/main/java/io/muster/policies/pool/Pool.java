@@ -117,7 +117,9 @@ public final class Pool implements JobTarget {
         long wakeAt = workers().leasesPausedUntil();
         for (Policy.Step step : policy.steps()) {
             Plan plan = step.plan();
-            plan.actions().forEach(this::carryOut);
+            for (Action action : plan.actions()) {
+                carryOut(action);
+            }
             wakeAt = Math.min(wakeAt, plan.wakeAt());
         }
         for (WorkerGroup group : workers().all()) {

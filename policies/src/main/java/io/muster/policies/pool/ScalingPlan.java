@@ -94,7 +94,7 @@ public final class ScalingPlan {
     }
 
     public int released(WorkerGroup group) {
-        return released.getOrDefault(group, 0);
+        return released.isEmpty() ? 0 : released.getOrDefault(group, 0);
     }
 
     /** The ready and leasing workers of the group. */
@@ -107,15 +107,19 @@ public final class ScalingPlan {
     }
 
     public int leasing(WorkerGroup group) {
-        return group.pending().size() + leased.getOrDefault(group, 0);
+        return group.pending().size() + leased(group);
     }
 
     /** The group's load, given how many more workers there is room for. */
     public Load load(WorkerGroup group, int room) {
-        return group.loadAfter(leased.getOrDefault(group, 0), released(group), room);
+        return group.loadAfter(leased(group), released(group), room);
     }
 
     public Plan toPlan(long wakeAt) {
         return new Plan(actions, wakeAt);
+    }
+
+    private int leased(WorkerGroup group) {
+        return leased.isEmpty() ? 0 : leased.getOrDefault(group, 0);
     }
 }

@@ -26,8 +26,8 @@ public final class AgentLevels {
     private final long inheritedWorkers;
     private final Runnable onChange;
 
-    /** The workers that take new tasks. */
-    private final NavigableMap<Integer, Set<Worker>> usable = new TreeMap<>();
+    /** The workers that take new tasks, and whose agents are older than this release. */
+    private final NavigableMap<Integer, Set<Worker>> older = new TreeMap<>();
 
     /** How many workers are ready, draining ones too. */
     private final Map<Integer, Integer> ready = new HashMap<>();
@@ -51,8 +51,10 @@ public final class AgentLevels {
     }
 
     public void add(Worker worker) {
-        usable.computeIfAbsent(worker.agentLevel(), level -> new LinkedHashSet<>())
-                .add(worker);
+        if (worker.agentLevel() < FeatureLevel.SUPPORTED) {
+            older.computeIfAbsent(worker.agentLevel(), level -> new LinkedHashSet<>())
+                    .add(worker);
+        }
         adjust(ready, worker.agentLevel(), 1);
         if (!pool.isExternal() && worker.number() > inheritedWorkers && worker.agentLevel() != leasedLevel) {
             leasedLevel = worker.agentLevel();
@@ -62,7 +64,7 @@ public final class AgentLevels {
 
     /** The worker takes no more tasks. */
     public void drain(Worker worker) {
-        usable.computeIfPresent(worker.agentLevel(), (level, same) -> {
+        older.computeIfPresent(worker.agentLevel(), (level, same) -> {
             same.remove(worker);
             return same.isEmpty() ? null : same;
         });
@@ -84,7 +86,7 @@ public final class AgentLevels {
     public List<Worker> outdated() {
         return waiting.isEmpty() || pool.isExternal()
                 ? List.of()
-                : workersIn(usable.headMap(waiting.lastKey())).toList();
+                : workersIn(older.headMap(waiting.lastKey())).toList();
     }
 
     /** Says why the pool cannot run this job until somebody upgrades the agent that it leases, if that is so. */

@@ -67,7 +67,12 @@ public final class PendingWorkers {
 
     /** Whether the provider reports that some of the workers cannot start for now. */
     public boolean isDelayed() {
-        return open.values().stream().anyMatch(request -> request.delayCause != null);
+        for (ProvisioningRequest request : open.values()) {
+            if (request.delayCause != null) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** How many of the workers the provider has not reported as delayed. */

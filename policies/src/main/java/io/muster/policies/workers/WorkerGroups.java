@@ -34,6 +34,7 @@ public final class WorkerGroups {
     private final List<WorkerLimit> limits;
     private final WorkerKind plainKind;
     private final Map<GangRequest, List<WorkerKind>> kindsByRequest = new HashMap<>();
+    private @Nullable WorkerGroup lastUsed;
     private @Nullable WorkerGroup leasingAlone;
     private long leasingAloneUntil;
 
@@ -151,7 +152,11 @@ public final class WorkerGroups {
     }
 
     public WorkerGroup of(WorkerKind kind) {
-        return byKind.computeIfAbsent(kind, factory);
+        // Most pools have one kind, and hashing it for every task slows the simulator measurably.
+        if (lastUsed == null || !lastUsed.kind().equals(kind)) {
+            lastUsed = byKind.computeIfAbsent(kind, factory);
+        }
+        return lastUsed;
     }
 
     public @Nullable WorkerGroup find(WorkerKind kind) {
@@ -162,7 +167,9 @@ public final class WorkerGroups {
      * Drops the groups that nothing uses, because jobs can name any number of images. The group that has nothing but a shape stays, so that its back-off keeps growing between jobs.
      */
     public void dropUnused() {
-        byKind.values().removeIf(group -> group.isUnused() && !group.hasFailedLately() && !isPlain(group.kind()));
+        if (byKind.values().removeIf(group -> group.isUnused() && !group.hasFailedLately() && !isPlain(group.kind()))) {
+            lastUsed = null;
+        }
     }
 
     private boolean isPlain(WorkerKind kind) {
