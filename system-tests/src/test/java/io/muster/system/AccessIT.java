@@ -121,6 +121,7 @@ class AccessIT {
                 "post /pools/{name}/drain", "403 403 403 200",
                 "post /pools/{name}/resume", "403 403 403 200",
                 "get /report", "200 200 200 200"));
+        expected.put("get /jobs/{id}/logs/end", "403 403 200 200");
         expected.put("get /jobs/{id}/logs/warnings", "200 200 200 200");
         // A submitter is authorized, and gets 400 because the body is not a cancellation.
         expected.put("post /cancellations", "403 400 400 400");

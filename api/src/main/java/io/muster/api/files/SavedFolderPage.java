@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param queue the queue whose routes give the manifests and parts
  * @param next the {@code cursor} of the following page, if there is one
  */
-public record SavedFolderPage(String queue, List<SavedFolder> items, @Nullable String next) {
+public record SavedFolderPage(
+        String queue, List<SavedFolder> items, @Nullable String next) {
     public static final int MAX_ITEMS = 1000;
 }

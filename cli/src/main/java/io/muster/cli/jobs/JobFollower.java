@@ -3,7 +3,6 @@ package io.muster.cli.jobs;
 import io.muster.api.job.JobView;
 import io.muster.cli.client.ApiClient;
 import io.muster.cli.client.Endpoint;
-import io.muster.cli.console.Console;
 
 /**
  * Prints a job's output as it is written, one attempt after another.
@@ -29,14 +28,14 @@ record JobFollower(ApiClient client, String id, OutputPrinter printer, boolean o
                 if (outputRequired) {
                     throw e;
                 }
-                Console.printErr("muster: warning: " + e.getMessage());
+                printer.note("warning: " + e.getMessage());
             }
             JobView job = client.retryWhileUnavailable(() -> client.get(Endpoint.ofJob(id), JobView.class));
             job.attempts().stream().skip(attempt - 1L).findFirst().ifPresent(printer::noteIfRankIsMissing);
             if (singleAttempt || (job.state().isFinal() && job.attempts().size() <= attempt)) {
                 return job;
             }
-            Console.printErr("muster: attempt " + attempt + " ended: "
+            printer.note("attempt " + attempt + " ended: "
                     + job.attempts().get(attempt - 1).message() + "; the job runs again");
         }
     }

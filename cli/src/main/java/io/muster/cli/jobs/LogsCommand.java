@@ -2,29 +2,45 @@ package io.muster.cli.jobs;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.muster.api.InvalidInputException;
 import io.muster.api.job.JobView;
 import io.muster.cli.client.ApiClient;
 import io.muster.cli.client.Endpoint;
 import io.muster.cli.client.ServerFlags;
 import io.muster.cli.console.Console;
 import io.muster.cli.console.OutputFormat;
+import io.muster.cli.failure.CommandFailure;
 import io.muster.cli.taskoutput.StandardStream;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionService;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "Print a job's output. The lines of a gang are led by their rank.")
+@Command(description = "Print the output of jobs. The lines of a gang are led by their rank.")
 public final class LogsCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "ID", description = "The job.")
-    String id = "";
+    /** Each takes one of the service's few readers of output for as long as it runs. */
+    private static final int MAX_FOLLOWED = 16;
+
+    @Parameters(
+            paramLabel = "ID",
+            arity = "1..*",
+            description = "The jobs. With several, each line is led by its job's id.")
+    List<String> ids = new ArrayList<>();
 
     @Option(
             names = {"-f", "--follow"},
-            description = "Keep printing until the job has ended.")
+            description = "Keep printing until the jobs have ended.")
     boolean follow;
 
     @Option(names = "--rank", paramLabel = "N", description = "Only this rank, from 0, without labels.")
@@ -36,6 +52,9 @@ public final class LogsCommand implements Callable<Integer> {
     Integer attempt;
 
     @Mixin
+    LineFlags lineFlags = new LineFlags();
+
+    @Mixin
     OutputFormat format = new OutputFormat();
 
     @Mixin
@@ -43,18 +62,75 @@ public final class LogsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
+        List<String> distinct = ids.stream().distinct().toList();
+        InvalidInputException.check(
+                !follow || distinct.size() <= MAX_FOLLOWED,
+                "--follow",
+                "takes at most " + MAX_FOLLOWED + " jobs, not " + distinct.size());
+        lineFlags.check();
         ApiClient client = server.client();
-        Supplier<JobView> lookUp = () -> client.get(Endpoint.ofJob(id), JobView.class);
-        JobView job = follow ? client.retryWhileUnavailable(lookUp) : lookUp.get();
+        List<JobView> jobs = new ArrayList<>();
+        for (String id : distinct) {
+            jobs.add(ask(client, () -> client.get(Endpoint.ofJob(id), JobView.class)));
+        }
+        LineOptions lines =
+                ask(client, () -> lineFlags.resolve(client, jobs.get(0).id(), ids.size() > 1));
+        StandardStream out = StandardStream.out();
+        if (!lines.namesJob()) {
+            print(client, jobs.get(0), lines, out);
+            return 0;
+        }
+        return printEach(jobs.stream()
+                .<Callable<Integer>>map(job -> () -> printOrReport(client, job, lines, out))
+                .toList());
+    }
+
+    private <T> T ask(ApiClient client, Supplier<T> request) throws InterruptedException {
+        return follow ? client.retryWhileUnavailable(request) : request.get();
+    }
+
+    /** Follows all the jobs at once, or else prints one after another. Returns the highest exit code. */
+    private int printEach(List<Callable<Integer>> jobs) throws InterruptedException {
+        ExecutorService threads = Executors.newFixedThreadPool(follow ? jobs.size() : 1);
+        try {
+            CompletionService<Integer> ended = new ExecutorCompletionService<>(threads);
+            jobs.forEach(ended::submit);
+            int exitCode = 0;
+            for (int i = 0; i < jobs.size(); i++) {
+                exitCode = Math.max(exitCode, ended.take().get());
+            }
+            return exitCode;
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+        } finally {
+            threads.shutdownNow();
+        }
+    }
+
+    /** A job whose output cannot be read does not keep the others from being printed. */
+    private int printOrReport(ApiClient client, JobView job, LineOptions lines, StandardStream out)
+            throws InterruptedException {
+        try {
+            print(client, job, lines, out);
+            return ExitCode.OK;
+        } catch (OutputPrinter.PipeClosed | OutputPrinter.TerminalClosed nobodyReads) {
+            throw nobodyReads;
+        } catch (CommandFailure | InvalidInputException e) {
+            Console.printErr("muster: " + job.id() + ": " + e.getMessage());
+            return e instanceof InvalidInputException ? ExitCode.USAGE : ExitCode.SOFTWARE;
+        }
+    }
+
+    private void print(ApiClient client, JobView job, LineOptions lines, StandardStream out)
+            throws InterruptedException {
         int first = requireNonNullElse(attempt, Math.max(1, job.attempts().size()));
-        OutputPrinter printer = new OutputPrinter(client, job, rank, StandardStream.out(), format.isJson());
+        OutputPrinter printer = new OutputPrinter(client, job, rank, out, format.isJson(), lines);
         if (follow && !job.state().isFinal()) {
-            new JobFollower(client, id, printer, true).follow(first, attempt != null);
+            new JobFollower(client, job.id(), printer, true).follow(first, attempt != null);
         } else if (attempt == null && job.attempts().isEmpty()) {
-            Console.printErr("muster: job " + id + " has not run: " + job.message());
+            Console.printErr("muster: job " + job.id() + " has not run: " + job.message());
         } else {
             printer.print(first);
         }
-        return 0;
     }
 }

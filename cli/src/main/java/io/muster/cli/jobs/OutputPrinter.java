@@ -10,6 +10,7 @@ import io.muster.cli.client.ApiClient;
 import io.muster.cli.client.Endpoint;
 import io.muster.cli.console.Console;
 import io.muster.cli.failure.CommandFailure;
+import io.muster.cli.taskoutput.JobLineOutput;
 import io.muster.cli.taskoutput.JsonLinesOutput;
 import io.muster.cli.taskoutput.OutputInspector;
 import io.muster.cli.taskoutput.PlainGangOutput;
@@ -31,10 +32,11 @@ final class OutputPrinter {
     private final boolean labelled;
     private final StandardStream target;
     private final boolean json;
+    private final LineOptions lines;
     private final TerminalSanitizer sanitizer;
 
     /** The reading program has closed the pipe, as {@code head} does. */
-    private static final class PipeClosed extends CommandFailure {
+    static final class PipeClosed extends CommandFailure {
         private static final long serialVersionUID = 1;
 
         PipeClosed(String id) {
@@ -57,6 +59,17 @@ final class OutputPrinter {
     }
 
     OutputPrinter(ApiClient client, JobView job, @Nullable Integer rank, StandardStream target, boolean json) {
+        this(client, job, rank, target, json, LineOptions.ALL);
+    }
+
+    OutputPrinter(
+            ApiClient client,
+            JobView job,
+            @Nullable Integer rank,
+            StandardStream target,
+            boolean json,
+            LineOptions lines) {
+        this.lines = lines;
         this.client = client;
         this.id = job.id();
         this.rank = rank;
@@ -104,9 +117,14 @@ final class OutputPrinter {
     /** An attempt of an elastic job may be too narrow to have the rank that was asked for. */
     void noteIfRankIsMissing(AttemptView attempt) {
         if (rank != null && rank >= attempt.tasks()) {
-            Console.printErr("muster: attempt " + attempt.number() + " had " + Text.count(attempt.tasks(), "task")
-                    + ", so it had no rank " + rank);
+            note("attempt " + attempt.number() + " had " + Text.count(attempt.tasks(), "task") + ", so it had no rank "
+                    + rank);
         }
+    }
+
+    /** Prints a message about this job on standard error. */
+    void note(String message) {
+        Console.printErr("muster: " + (lines.namesJob() ? id + ": " : "") + message);
     }
 
     private void write(WriteAction action) {
@@ -140,17 +158,24 @@ final class OutputPrinter {
         private long printedBytes;
 
         AttemptTransfer(int attempt, boolean follow) {
-            boolean progress = labelled && !json && (follow || target.canRedraw());
+            boolean progress = labelled && !json && lines.allowsProgress() && (follow || target.canRedraw());
             this.attempt = attempt;
-            this.endpoint = Endpoint.ofJob(id)
-                    .resolve("logs")
+            this.endpoint = lines.addTo(Endpoint.ofJob(id).resolve("logs"))
                     .withParam("rank", rank)
                     .withParam("attempt", attempt)
                     .withParam("follow", follow ? Boolean.TRUE : null)
                     .withParam("progress", progress ? Boolean.TRUE : null);
             OutputStream plain = target.isTerminal() ? sanitizer : target.stream();
             if (json) {
-                out = new JsonLinesOutput(target.stream(), attempt, labelled, rank == null ? 0 : rank);
+                out = new JsonLinesOutput(
+                        target.stream(),
+                        attempt,
+                        labelled,
+                        rank == null ? 0 : rank,
+                        lines.namesJob() ? id : null,
+                        lines.timestamps());
+            } else if (lines.namesJob()) {
+                out = new JobLineOutput(target, id);
             } else if (progress) {
                 out = target.canRedraw()
                         ? new TerminalGangOutput(target.stream(), StandardStream::height)
@@ -177,8 +202,10 @@ final class OutputPrinter {
                 throw broken;
             }
             write(() -> {
-                if (out instanceof JsonLinesOutput lines) {
-                    lines.finish();
+                if (out instanceof JsonLinesOutput objects) {
+                    objects.finish();
+                } else if (out instanceof JobLineOutput named) {
+                    named.finish();
                 }
                 restoreTerminal();
             });
@@ -198,8 +225,10 @@ final class OutputPrinter {
                 warnings.add("the output is not UTF-8 text, and was changed to be shown" + remedy);
             } else if (inspector.hasLongLines() && labelled) {
                 warnings.add("lines were broken at 16 KiB" + remedy);
+            } else if (out instanceof JobLineOutput named && named.brokeLines()) {
+                warnings.add("lines were broken at 64 KiB" + remedy);
             }
-            warnings.forEach(warning -> Console.printErr("muster: warning: " + warning));
+            warnings.forEach(warning -> note("warning: " + warning));
         }
 
         private void printBytes(byte[] bytes, int from, int length) {

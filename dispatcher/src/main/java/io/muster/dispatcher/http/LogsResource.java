@@ -3,9 +3,12 @@ package io.muster.dispatcher.http;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
 import io.muster.api.document.Scalars;
+import io.muster.api.job.OutputEnd;
 import io.muster.api.job.OutputWarnings;
+import io.muster.api.job.Since;
 import io.muster.dispatcher.failure.UnavailableException;
 import io.muster.dispatcher.loop.Leadership;
+import io.muster.dispatcher.output.LineSelection;
 import io.muster.dispatcher.output.OutputReader;
 import io.muster.dispatcher.state.CommittedState;
 import io.vertx.core.http.HttpServerResponse;
@@ -21,6 +24,7 @@ import jakarta.ws.rs.core.Response;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Clock;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
 import org.apache.kafka.common.KafkaException;
@@ -45,9 +49,11 @@ public class LogsResource {
     private final OutputReader outputReader;
     private final Leadership leadership;
     private final CommittedState committed;
+    private final Clock clock;
     private final Semaphore readers = new Semaphore(maxReaders);
 
-    LogsResource(OutputReader outputReader, Leadership leadership, CommittedState committed) {
+    LogsResource(OutputReader outputReader, Leadership leadership, CommittedState committed, Clock clock) {
+        this.clock = clock;
         this.leadership = leadership;
         this.committed = committed;
         this.outputReader = outputReader;
@@ -70,6 +76,13 @@ public class LogsResource {
                     @RestQuery
                     @Nullable
                     String progress,
+            @Parameter(description = "Only this many of the lines so far") @RestQuery @Nullable String tail,
+            @Parameter(description = "Count the tail back from this position, which logs/end gave") @RestQuery @Nullable
+                    String tailAt,
+            @Parameter(description = "Only the lines from this time on, or from this long ago") @RestQuery @Nullable
+                    String since,
+            @Parameter(description = "Lead each line with the time at which it was stored") @RestQuery @Nullable
+                    String timestamps,
             @Context RoutingContext context,
             @Suspended AsyncResponse route) {
         // A bare ?follow means yes.
@@ -81,7 +94,21 @@ public class LogsResource {
                 Parameters.read("attempt", attempt, Scalars::integer).orElse(null),
                 following,
                 Parameters.read("progress", progress, Scalars::flag)
-                        .orElse(context.queryParams().contains("progress")));
+                        .orElse(context.queryParams().contains("progress")),
+                new LineSelection(
+                        Parameters.read("tail", tail, Scalars::integer).orElse(null),
+                        Parameters.read(
+                                        "tailAt",
+                                        tailAt,
+                                        text -> Scalars.decimal(text).longValue())
+                                .orElse(null),
+                        Parameters.read(
+                                        "since",
+                                        since,
+                                        text -> Since.parse(text).resolve(clock.instant()))
+                                .orElse(null),
+                        Parameters.read("timestamps", timestamps, Scalars::flag)
+                                .orElse(context.queryParams().contains("timestamps"))));
         AuthFilter.callerOf(context)
                 .requireQueueOf(committed.get().jobs().get(id).record().spec());
         leadership.requireActive();
@@ -103,6 +130,22 @@ public class LogsResource {
         } finally {
             readers.release();
         }
+    }
+
+    @GET
+    @Path("{id}/logs/end")
+    @Produces(MediaType.APPLICATION_JSON)
+    @Operation(
+            operationId = "getLogEnd",
+            summary = "Mark the present end of the output, for a tail that can be resumed")
+    @APIResponse(responseCode = "200", description = "The position, and the service's time")
+    @APIResponse(responseCode = "403", description = "Not the caller's queue")
+    @APIResponse(responseCode = "404", description = "No such job")
+    public OutputEnd end(@RestPath String id, @Context RoutingContext context) {
+        AuthFilter.callerOf(context)
+                .requireQueueOf(committed.get().jobs().get(id).record().spec());
+        leadership.requireActive();
+        return new OutputEnd(outputReader.end(), clock.instant());
     }
 
     @GET

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.ByteArrayOutputStream;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** Joins the chunks of one attempt into text. The same chunks always give the same bytes, so a reader can resume. */
@@ -35,8 +36,9 @@ final class OutputMerger {
         }
     }
 
-    void finish() {
-        ranks.values().forEach(RankLines::finish);
+    /** Ends the rank's last line. */
+    void finish(int rank) {
+        Optional.ofNullable(ranks.get(rank)).ifPresent(RankLines::finish);
     }
 
     /** Returns the text that was added since the last call. */

@@ -1,6 +1,5 @@
 package io.muster.dispatcher.output;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.InvalidInputException;
@@ -46,7 +45,12 @@ public final class OutputReader {
      * @param progress whether to send each update of a line that a rank rewrites, such as a progress bar
      */
     public record Query(
-            String job, @Nullable Integer rank, @Nullable Integer attempt, boolean follow, boolean progress) {}
+            String job,
+            @Nullable Integer rank,
+            @Nullable Integer attempt,
+            boolean follow,
+            boolean progress,
+            LineSelection lines) {}
 
     public OutputReader(OutputTopic topic, CommittedState committed) {
         this.topic = topic;
@@ -110,6 +114,11 @@ public final class OutputReader {
         return new OutputWarnings(warnings);
     }
 
+    /** The offset after all the output that has been stored. */
+    public long end() {
+        return topic.end();
+    }
+
     public void copy(Query query, OutputStream out, BooleanSupplier clientIsGone) throws IOException {
         try (PartitionReader reader = topic.reader()) {
             int attempt = firstAttempt(query, committed.get().jobs().get(query.job()));
@@ -134,25 +143,18 @@ public final class OutputReader {
             Query query, int attempt, PartitionReader reader, OutputStream out, BooleanSupplier clientIsGone)
             throws IOException {
         CommittedJob job = committed.get().jobs().get(query.job());
-        String keyPrefix = AssignedTask.keyPrefix(job.arrival(), attempt);
-        OutputMerger merger =
-                new OutputMerger(query.rank() == null && job.record().spec().tasks() > 1, query.progress());
+        long offset = job.outputs().get(attempt - 1).from();
+        long tailAt = tailAt(query.lines());
+        long linesToSkip = linesBeforeTail(query, job, attempt, tailAt, reader);
+        AttemptText text = textOf(query, job, attempt, tailAt, linesToSkip, out);
         Predicate<CommittedJob> over = latest ->
                 !query.follow() || latest.record().attempts().get(attempt - 1).hasEnded();
-        long offset = job.outputs().get(attempt - 1).from();
         while (true) {
-            long to = Math.min(job.outputs().get(attempt - 1).to(), topic.end());
-            topic.read(reader, offset, to, chunk -> {
-                String key = chunk.key() == null ? "" : new String(chunk.key(), UTF_8);
-                int rank = key.startsWith(keyPrefix) ? Integer.parseInt(key.substring(keyPrefix.length())) : -1;
-                if (rank >= 0 && (query.rank() == null || query.rank() == rank)) {
-                    merger.add(rank, OutputTopic.positionOf(chunk), chunk.value());
-                    send(merger, out);
-                }
-            });
+            long end = query.follow() || query.lines().tail() == null ? topic.end() : tailAt;
+            long to = Math.min(job.outputs().get(attempt - 1).to(), end);
+            topic.read(reader, offset, to, text::add);
             if (over.test(job)) {
-                merger.finish();
-                send(merger, out);
+                text.finish();
                 return;
             }
             out.flush();
@@ -178,12 +180,31 @@ public final class OutputReader {
         throw new IOException("the client has gone");
     }
 
-    private static void send(OutputMerger merger, OutputStream out) {
-        try {
-            out.write(merger.drain());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    private long tailAt(LineSelection lines) {
+        return lines.tail() == null ? 0 : Math.min(requireNonNullElse(lines.tailAt(), Long.MAX_VALUE), topic.end());
+    }
+
+    /** Counts the lines in a first pass over the output, so that a tail of any length takes no memory. */
+    private long linesBeforeTail(Query query, CommittedJob job, int attempt, long tailAt, PartitionReader reader) {
+        Integer tail = query.lines().tail();
+        if (tail == null) {
+            return 0;
         }
+        OutputRange range = job.outputs().get(attempt - 1);
+        AttemptText counter = textOf(query, job, attempt, tailAt, Long.MAX_VALUE, OutputStream.nullOutputStream());
+        topic.read(reader, range.from(), Math.min(range.to(), tailAt), counter::add);
+        // A follower that resumes must get the same count, though the attempt may have ended meanwhile.
+        if (!query.follow()) {
+            counter.finish();
+        }
+        return Math.max(0, counter.lines() - tail);
+    }
+
+    private static AttemptText textOf(
+            Query query, CommittedJob job, int attempt, long tailAt, long linesToSkip, OutputStream out) {
+        boolean labelled = query.rank() == null && job.record().spec().tasks() > 1;
+        return new AttemptText(
+                query, AssignedTask.keyPrefix(job.arrival(), attempt), labelled, tailAt, linesToSkip, out);
     }
 
     private static int firstAttempt(Query query, CommittedJob job) {

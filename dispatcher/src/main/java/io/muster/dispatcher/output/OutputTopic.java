@@ -18,7 +18,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
@@ -133,9 +133,10 @@ public final class OutputTopic implements CommitListener, AutoCloseable {
         return base() + clients.offset(partition, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
     }
 
-    /** Gives {@code action} the chunks in [from, to) that Kafka still has. */
-    void read(PartitionReader reader, long from, long to, Consumer<ConsumerRecord<byte[], byte[]>> action) {
-        reader.read(Math.max(0, from - base()), to - base(), action);
+    /** Gives {@code action} the chunks in [from, to) that Kafka still has, each with its offset. */
+    void read(PartitionReader reader, long from, long to, ObjLongConsumer<ConsumerRecord<byte[], byte[]>> action) {
+        long base = base();
+        reader.read(Math.max(0, from - base), to - base, chunk -> action.accept(chunk, base + chunk.offset()));
     }
 
     PartitionReader reader() {

@@ -63,6 +63,15 @@ final class RankLines {
         }
     }
 
+    /** Tells whether the line that this class wrote at this index is an update of a progress bar. */
+    static boolean isProgress(byte[] text, int start) {
+        int endOfRank = start;
+        while (text[endOfRank] != ']') {
+            endOfRank++;
+        }
+        return text[endOfRank + 1] == '~';
+    }
+
     private void showProgress() {
         if (line.size() > shown) {
             print("]~ ");

@@ -4,13 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class OutputMergerTest {
     private OutputMerger merger = new OutputMerger(true, false);
 
     private String text() {
-        merger.finish();
+        IntStream.range(0, 3).forEach(merger::finish);
         return new String(merger.drain(), UTF_8);
     }
 
