@@ -128,6 +128,7 @@ public final class Muster implements Runnable {
         commands.put("report", ReportCommand::new);
         commands.put("budgets", BudgetsCommand::new);
         commands.put("simulate", SimulateCommand::new);
+        commands.put("completion", () -> new CompletionCommand(() -> commandLine(commands.keySet())));
         return commands;
     }
 
