@@ -20,8 +20,15 @@ import org.jspecify.annotations.Nullable;
  * <p>To add a field, add a component to {@link JobSpec} and a constant here. Then give {@link JobSetters} a setter,
  * and pass the value to the constructor in {@link JobValues}, as the compiler and {@code JobFieldTest} will ask. Any rule for its value goes
  * in {@link JobRules}. {@code docs/development.md} has the steps outside this module.
+ *
+ * <p>It is a record so that the JVM can inline the accessor of each constant, which makes copying a job fast.
  */
-final class JobField<T> {
+record JobField<T>(
+        int index,
+        String name,
+        Accessor<T> accessor,
+        @Nullable T defaultValue,
+        Parser<T> parser) {
     /** Every field in the order of its declaration, which is the order in which error messages list them. */
     private static final List<JobField<?>> ALL = new ArrayList<>();
 
@@ -84,45 +91,18 @@ final class JobField<T> {
     static final JobField<Deadline> START_AFTER =
             declare("startAfter", JobSpec::startAfter, null, scalar(JobReader::parseDeadline));
 
-    private interface Accessor<T> {
+    interface Accessor<T> {
         @Nullable
         T get(JobSpec job);
     }
 
-    private interface Parser<T> {
+    interface Parser<T> {
         /** Returns nothing if the field is to keep its default. */
         Optional<T> parse(Fields document, String name);
     }
 
-    private final int index;
-    private final String name;
-    private final Accessor<T> accessor;
-    private final @Nullable T defaultValue;
-    private final Parser<T> parser;
-
-    private JobField(int index, String name, Accessor<T> accessor, @Nullable T defaultValue, Parser<T> parser) {
-        this.index = index;
-        this.name = name;
-        this.accessor = accessor;
-        this.defaultValue = defaultValue;
-        this.parser = parser;
-    }
-
     static List<JobField<?>> all() {
         return Collections.unmodifiableList(ALL);
-    }
-
-    int index() {
-        return index;
-    }
-
-    String name() {
-        return name;
-    }
-
-    @Nullable
-    T defaultValue() {
-        return defaultValue;
     }
 
     @Nullable

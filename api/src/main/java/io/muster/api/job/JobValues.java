@@ -3,35 +3,42 @@ package io.muster.api.job;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A value for each field of a job that is being built. It is an array and not a map, because the simulator builds millions of jobs. */
+/**
+ * A value for each field of a job that is being built: the one that was set, or else that of the job that is copied, or
+ * else the default. It uses arrays and not a map, because the simulator builds millions of jobs.
+ */
 final class JobValues {
     private static final int DEFAULT_MAX_ATTEMPTS = 10;
-    private static final @Nullable Object[] DEFAULTS =
-            JobField.all().stream().map(JobField::defaultValue).toArray();
+    private static final int FIELD_COUNT = JobField.all().size();
 
-    private final @Nullable Object[] byIndex = DEFAULTS.clone();
+    private final @Nullable JobSpec copied;
+    private final @Nullable Object[] byIndex = new Object[FIELD_COUNT];
+    private final boolean[] isSet = new boolean[FIELD_COUNT];
 
-    private JobValues() {}
+    private JobValues(@Nullable JobSpec copied) {
+        this.copied = copied;
+    }
 
     static JobValues defaults() {
-        return new JobValues();
+        return new JobValues(null);
     }
 
     static JobValues of(JobSpec job) {
-        JobValues values = new JobValues();
-        for (JobField<?> field : JobField.all()) {
-            values.byIndex[field.index()] = field.valueIn(job);
-        }
-        return values;
+        return new JobValues(job);
     }
 
     <T> void set(JobField<T> field, @Nullable T value) {
         byIndex[field.index()] = value;
+        isSet[field.index()] = true;
     }
 
     @SuppressWarnings("unchecked") // A field's slot only ever holds that field's type.
     <T> @Nullable T get(JobField<T> field) {
-        return (T) byIndex[field.index()];
+        return isSet[field.index()] ? (T) byIndex[field.index()] : unchanged(field);
+    }
+
+    private <T> @Nullable T unchanged(JobField<T> field) {
+        return copied == null ? field.defaultValue() : field.valueIn(copied);
     }
 
     <T> T require(JobField<T> field) {
