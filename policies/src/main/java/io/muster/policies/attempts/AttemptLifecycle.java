@@ -51,8 +51,12 @@ public final class AttemptLifecycle {
     /** Takes over a job that an earlier leader started. Its workers must have been adopted already. */
     public void adopt(Job job) {
         AttemptRecord attempt = job.record().lastAttempt();
-        job.adopt(attempt);
-        for (Worker worker : remainingWorkersOf(attempt)) {
+        job.adopt(
+                attempt,
+                attempt.placements().stream()
+                        .map(placement -> registry.worker(placement.worker()))
+                        .toList());
+        for (Worker worker : remainingWorkersOf(requireNonNull(job.attempt()))) {
             job.setKind(worker.kind());
             readyWorkersOf(worker).occupy(worker, job);
             onWorkerChanged.accept(worker);
@@ -97,7 +101,7 @@ public final class AttemptLifecycle {
     }
 
     private void endAttempt(Job job, Attempt attempt) {
-        remainingWorkersOf(attempt.record()).forEach(this::free);
+        remainingWorkersOf(attempt).forEach(this::free);
         running.remove(job);
         listener.attemptEnded(job);
         onRunTime.accept(job.elapsed(context.now()));
@@ -123,11 +127,12 @@ public final class AttemptLifecycle {
         }
     }
 
-    private List<Worker> remainingWorkersOf(AttemptRecord attempt) {
-        List<Worker> remaining = new ArrayList<>(attempt.placements().size());
-        for (TaskPlacement placement : attempt.placements()) {
-            if (!placement.wasLost()) {
-                remaining.add(requireNonNull(registry.worker(placement.worker())));
+    private static List<Worker> remainingWorkersOf(Attempt attempt) {
+        List<TaskPlacement> placements = attempt.record().placements();
+        List<Worker> remaining = new ArrayList<>(placements.size());
+        for (int rank = 0; rank < placements.size(); rank++) {
+            if (!placements.get(rank).wasLost()) {
+                remaining.add(attempt.workerOf(rank));
             }
         }
         return remaining;

@@ -44,6 +44,7 @@ public final class Attempt {
             new Outcome(Outcome.Reason.COMPLETED, "rank 0 exited with code 0", 0, null);
 
     private final JobSpec spec;
+    private final List<? extends @Nullable Worker> workers;
     private final BitSet ended = new BitSet();
     private final BitSet runningAtLimit = new BitSet(0);
     private final OutputOmissions omissions = new OutputOmissions();
@@ -57,7 +58,9 @@ public final class Attempt {
     private long lastEnd;
     private long firstFailure = Micros.NEVER;
 
-    Attempt(JobSpec spec, AttemptRecord record) {
+    /** {@code workers} is in rank order, and may have null for a worker that was lost. */
+    Attempt(JobSpec spec, AttemptRecord record, List<? extends @Nullable Worker> workers) {
+        this.workers = workers;
         this.spec = spec;
         this.record = record;
         this.lastEnd = record.startedAt();
@@ -81,6 +84,11 @@ public final class Attempt {
 
     public AttemptRecord record() {
         return record;
+    }
+
+    /** The rank's worker must not have been lost. */
+    public Worker workerOf(int rank) {
+        return requireNonNull(workers.get(rank));
     }
 
     int rankOf(Worker worker) {

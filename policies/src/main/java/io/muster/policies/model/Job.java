@@ -232,23 +232,25 @@ public final class Job {
                         worker.record().pricePerHour(),
                         Micros.NEVER));
         WorkerRecord first = workers.get(0).record();
-        adopt(new AttemptRecord(
-                record.attempts().size() + 1,
-                first.pool(),
-                placements,
-                contactOf(workers.get(0)).freePort(),
-                now,
-                Micros.NEVER,
-                null,
-                routing == null ? null : routing.reason(),
-                kind.shape(),
-                heldResources()));
+        adopt(
+                new AttemptRecord(
+                        record.attempts().size() + 1,
+                        first.pool(),
+                        placements,
+                        contactOf(workers.get(0)).freePort(),
+                        now,
+                        Micros.NEVER,
+                        null,
+                        routing == null ? null : routing.reason(),
+                        kind.shape(),
+                        heldResources()),
+                workers);
         lease = null;
         growsIn = null;
     }
 
-    public void adopt(AttemptRecord running) {
-        attempt = new Attempt(record.spec(), running);
+    public void adopt(AttemptRecord running, List<? extends @Nullable Worker> workers) {
+        attempt = new Attempt(record.spec(), running, workers);
     }
 
     /** Ends the attempt, whose tasks must all have ended. The job ends too, unless it may run again. */

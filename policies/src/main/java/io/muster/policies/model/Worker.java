@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class Worker {
     private static final int UNRELIABILITY_BITS = 20;
 
+    private final String id;
     private final long number;
     private final WorkerKind kind;
     private final long preferenceKey;
@@ -23,6 +24,7 @@ public final class Worker {
     private boolean unsaved;
 
     public Worker(WorkerRecord record, SchedulingHistory history, long now) {
+        this.id = record.id();
         this.kind = record.kind();
         this.preferenceKey = ((long) Math.min(15, record.hardware().gpus()) << UNRELIABILITY_BITS)
                 + unreliabilityOf(record, history);
@@ -33,7 +35,7 @@ public final class Worker {
     }
 
     public String id() {
-        return record.id();
+        return id;
     }
 
     public long number() {

@@ -41,7 +41,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Pool implements JobTarget {
     private final PoolContext poolContext;
-    private final Registry registry;
     private final Policy policy;
     private final AttemptLifecycle attempts;
     private final WorkerLifecycle lifecycle;
@@ -67,7 +66,6 @@ public final class Pool implements JobTarget {
                 agents,
                 new JoinedMachines(settings, onWorkersChanged),
                 (job, status) -> changes.add(job, status.waitingFor(job.kind())));
-        this.registry = registry;
         this.policy = policyFactory.apply(poolContext);
         this.attempts = new AttemptLifecycle(
                 context, registry, changes, workers, running, listener, policy::workerChanged, policy::attemptEnded);
@@ -234,8 +232,7 @@ public final class Pool implements JobTarget {
     public void taskEnded(Job job, int rank, TaskResult result) {
         Attempt attempt = requireNonNull(job.attempt());
         if (!attempt.hasResultOf(rank)) {
-            String worker = attempt.record().placements().get(rank).worker();
-            lifecycle.taskEnded(requireNonNull(registry.worker(worker)), result);
+            lifecycle.taskEnded(attempt.workerOf(rank), result);
             attempts.update(
                     job,
                     running -> running.taskEnded(
