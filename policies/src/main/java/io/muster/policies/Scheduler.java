@@ -2,12 +2,10 @@ package io.muster.policies;
 
 import static java.util.Objects.requireNonNull;
 
-import io.muster.api.Micros;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobState;
 import io.muster.api.job.ResourceUsage;
 import io.muster.api.pool.WorkerState;
-import io.muster.policies.attempts.AttemptLifecycle;
 import io.muster.policies.facts.AgentContact;
 import io.muster.policies.facts.Counters;
 import io.muster.policies.facts.JobRecord;
@@ -25,7 +23,6 @@ import io.muster.policies.model.SchedulerClock;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.model.StartOrder;
 import io.muster.policies.model.Worker;
-import io.muster.policies.pool.JobTarget;
 import io.muster.policies.pool.Pool;
 import io.muster.policies.pool.WorkerLifecycle;
 import io.muster.policies.routing.Route;
@@ -37,9 +34,7 @@ import io.muster.protocol.TaskResult;
 import io.muster.settings.SchedulerSettings;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -55,8 +50,8 @@ import java.util.stream.Stream;
  * The records and statuses that come back are immutable, so other threads may read them.
  *
  * <p>A gang starts on all its workers at once or not at all. A worker runs one task at a time, and no pool leases beyond
- * its maximum. Every job ends at most once. News of workers and tasks may be late or repeated, and news that no longer
- * applies is ignored.
+ * its maximum. A job ends at most once, unless a user retries it. News of workers and tasks may be late or repeated, and
+ * news that no longer applies is ignored.
  */
 public final class Scheduler {
     private final SchedulerClock clock;
@@ -64,8 +59,7 @@ public final class Scheduler {
     private final Registry registry;
     private final ChangeLog changes = new ChangeLog();
     private final SchedulingGates gates;
-    private final Map<String, Pool> pools = new LinkedHashMap<>();
-    private final Map<String, Route> routes = new LinkedHashMap<>();
+    private final Pools pools = new Pools();
 
     public Scheduler(SchedulerSettings settings) {
         this(
@@ -79,24 +73,24 @@ public final class Scheduler {
         context = new SchedulingContext(
                 clock, settings.sharing(), snapshot.history().copy());
         registry = new Registry(snapshot.counters());
-        gates = new SchedulingGates(settings, context, registry, changes, this::targetOf, this::attemptsOf);
+        gates = new SchedulingGates(settings, context, registry, changes, pools::targetOf, pools::attemptsOf);
         settings.pools()
-                .forEach((name, pool) -> pools.put(
+                .forEach((name, pool) -> pools.add(
                         name,
                         new Pool(pool, context, registry, changes, gates, gates::workersChanged, Policies::create)));
         settings.routes()
                 .forEach((name, route) ->
-                        routes.put(name, new Route(route, Lists.map(route.pools(), this::pool), context, changes)));
+                        pools.add(name, new Route(route, Lists.map(route.pools(), pools::get), context, changes)));
         restore(snapshot);
     }
 
     /** Acts on everything that was reported since the previous decision. */
     public Decisions decide() {
         gates.review();
-        maintainWorkers();
-        routeJobs();
-        long wakeAt = Math.min(schedulePools(), gates.wakeAt());
-        return new Decisions(changes.drain(), anyRouteMustDecideAgain() ? context.now() : wakeAt);
+        pools.maintainWorkers();
+        pools.routeJobs();
+        long wakeAt = Math.min(pools.schedule(), gates.wakeAt());
+        return new Decisions(changes.drain(), pools.anyRouteMustDecideAgain() ? context.now() : wakeAt);
     }
 
     /** Sets the time, in microseconds. An earlier time than before is ignored. */
@@ -121,32 +115,33 @@ public final class Scheduler {
      * if it would miss its deadline, or would make another job miss one.
      */
     public Optional<String> deadlineRefusal(List<JobSpec> specs) {
-        Map<Pool, List<Job>> byPool = new LinkedHashMap<>();
+        List<Job> jobs = new ArrayList<>();
         long arrival = registry.lastArrival();
         for (JobSpec spec : specs) {
-            if (spec.deadline() != null && pools.containsKey(spec.pool())) {
-                Job job = new Job(JobRecord.of(new Submission(++arrival, spec, "", context.now())));
-                byPool.computeIfAbsent(pool(job.pool()), pool -> new ArrayList<>())
-                        .add(job);
+            if (spec.deadline() != null) {
+                jobs.add(new Job(JobRecord.of(new Submission(++arrival, spec, "", context.now()))));
             }
         }
-        return byPool.entrySet().stream()
-                .flatMap(pool -> pool.getKey().deadlineRefusal(pool.getValue()).stream())
-                .findFirst();
+        return pools.deadlineRefusal(jobs);
+    }
+
+    /** Takes updates, holds, releases and retries. */
+    public JobAmender amender() {
+        return new JobAmender(context, registry, changes, gates, pools);
     }
 
     public void cancel(String id, String user) {
         Job job = registry.job(id);
         Outcome cancelled = new Outcome(Outcome.Reason.CANCELLED, "cancelled by " + user, null, null);
         if (job != null && job.attempt() != null) {
-            attemptsOf(job).update(job, attempt -> attempt.cancel(cancelled));
+            pools.attemptsOf(job).update(job, attempt -> attempt.cancel(cancelled));
         } else if (job != null) {
             gates.end(job, cancelled);
         }
     }
 
     public void taskEnded(String id, int attemptNumber, int rank, TaskResult result) {
-        ifRunning(id, attemptNumber, job -> pool(job.pool()).taskEnded(job, rank, result));
+        ifRunning(id, attemptNumber, job -> pools.get(job.pool()).taskEnded(job, rank, result));
     }
 
     /** What a running task has used so far. The attempt keeps it in case the task's worker never sends a result. */
@@ -156,7 +151,7 @@ public final class Scheduler {
 
     /** No rank of this attempt has printed for the job's {@code silenceLimit}. */
     public void attemptSilent(String id, int attemptNumber) {
-        ifRunning(id, attemptNumber, job -> attemptsOf(job).update(job, Attempt::reachedSilenceLimit));
+        ifRunning(id, attemptNumber, job -> pools.attemptsOf(job).update(job, Attempt::reachedSilenceLimit));
     }
 
     /** The worker's agent has connected for the first time, or has reserved a new port for its next gang. */
@@ -172,7 +167,7 @@ public final class Scheduler {
                 && joining.machine().equals(previous.record().machine())) {
             workerGone(previous.id(), "its agent ended without a word", context.now());
         }
-        return MachineAdmission.admit(joining, pool(pool), context);
+        return MachineAdmission.admit(joining, pools.get(pool), context);
     }
 
     /** A machine that had joined leaves in good order. This does not count against its reliability. */
@@ -216,12 +211,12 @@ public final class Scheduler {
 
     /** Stops the pool's gangs, which run again under the next scheduler, and releases all its workers. */
     public void closePool(String pool) {
-        pool(pool).close();
+        pools.get(pool).close();
     }
 
     /** A drained pool lets its running gangs finish, starts no more, and releases each worker that is free. */
     public void setDrained(String pool, boolean drained) {
-        pool(pool).setDrained(drained);
+        pools.get(pool).setDrained(drained);
     }
 
     /** While a queue is over budget, its jobs that have never started wait. The others go on, retries included. */
@@ -259,27 +254,7 @@ public final class Scheduler {
     }
 
     public PoolStatus poolStatus(String pool) {
-        return pool(pool).status();
-    }
-
-    private void maintainWorkers() {
-        pools.values().forEach(Pool::maintainWorkers);
-    }
-
-    private void routeJobs() {
-        routes.values().forEach(Route::dispatch);
-    }
-
-    private long schedulePools() {
-        long wakeAt = Micros.NEVER;
-        for (Pool pool : pools.values()) {
-            wakeAt = Math.min(wakeAt, pool.schedule());
-        }
-        return wakeAt;
-    }
-
-    private boolean anyRouteMustDecideAgain() {
-        return !routes.isEmpty() && routes.values().stream().anyMatch(Route::mustDecideAgain);
+        return pools.get(pool).status();
     }
 
     private void restore(SchedulerSnapshot snapshot) {
@@ -295,7 +270,7 @@ public final class Scheduler {
         for (Job job : jobs) {
             if (job.record().state() == JobState.RUNNING) {
                 job.updateOrderKey(context.ageing());
-                attemptsOf(job).adopt(job);
+                pools.attemptsOf(job).adopt(job);
             }
         }
         registry.workers().stream()
@@ -326,19 +301,6 @@ public final class Scheduler {
     }
 
     private WorkerLifecycle lifecycleOf(Worker worker) {
-        return pool(worker.record().pool()).workerLifecycle();
-    }
-
-    private JobTarget targetOf(Job job) {
-        Route route = routes.get(job.submission().pool());
-        return route == null ? pool(job.pool()) : route;
-    }
-
-    private AttemptLifecycle attemptsOf(Job job) {
-        return pool(job.pool()).attempts();
-    }
-
-    private Pool pool(String name) {
-        return requireNonNull(pools.get(name), name);
+        return pools.get(worker.record().pool()).workerLifecycle();
     }
 }

@@ -1,5 +1,7 @@
 package io.muster.api.job;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param usage the times of all ranks of all attempts added up, and the highest peak of any one task. It is null if no
  *     task has been measured
  * @param cheaperShape set if the job succeeded, and its usage shows that a cheaper shape would have done
+ * @param changes the latest changes by users, oldest first. {@code spec} has the values that they led to
  */
 public record JobView(
         String id,
@@ -37,7 +40,13 @@ public record JobView(
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant expectedStartAt,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant dueAt,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ResourceUsage usage,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable CheaperShape cheaperShape) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable CheaperShape cheaperShape,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<JobChange> changes) {
+    /** The list is null when it is read from JSON, which omits an empty one. */
+    public JobView {
+        changes = requireNonNullElse(changes, List.of());
+    }
+
 
     /** The constructor of release 0.1.0, kept so that programs compiled against it still link. */
     public JobView(
@@ -75,6 +84,7 @@ public record JobView(
                 expectedStartAt,
                 dueAt,
                 null,
-                null);
+                null,
+                List.of());
     }
 }

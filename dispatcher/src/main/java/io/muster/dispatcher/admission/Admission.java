@@ -6,6 +6,7 @@ import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
 import io.muster.api.Text;
 import io.muster.api.job.JobSpec;
+import io.muster.policies.facts.Submission;
 import io.muster.settings.PoolSettings;
 import io.muster.settings.PoolVolume;
 import io.muster.settings.QueueSettings;
@@ -20,9 +21,6 @@ import java.util.stream.Stream;
 
 /** Refuses jobs that could never run here. It reads only the settings, so it runs on the caller's thread. */
 public record Admission(Settings settings) {
-    /** This keeps the largest event, which lists the workers of every attempt, within the size of a Kafka record. */
-    private static final long MAX_TASK_ATTEMPTS = 200_000;
-
     /** Returns the job with its id, pool and queue filled in. */
     public JobSpec admit(JobSpec spec, Supplier<String> newId, String defaultQueue) {
         String queue = requireNonNullElse(spec.queue(), defaultQueue);
@@ -39,7 +37,7 @@ public record Admission(Settings settings) {
         checkFits(spec.mounts().isEmpty() ? spec : spec.toBuilder().queue(queue).buildUnchecked(), pools);
         checkQuota(spec, pool, queue);
         checkQueueLimits(spec, pool, queue);
-        if ((long) spec.tasks() * spec.maxAttempts() > MAX_TASK_ATTEMPTS) {
+        if ((long) spec.tasks() * spec.maxAttempts() > Submission.MAX_TASK_ATTEMPTS) {
             throw new InvalidInputException(Refusal.TOO_LARGE, "tasks times maxAttempts is past the limit of 200,000");
         }
         return spec.toBuilder()

@@ -2,6 +2,7 @@ package io.muster.dispatcher.commit;
 
 import io.muster.api.Micros;
 import io.muster.api.event.Event;
+import io.muster.api.job.JobChange;
 import io.muster.api.report.BudgetView;
 import io.muster.dispatcher.view.Views;
 import io.muster.policies.facts.JobRecord;
@@ -48,6 +49,10 @@ public final class ChangeEvents {
             case STARTED -> Optional.of("started");
             case RETRYING -> Optional.of("retrying");
             case ENDED -> Optional.of(job.state().name().toLowerCase(Locale.ROOT));
+            case AMENDED -> {
+                List<JobChange> changes = job.submission().changes();
+                yield Optional.of(changes.get(changes.size() - 1).action().pastTense());
+            }
             case UPDATED -> Optional.empty();
         };
     }

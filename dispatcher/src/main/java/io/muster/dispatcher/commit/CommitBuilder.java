@@ -1,5 +1,7 @@
 package io.muster.dispatcher.commit;
 
+import static java.util.Objects.requireNonNull;
+
 import io.muster.api.job.JobState;
 import io.muster.dispatcher.state.CommittedJob;
 import io.muster.dispatcher.state.Entry;
@@ -95,6 +97,9 @@ public final class CommitBuilder {
             add(new Entry.Attempt(arrival, job.lastAttempt(), OutputRange.startingAt(outputEnd)));
         } else {
             recordRunningAttempt(state.jobs().get(job.id()), job, outputEnd);
+        }
+        if (step == Change.JobStep.AMENDED) {
+            add(new Entry.JobAmended(arrival, requireNonNull(job.submission().amendments())));
         }
         Outcome outcome = job.outcome();
         if (outcome != null) {

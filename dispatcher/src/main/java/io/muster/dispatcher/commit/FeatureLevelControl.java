@@ -33,10 +33,17 @@ public record FeatureLevelControl(Supplier<Member> oldestMember) {
         JobSpec mostDemanding = jobs.stream()
                 .max(Comparator.comparingInt(FeatureLevel::neededBy))
                 .orElse(null);
-        if (mostDemanding != null && !tryRaise(builder, FeatureLevel.neededBy(mostDemanding))) {
+        if (mostDemanding != null) {
+            require(builder, FeatureLevel.neededBy(mostDemanding), "job " + mostDemanding.id());
+        }
+    }
+
+    /** Raises the level, or refuses {@code what} because of an older dispatcher. */
+    public void require(CommitBuilder builder, int level, String what) {
+        if (!tryRaise(builder, level)) {
             throw new InvalidInputException(
                     Refusal.UNSUPPORTED,
-                    "job " + mostDemanding.id() + " needs feature level " + FeatureLevel.neededBy(mostDemanding)
+                    what + " needs feature level " + level
                             + ", but the dispatcher at " + oldestMember.get().url()
                             + " runs an older release; send it again when every dispatcher has been upgraded");
         }

@@ -50,7 +50,9 @@ public final class Retention {
                 break;
             }
             entries.add(new Entry.JobForgotten(
-                    job.submission().arrival(), job.attempts().size()));
+                    job.submission().arrival(),
+                    job.attempts().size(),
+                    job.submission().amendments() != null));
             kept = kept.plus(-1, -state.jobs().get(job.id()).heapBytes());
             records += 2 + job.attempts().size();
             until = job.endedAt();

@@ -26,7 +26,7 @@ import org.jboss.logging.Logger;
 final class StateRepair {
 
     private static final Logger LOG = Logger.getLogger(StateRepair.class);
-    private static final Pattern JOB_KEY = Pattern.compile("(job|attempt|end)/(\\d{1,18})(/.*)?");
+    private static final Pattern JOB_KEY = Pattern.compile("(job|attempt|end|amended)/(\\d{1,18})(/.*)?");
 
     /** This exceeds the number of commits, jobs or workers that the commit log can hold undelivered. */
     private static final long NUMBERS_TO_SKIP = 10_000;
@@ -92,8 +92,8 @@ final class StateRepair {
     }
 
     /**
-     * A job's submission and its end never change, so an earlier copy of either is valid. Without one the job is
-     * removed, because it might run twice.
+     * A job's submission never changes, and its end only after a retry has cleared it, so an earlier copy of either is
+     * valid. Without one the job is removed, because it might run twice, or run although it is held.
      */
     private void repairJob(String kind, long arrival) {
         CommittedJob job = state.jobs().withArrival(arrival).orElse(null);
@@ -105,7 +105,8 @@ final class StateRepair {
         LOG.warnf(
                 "Job %s is removed, because a record of it was set aside",
                 job == null ? "number " + arrival : job.record().id());
-        add(new Entry.JobForgotten(arrival, job == null ? 0 : job.outputs().size()));
+        boolean wasAmended = job != null && job.record().submission().amendments() != null;
+        add(new Entry.JobForgotten(arrival, job == null ? 0 : job.outputs().size(), wasAmended));
         add(RemovedJobs.PENDING);
     }
 
@@ -122,7 +123,7 @@ final class StateRepair {
         LOG.warnf("Attempt %d of job %s has ended: %s", attempt.number(), job.id(), Text.printable(outcome.message()));
         add(new Entry.Attempt(
                 stored.arrival(), attempt.ended(outcome, now), stored.outputs().get(attempt.number() - 1)));
-        if (wasCancelled || attempt.number() >= job.spec().maxAttempts()) {
+        if (wasCancelled || attempt.number() >= job.submission().lastAllowedAttempt()) {
             add(new Entry.JobEnd(stored.arrival(), now, outcome));
         }
     }

@@ -58,7 +58,7 @@ record JobLine(
             }
             case ENDED ->
                 Optional.of(of(job.state().name().toLowerCase(Locale.ROOT), job, job.runTime(), job.outcome()));
-            case QUEUED, UPDATED -> Optional.empty();
+            case QUEUED, UPDATED, AMENDED -> Optional.empty();
         };
     }
 
@@ -82,8 +82,8 @@ record JobLine(
 
     private static long waitingSince(JobRecord started) {
         int earlier = started.attempts().size() - 1;
-        return earlier == 0
-                ? started.submission().at()
+        return earlier == started.submission().earlierAttempts()
+                ? started.submission().waitsFrom()
                 : started.attempts().get(earlier - 1).endedAt();
     }
 

@@ -18,8 +18,10 @@ import io.muster.dispatcher.state.CommittedJob;
 import io.muster.dispatcher.state.Entry;
 import io.muster.dispatcher.state.HeapEstimate;
 import io.muster.dispatcher.state.Jobs;
+import io.muster.policies.JobAmender;
 import io.muster.policies.JoinResult;
 import io.muster.policies.Scheduler;
+import io.muster.policies.facts.JobRecord;
 import io.muster.policies.status.Change;
 import io.muster.protocol.JoinRequest;
 import java.time.Duration;
@@ -54,6 +56,7 @@ public final class Batch {
     private final List<Rejection> rejections = new ArrayList<>();
     private final Map<String, Entry.Position> positions = new LinkedHashMap<>();
     private final List<BudgetView> budgetAnnouncements = new ArrayList<>();
+    private final LatestJobs latestJobs;
     private Jobs.Total unfinished;
     private long bytes;
     private int countedChanges;
@@ -66,6 +69,7 @@ public final class Batch {
         this.builder = builder;
         this.jobLimits = jobLimits;
         this.featureLevels = featureLevels;
+        this.latestJobs = new LatestJobs(scheduler, builder.state().jobs());
         this.unfinished = builder.state().jobs().unfinished();
     }
 
@@ -108,6 +112,7 @@ public final class Batch {
         return featureLevels.tryRaise(builder, level);
     }
 
+    /** The job as it was submitted. */
     public JobSpec get(String id) {
         return find(id).orElseThrow(() -> Jobs.unknown(id));
     }
@@ -115,6 +120,39 @@ public final class Batch {
     public void cancel(JobSpec job, String user) {
         scheduler.cancel(requireNonNull(job.id()), user);
         bytes += HeapEstimate.of(job);
+    }
+
+    /** Returns false while a running dispatcher is too old for updates, holds and retries. */
+    public boolean hasLevelForChanges() {
+        return featureLevels.canReach(builder, FeatureLevel.SECOND);
+    }
+
+    /** Changes an unfinished job. {@link BulkChange} has checked the change. */
+    void amend(JobRecord changed) {
+        featureLevels.require(builder, FeatureLevel.SECOND, "changing job " + changed.id());
+        scheduler.amender().apply(changed);
+        bytes += HeapEstimate.of(changed);
+    }
+
+    /** Queues a retried job, in the same commit as every change before it. */
+    void reopen(JobRecord retried) {
+        Jobs.Total withJob = unfinished.plus(1, HeapEstimate.of(retried));
+        jobLimits.checkRoomFor(withJob);
+        amend(retried);
+        unfinished = withJob;
+        indivisibleChanges = scheduler.pendingChanges().size();
+    }
+
+    JobAmender amender() {
+        return scheduler.amender();
+    }
+
+    LatestJobs latestJobs() {
+        return latestJobs;
+    }
+
+    long now() {
+        return scheduler.counters().time();
     }
 
     public JoinResult join(String pool, JoinRequest joining) {
@@ -215,6 +253,6 @@ public final class Batch {
     private Optional<JobSpec> find(String id) {
         return Optional.ofNullable(accepted.get(id))
                 .or(() ->
-                        builder.state().jobs().find(id).map(job -> job.record().spec()));
+                        builder.state().jobs().find(id).map(job -> job.record().submission().submitted()));
     }
 }

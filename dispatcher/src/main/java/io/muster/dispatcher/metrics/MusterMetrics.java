@@ -157,11 +157,10 @@ public final class MusterMetrics implements CommitListener {
     }
 
     private void observe(Change.JobStep step, JobRecord job) {
-        Submission submission = job.submission();
-        if (step == Change.JobStep.STARTED && job.attempts().size() == 1) {
-            timer(WAIT, job.pool()).update(Micros.toDuration(job.startedAt() - submission.at()));
-        } else if (step == Change.JobStep.ENDED && !job.attempts().isEmpty()) {
-            timer(RESPONSE, job.pool()).update(Micros.toDuration(job.endedAt() - submission.at()));
+        if (step == Change.JobStep.STARTED && job.attemptsOfRun().size() == 1) {
+            timer(WAIT, job.pool()).update(Micros.toDuration(job.waitTime()));
+        } else if (step == Change.JobStep.ENDED && !job.isNew()) {
+            timer(RESPONSE, job.pool()).update(Micros.toDuration(job.responseTime()));
             efficiency.jobEnded();
         }
     }
@@ -257,15 +256,16 @@ public final class MusterMetrics implements CommitListener {
                 ? 0
                 : state.jobs()
                         .queued()
-                        .filter(job -> job.attempts().isEmpty())
+                        .filter(job -> job.isNew() && !job.spec().hold())
                         .filter(job -> !state.softState().isWaitingForDependency(job.id()))
                         .map(JobRecord::submission)
                         .filter(job -> job.pool().equals(pool)
                                 && !state.drainsAndBudgets()
                                         .budgetOf(job.queue())
                                         .holdsJobs())
-                        .findFirst()
-                        .map(job -> Micros.toSeconds(state.now(clock) - job.at()))
+                        .map(Submission::waitsFrom)
+                        .min(Long::compare)
+                        .map(since -> Micros.toSeconds(Math.max(0, state.now(clock) - since)))
                         .orElse(0.0);
     }
 

@@ -1,6 +1,7 @@
 package io.muster.dispatcher.state;
 
 import io.muster.api.job.JobState;
+import io.muster.policies.facts.Amendments;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
@@ -49,6 +50,12 @@ public record CommittedJob(JobRecord record, List<OutputRange> outputs, long hea
                         + (long) moreRetries
                                 * HeapEstimate.PLACEMENT_BYTES
                                 * attempt.placements().size());
+    }
+
+    CommittedJob with(Amendments amendments) {
+        long moreBytes = HeapEstimate.ofChanges(amendments.history())
+                - HeapEstimate.ofChanges(record.submission().changes());
+        return new CommittedJob(record.with(amendments), outputs, heapBytes + moreBytes);
     }
 
     CommittedJob ended(Outcome outcome, long at) {

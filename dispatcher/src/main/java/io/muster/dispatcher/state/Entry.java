@@ -2,6 +2,7 @@ package io.muster.dispatcher.state;
 
 import io.muster.api.feature.FeatureLevel;
 import io.muster.api.report.BudgetView;
+import io.muster.policies.facts.Amendments;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Counters;
 import io.muster.policies.facts.Outcome;
@@ -39,7 +40,22 @@ public sealed interface Entry {
         }
     }
 
-    record JobForgotten(long arrival, int attempts) implements Entry {
+    /**
+     * What users have changed. It also clears the job's end, because only a retry amends a job that has ended. So
+     * whichever of the two comes later in the compacted topic holds, and a retry needs no tombstone.
+     */
+    record JobAmended(long arrival, Amendments amendments) implements Entry {
+        @Override
+        public State applyTo(State state) {
+            return state.with(state.jobs().change(arrival, job -> job.with(amendments)));
+        }
+    }
+
+    record JobForgotten(long arrival, int attempts, boolean wasAmended) implements Entry {
+        public JobForgotten(long arrival, int attempts) {
+            this(arrival, attempts, false);
+        }
+
         @Override
         public State applyTo(State state) {
             return state.with(state.jobs().without(arrival));

@@ -1,8 +1,10 @@
 package io.muster.dispatcher.state;
 
+import io.muster.api.job.JobChange;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
 import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.TaskPlacement;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
@@ -20,6 +22,8 @@ public final class HeapEstimate {
     private static final int USAGE_BYTES = 88;
     private static final int JOB_BYTES = 1000;
     private static final int TEXT_BYTES = 64;
+    private static final int AMENDED_JOB_BYTES = 400;
+    private static final int CHANGE_BYTES = 200;
 
     /** Every job has these short fields, so {@link #JOB_BYTES} includes them. */
     private static final Set<String> FIXED_FIELDS = Set.of("id", "pool", "queue");
@@ -40,6 +44,23 @@ public final class HeapEstimate {
             }
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(e);
+        }
+        return bytes;
+    }
+
+    /** Estimates a job with its attempts and changes. */
+    public static long of(JobRecord job) {
+        long bytes = of(job.spec()) + ofChanges(job.submission().changes());
+        for (AttemptRecord attempt : job.attempts()) {
+            bytes += ofUsage(attempt) + (long) PLACEMENT_BYTES * attempt.placements().size();
+        }
+        return bytes;
+    }
+
+    public static long ofChanges(List<JobChange> changes) {
+        long bytes = changes.isEmpty() ? 0 : AMENDED_JOB_BYTES;
+        for (JobChange change : changes) {
+            bytes += CHANGE_BYTES + ofText(change.user()) + ofText(change.requestId());
         }
         return bytes;
     }

@@ -90,7 +90,7 @@ public final class Jobs {
 
     /** Like {@link #ended}, but only the jobs of these pools, and without those that were cancelled before they ever ran. */
     public Stream<JobRecord> ran(long from, long to, Predicate<String> pools) {
-        return ended(from, to).filter(job -> !job.attempts().isEmpty() && pools.test(job.pool()));
+        return ended(from, to).filter(job -> !job.isNew() && pools.test(job.pool()));
     }
 
     /** The jobs that ended in [from, to), most expensive first. A busy period uses the cost index instead of a sort. */

@@ -1,6 +1,7 @@
 package io.muster.dispatcher.state;
 
 import io.muster.api.feature.FeatureLevel;
+import io.muster.policies.facts.Amendments;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Outcome;
 import java.util.ArrayList;
@@ -27,7 +28,11 @@ public final class Snapshot {
 
     public static List<Entry> of(CommittedJob job) {
         List<Entry> entries = new ArrayList<>();
-        entries.add(new Entry.Job(job.record().submission()));
+        entries.add(new Entry.Job(job.record().submission().original()));
+        Amendments amendments = job.record().submission().amendments();
+        if (amendments != null) {
+            entries.add(new Entry.JobAmended(job.arrival(), amendments));
+        }
         for (AttemptRecord attempt : job.record().attempts()) {
             entries.add(new Entry.Attempt(job.arrival(), attempt, job.outputs().get(attempt.number() - 1)));
         }

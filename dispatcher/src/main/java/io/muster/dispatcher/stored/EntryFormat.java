@@ -51,6 +51,7 @@ public final class EntryFormat {
             Map.entry("job", StoredEntry.Job.class),
             Map.entry("attempt", StoredEntry.Attempt.class),
             Map.entry("end", StoredEntry.JobEnd.class),
+            Map.entry("amended", StoredEntry.JobAmended.class),
             Map.entry("worker", StoredEntry.Worker.class),
             Map.entry("cost", StoredEntry.Cost.class),
             Map.entry("position", StoredEntry.Position.class),
@@ -77,6 +78,9 @@ public final class EntryFormat {
                 IntStream.rangeClosed(1, job.attempts())
                         .forEach(number -> put.accept("attempt/" + job.arrival() + "/" + number, Optional.empty()));
                 put.accept("end/" + job.arrival(), Optional.empty());
+                if (job.wasAmended()) {
+                    put.accept("amended/" + job.arrival(), Optional.empty());
+                }
             } else if (entry instanceof Entry.CostsForgotten costs) {
                 costs.accounts()
                         .forEach(account -> put.accept("cost/" + bucketKey(costs.hour(), account), Optional.empty()));
@@ -196,6 +200,8 @@ public final class EntryFormat {
             return "attempt/" + attempt.arrival() + "/" + attempt.attempt().number();
         } else if (entry instanceof Entry.JobEnd end) {
             return "end/" + end.arrival();
+        } else if (entry instanceof Entry.JobAmended amended) {
+            return "amended/" + amended.arrival();
         } else if (entry instanceof Entry.Worker worker) {
             return "worker/" + worker.worker().id();
         } else if (entry instanceof Entry.Cost cost) {

@@ -20,6 +20,8 @@ sealed interface StoredEntry {
                     new Attempt.Output(attempt.output().from(), attempt.output().to()));
         } else if (entry instanceof Entry.JobEnd end) {
             return new JobEnd(end.arrival(), end.endedAt(), StoredOutcome.of(end.outcome()));
+        } else if (entry instanceof Entry.JobAmended amended) {
+            return new JobAmended(amended.arrival(), StoredAmendments.of(amended.amendments()));
         } else if (entry instanceof Entry.Worker worker) {
             return new Worker(StoredWorker.of(worker.worker()));
         } else if (entry instanceof Entry.Cost cost) {
@@ -65,6 +67,13 @@ sealed interface StoredEntry {
         @Override
         public Entry toEntry() {
             return new Entry.JobEnd(arrival, endedAt, outcome.toOutcome());
+        }
+    }
+
+    record JobAmended(long arrival, StoredAmendments amendments) implements StoredEntry {
+        @Override
+        public Entry toEntry() {
+            return new Entry.JobAmended(arrival, amendments.toAmendments());
         }
     }
 

@@ -177,12 +177,12 @@ record StoredJobSpec(
         return duration == null ? null : DurationFormat.parse(duration);
     }
 
-    private static String formatDeadline(Deadline deadline) {
+    static String formatDeadline(Deadline deadline) {
         Instant at = deadline.at();
         return at == null ? DurationFormat.format(deadline.afterSubmission()) : at.toString();
     }
 
-    private static Deadline parseDeadline(String text) {
+    static Deadline parseDeadline(String text) {
         return text.endsWith("Z") ? Deadline.at(Instant.parse(text)) : Deadline.after(DurationFormat.parse(text));
     }
 }

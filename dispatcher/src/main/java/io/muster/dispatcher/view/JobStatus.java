@@ -48,10 +48,12 @@ record JobStatus(String reason, String message) {
                     ? new JobStatus(
                             "RUNNING",
                             "attempt " + job.attempts().size() + " runs on " + workersOf(job)
-                                    + routingSuffix(job.lastAttempt().routedBecause()))
+                                    + routingSuffix(job.lastAttempt().routedBecause())
+                                    + (job.spec().hold() ? "; the job is held, so no further attempt would start" : ""))
                     : new JobStatus("STOPPING", "its tasks are being stopped: " + lastOutcome.message());
         }
-        if (job.attempts().isEmpty()
+        if (job.isNew()
+                && !job.spec().hold()
                 && state.drainsAndBudgets().budgetOf(job.submission().queue()).holdsJobs()) {
             return new JobStatus(
                     "BUDGET_SPENT",

@@ -235,7 +235,8 @@ public record Views(State state, long now, Map<String, PoolSettings> pools, Live
                 expectedStart,
                 instant(job.submission().dueAt()),
                 UsageTotal.of(attempts.stream().map(AttemptView::usage).toList()),
-                ShapeAdvice.of(job, pools.get(job.pool())).orElse(null));
+                ShapeAdvice.of(job, pools.get(job.pool())).orElse(null),
+                job.submission().changes());
     }
 
     private Bill billOf(JobRecord job) {

@@ -115,6 +115,11 @@ final class DeadlineMonitor {
                     + pool.settings().name() + ", and no more can be checked");
         }
         NavigableSet<Job> all = new TreeSet<>(waiting);
+        // A waiting job that is being updated is judged against itself as it was.
+        List<Job> replaced = submitted.size() == 1
+                ? all.stream().filter(job -> job.arrival() == submitted.get(0).arrival()).toList()
+                : List.of();
+        replaced.forEach(all::remove);
         all.addAll(submitted);
         // A job that cannot be promoted takes no workers from those that can.
         all.removeIf(job -> !isEligible(job));
@@ -126,6 +131,7 @@ final class DeadlineMonitor {
             }
         }
         strict.forEach(all::remove);
+        replaced.stream().filter(this::isEligible).forEach(all::add);
         misses.keySet().removeAll(lateEnds(all).keySet());
         return misses.keySet().stream()
                 .findFirst()
@@ -234,6 +240,11 @@ final class DeadlineMonitor {
 
         long append(Job job) {
             long runTime = context.estimate(job).runTime();
+            if (job.submission().startsAfter() > start) {
+                // It leaves the workers to the jobs behind it until then.
+                long earliest = Math.max(profile.earliestStart(job.width()), limits.earliestStart(job));
+                return AvailabilityProfile.endOf(Math.max(earliest, job.submission().startsAfter()), runTime);
+            }
             long at = profile.reserve(job.width(), Math.max(start, limits.earliestStart(job)), runTime);
             limits.reserve(job, at, runTime);
             start = at == Micros.NEVER ? start : at;

@@ -76,7 +76,9 @@ final class ElasticGrowth {
     /** Half of the attempts are kept for lost workers, which the job cannot do without. */
     private static boolean mayGrow(Job job) {
         return !job.isStopping()
-                && 2 * job.record().attempts().size() < job.spec().maxAttempts();
+                && !job.spec().hold()
+                && 2 * job.record().attemptsOfRun().size()
+                        < job.submission().lastAllowedAttempt() - job.submission().earlierAttempts();
     }
 
     private @Nullable Allocation furtherWorkers(Job job, FreeCapacity capacity) {

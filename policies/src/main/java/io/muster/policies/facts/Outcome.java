@@ -15,6 +15,20 @@ public record Outcome(
 
     private static final String WARNING = "; warning: ";
 
+    /** The outcome of a job that is cancelled because of the job with this id. {@code what} says what that job did. */
+    public static Outcome dependencyFailed(String id, String what) {
+        return new Outcome(Reason.DEPENDENCY_FAILED, dependsOn(id) + what, null, null);
+    }
+
+    /** Whether the job was cancelled because of the dependency with this id. */
+    public boolean blames(String id) {
+        return reason == Reason.DEPENDENCY_FAILED && message.startsWith(dependsOn(id));
+    }
+
+    private static String dependsOn(String id) {
+        return "it depends on job " + id + ", which ";
+    }
+
     /** Appends warnings to the message, so that they appear wherever the message is shown. */
     public Outcome withWarnings(List<String> warnings) {
         return warnings.isEmpty()

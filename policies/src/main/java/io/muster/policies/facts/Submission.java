@@ -4,15 +4,35 @@ import static java.util.Objects.requireNonNull;
 
 import io.muster.api.Micros;
 import io.muster.api.job.Deadline;
+import io.muster.api.job.JobChange;
 import io.muster.api.job.JobSpec;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An accepted job.
  *
  * @param arrival the job's number in order of submission; unlike an id, it is never reused
- * @param spec the job with its id, pool and queue filled in
+ * @param spec the job as it is now, with its id, pool and queue filled in
+ * @param submitted the same as it was accepted, which a resent job must equal
+ * @param amendments null unless a user has changed the job
  */
-public record Submission(long arrival, JobSpec spec, String user, long at) {
+public record Submission(
+        long arrival,
+        JobSpec spec,
+        String user,
+        long at,
+        JobSpec submitted,
+        @Nullable Amendments amendments) {
+    /** This keeps the largest event, which lists the workers of every attempt, within the size of a Kafka record. */
+    public static final int MAX_TASK_ATTEMPTS = 200_000;
+
+    private static final int MAX_ATTEMPTS = 1000;
+
+    public Submission(long arrival, JobSpec spec, String user, long at) {
+        this(arrival, spec, user, at, spec, null);
+    }
+
     public String id() {
         return requireNonNull(spec.id());
     }
@@ -25,9 +45,60 @@ public record Submission(long arrival, JobSpec spec, String user, long at) {
         return requireNonNull(spec.queue());
     }
 
-    /** The job's deadline, or {@link Micros#NEVER}. */
+    /** The job's deadline, or {@link Micros#NEVER}. A deadline that is a duration counts afresh from a retry. */
     public long dueAt() {
         Deadline deadline = spec.deadline();
-        return deadline == null ? Micros.NEVER : deadline.dueAt(at);
+        return deadline == null
+                ? Micros.NEVER
+                : deadline.dueAt(amendments == null ? at : amendments.run().beganAt());
+    }
+
+    /** The time before which the job may not start. Without a {@code startAfter} it is the submission. */
+    public long startsAfter() {
+        Deadline start = spec.startAfter();
+        return start == null ? at : Math.max(at, start.dueAt(at));
+    }
+
+    /** The time from which the job counts as waiting. It leaves out the time in which its user kept it back. */
+    public long waitsFrom() {
+        return amendments == null ? startsAfter() : amendments.run().waitsFrom();
+    }
+
+    /** How many attempts came before a user last retried the job. */
+    public int earlierAttempts() {
+        return amendments == null ? 0 : amendments.run().earlierAttempts();
+    }
+
+    /** The highest number that an attempt may have. Each retry allows {@code maxAttempts} more, within the limits of size. */
+    public int lastAllowedAttempt() {
+        int earlier = earlierAttempts();
+        return earlier == 0
+                ? spec.maxAttempts()
+                : Math.min(earlier + spec.maxAttempts(), Math.min(MAX_ATTEMPTS, MAX_TASK_ATTEMPTS / spec.tasks()));
+    }
+
+    /** The latest changes by users, oldest first. */
+    public List<JobChange> changes() {
+        return amendments == null ? List.of() : amendments.history();
+    }
+
+    public Submission with(Amendments amended) {
+        return new Submission(arrival, amended.applyTo(submitted), user, at, submitted, amended);
+    }
+
+    /** The submission before any user changed it. */
+    public Submission original() {
+        return amendments == null ? this : new Submission(arrival, submitted, user, at);
+    }
+
+    long heldSince() {
+        if (amendments != null) {
+            return amendments.heldSince();
+        }
+        return spec.hold() ? at : Micros.NEVER;
+    }
+
+    Amendments.Run run() {
+        return amendments == null ? new Amendments.Run(at, 0, startsAfter(), 0) : amendments.run();
     }
 }

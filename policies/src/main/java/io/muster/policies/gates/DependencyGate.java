@@ -9,6 +9,7 @@ import io.muster.policies.facts.Outcome;
 import io.muster.policies.model.ChangeLog;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.Registry;
+import io.muster.policies.model.StartOrder;
 import io.muster.policies.status.PoolStatus;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -16,6 +17,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -41,6 +43,9 @@ final class DependencyGate implements Gate {
     /** The jobs that failed since the previous decision, which the scheduler's caller does not know of yet. */
     private final Set<String> newlyFailed = new HashSet<>();
 
+    /** The jobs that users have retried since the previous decision. */
+    private final Set<String> newlyReopened = new HashSet<>();
+
     DependencyGate(Registry registry, ChangeLog changes) {
         this.registry = registry;
         this.changes = changes;
@@ -48,9 +53,13 @@ final class DependencyGate implements Gate {
 
     /** Records what the job waits for. Returns the job's outcome instead if a dependency has already failed. */
     Optional<Outcome> register(Job job, Predicate<String> hasFailed) {
+        if (!job.isNew()) {
+            // The job has met its dependencies, even if one has been retried since.
+            return Optional.empty();
+        }
         for (String id : job.spec().after()) {
-            if (newlyFailed.contains(id) || hasFailed.test(id)) {
-                return Optional.of(failure(id, "did not succeed"));
+            if (registry.job(id) == null && (newlyFailed.contains(id) || hasFailed.test(id))) {
+                return Optional.of(Outcome.dependencyFailed(id, "did not succeed"));
             }
         }
         job.spec().afterAny().forEach(id -> await(job, id, false));
@@ -75,6 +84,9 @@ final class DependencyGate implements Gate {
 
     @Override
     public void review(Control control) {
+        if (!newlyReopened.isEmpty()) {
+            awaitReopenedJobs(control);
+        }
         Set<Job> advanced = new LinkedHashSet<>();
         for (Job ended = newlyEnded.poll(); ended != null; ended = newlyEnded.poll()) {
             String id = ended.id();
@@ -82,7 +94,7 @@ final class DependencyGate implements Gate {
             requireNonNullElse(dependants.remove(id), Map.<Job, Boolean>of()).forEach((job, needsSuccess) -> {
                 if (needsSuccess && state != JobState.SUCCEEDED) {
                     advanced.remove(job);
-                    control.end(job, failure(id, state == JobState.FAILED ? "failed" : "was cancelled"));
+                    control.end(job, Outcome.dependencyFailed(id, state == JobState.FAILED ? "failed" : "was cancelled"));
                 } else {
                     awaited.computeIfPresent(job, (same, ids) -> ids.remove(id) && ids.isEmpty() ? null : ids);
                     advanced.add(job);
@@ -104,6 +116,28 @@ final class DependencyGate implements Gate {
         }
     }
 
+    /** If the job has ended since the previous decision, its dependants have not heard of that, and go on waiting. */
+    void jobReopened(Job job) {
+        newlyReopened.add(job.id());
+        newlyFailed.remove(job.id());
+        if (dependants.containsKey(job.id())) {
+            newlyEnded.removeIf(ended -> ended.id().equals(job.id()));
+        }
+    }
+
+    /** A job that has not started waits again for a dependency that is retried, as it would under a new leader. */
+    private void awaitReopenedJobs(Control control) {
+        List<Job> affected = registry.jobs().stream()
+                .filter(job -> job.isNew() && job.spec().dependencies().stream().anyMatch(newlyReopened::contains))
+                .sorted(StartOrder.BY_ARRIVAL)
+                .toList();
+        newlyReopened.clear();
+        for (Job job : affected) {
+            register(job, id -> false)
+                    .ifPresentOrElse(failure -> control.end(job, failure), () -> control.recheck(job));
+        }
+    }
+
     private void await(Job job, String id, boolean needsSuccess) {
         Job dependency = registry.job(id);
         // After a restart the id may belong to a later job, if the job that was meant has been forgotten.
@@ -120,9 +154,5 @@ final class DependencyGate implements Gate {
                 return jobs.isEmpty() ? null : jobs;
             });
         }
-    }
-
-    private static Outcome failure(String id, String what) {
-        return new Outcome(Outcome.Reason.DEPENDENCY_FAILED, "it depends on job " + id + ", which " + what, null, null);
     }
 }

@@ -4,6 +4,7 @@ import io.muster.api.Micros;
 import io.muster.policies.attempts.AttemptLifecycle;
 import io.muster.policies.attempts.AttemptListener;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Submission;
 import io.muster.policies.model.ChangeLog;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.Registry;
@@ -49,7 +50,12 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
         this.budgets = new BudgetGate(registry);
         this.suitableWorkers = new SuitableWorkersGate(changes, targetOf);
         // The quota stays last, because a job that it lets through uses up quota even while it waits.
-        this.gates = List.of(dependencies, budgets, suitableWorkers, new QuotaGate(settings, context, changes));
+        this.gates = List.of(
+                new HoldGate(context, changes),
+                dependencies,
+                budgets,
+                suitableWorkers,
+                new QuotaGate(settings, context, changes));
     }
 
     /**
@@ -59,6 +65,20 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
      */
     public void submit(Job job, Predicate<String> hasFailed) {
         dependencies.register(job, hasFailed).ifPresentOrElse(failure -> end(job, failure), () -> enqueue(job));
+    }
+
+    /** Takes a job that a user has retried. */
+    public void reopen(Job job) {
+        dependencies.jobReopened(job);
+        submit(job, id -> false);
+    }
+
+    /** Changes a waiting job, which then passes the gates again. */
+    public void amend(Job job, Submission changed) {
+        withdraw(job);
+        job.amend(changed);
+        changes.add(Change.JobStep.AMENDED, job);
+        enqueue(job);
     }
 
     /** Lets each gate release, hold or end jobs after the inputs since the previous decision. */

@@ -31,11 +31,11 @@ public final class JobTimes {
         responses = new TopPercent(mostJobs);
     }
 
-    /** Counts a job that has ended after at least one attempt. */
+    /** Counts a job that has ended after at least one attempt. Of a job that a user has retried, only the last run counts. */
     public void add(JobRecord job) {
-        long submitted = job.submission().at();
-        long waited = job.startedAt() - submitted;
-        long responded = job.endedAt() - submitted;
+        long submitted = job.submission().waitsFrom();
+        long waited = job.waitTime();
+        long responded = job.responseTime();
         double runSeconds = Micros.toSeconds(job.runTime());
         int width = job.spec().tasks();
         double work = Micros.toSeconds(runTimeAtFullWidth(job)) * width;
@@ -63,7 +63,7 @@ public final class JobTimes {
         if (job.spec().minTasks() == null) {
             return job.runTime();
         }
-        return Math.round(job.attempts().stream()
+        return Math.round(job.attemptsOfRun().stream()
                         .filter(AttemptRecord::hasEnded)
                         .mapToDouble(attempt -> (double) (attempt.endedAt() - attempt.startedAt())
                                 * attempt.placements().size())

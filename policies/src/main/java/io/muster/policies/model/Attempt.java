@@ -43,8 +43,9 @@ public final class Attempt {
     private static final Outcome RANK_0_COMPLETED =
             new Outcome(Outcome.Reason.COMPLETED, "rank 0 exited with code 0", 0, null);
 
-    private final JobSpec spec;
     private final List<? extends @Nullable Worker> workers;
+    private JobSpec spec;
+    private @Nullable Duration replacedLimit;
     private final BitSet ended = new BitSet();
     private final BitSet runningAtLimit = new BitSet(0);
     private final OutputOmissions omissions = new OutputOmissions();
@@ -91,6 +92,14 @@ public final class Attempt {
         return requireNonNull(workers.get(rank));
     }
 
+    /** An attempt that is already stopping keeps the time limit under which it ran. */
+    void amend(JobSpec changed) {
+        if (record.outcome() == null && !Objects.equals(spec.timeLimit(), changed.timeLimit())) {
+            replacedLimit = spec.timeLimit();
+            spec = changed;
+        }
+    }
+
     int rankOf(Worker worker) {
         return record.placements().stream().map(TaskPlacement::worker).toList().indexOf(worker.id());
     }
@@ -135,7 +144,10 @@ public final class Attempt {
         }
         switch (result.ending()) {
             case EXITED -> taskFailed(rank, failure(rank, result), endedAt);
-            case TIMED_OUT -> blame(timeLimit("the gang", null), limitAt());
+            case TIMED_OUT -> {
+                revertLimitIfMissed(endedAt);
+                blame(timeLimit("the gang", null), limitAt());
+            }
             case STOPPED -> interrupt("the agent of rank " + rank + " stopped its task");
         }
     }
@@ -238,6 +250,15 @@ public final class Attempt {
         lastEnd = Math.max(lastEnd, at);
         if (spec.timeLimit() != null && at >= limitAt()) {
             runningAtLimit.set(rank);
+        }
+    }
+
+    /** An agent that was out of touch has enforced the limit from before a change, so that is the limit to report. */
+    private void revertLimitIfMissed(long timedOutAt) {
+        if (replacedLimit != null && (spec.timeLimit() == null || timedOutAt < limitAt())) {
+            spec = spec.toBuilder().timeLimit(replacedLimit).buildUnchecked();
+            replacedLimit = null;
+            warning = "the new time limit did not reach every worker in time";
         }
     }
 

@@ -29,7 +29,7 @@ public final class Job {
     public record Lease(WorkerKind kind, int width) {}
 
     private final long arrival;
-    private final GangRequest request;
+    private GangRequest request;
     private JobRecord record;
     private @Nullable Attempt attempt;
     private long effectiveSubmitTime;
@@ -75,8 +75,8 @@ public final class Job {
     }
 
     /**
-     * The sort key, earliest first. It is the submit time, later by the time already run, and earlier by one ageing
-     * period for each point of priority.
+     * The sort key, earliest first. It is the submit time, later by the time already run or held, and earlier by one
+     * ageing period for each point of priority.
      */
     public long effectiveSubmitTime() {
         return effectiveSubmitTime;
@@ -98,7 +98,7 @@ public final class Job {
 
     /** Recomputes {@link #effectiveSubmitTime}. The job must not be in a sorted set at the time. */
     public void updateOrderKey(long ageing) {
-        effectiveSubmitTime = submittedAt() + record.runTime() - priority() * ageing;
+        effectiveSubmitTime = submittedAt() + record.runTime() + record.heldBetweenAttempts() - priority() * ageing;
     }
 
     public void setWaitingSince(long time) {
@@ -115,7 +115,7 @@ public final class Job {
         int number = attempt == null
                 ? record.attempts().size() + 1
                 : attempt.record().number();
-        return number >= spec().maxAttempts();
+        return number >= submission().lastAllowedAttempt();
     }
 
     /** How long the running attempt has run. It is 0 for a job that waits or is only planned to start. */
@@ -181,9 +181,9 @@ public final class Job {
         return record.submission().queue();
     }
 
-    /** Whether the job has never been started. */
+    /** Whether the job has not been started since it was submitted, or since a user last retried it. */
     public boolean isNew() {
-        return attempt == null && record.attempts().isEmpty();
+        return attempt == null && record.isNew();
     }
 
     public long arrival() {
@@ -210,8 +210,9 @@ public final class Job {
         maxWidth = workers;
     }
 
+    /** The time from which the job counts as waiting: that of its submission, unless a user kept it back or retried it. */
     public long submittedAt() {
-        return record.submission().at();
+        return record.submission().waitsFrom();
     }
 
     public JobRecord record() {
@@ -249,6 +250,17 @@ public final class Job {
         growsIn = null;
     }
 
+    /** Takes a user's change. A waiting job must be out of every gate and queue at the time. */
+    public void amend(Submission changed) {
+        record = new JobRecord(changed, record.attempts(), Micros.NEVER, null);
+        request = GangRequest.of(changed);
+        key = request;
+        keyedPool = null;
+        if (attempt != null) {
+            attempt.amend(changed.spec());
+        }
+    }
+
     public void adopt(AttemptRecord running, List<? extends @Nullable Worker> workers) {
         attempt = new Attempt(record.spec(), running, workers);
     }
@@ -276,11 +288,11 @@ public final class Job {
             case TASK_FAILED, TIME_LIMIT, SILENCE_LIMIT ->
                 failures() <= record.spec().retries();
         };
-        return wanted && record.attempts().size() < record.spec().maxAttempts();
+        return wanted && record.attempts().size() < submission().lastAllowedAttempt();
     }
 
     private long failures() {
-        return record.attempts().stream()
+        return record.attemptsOfRun().stream()
                 .filter(ended -> requireNonNull(ended.outcome()).reason().usesRetry())
                 .count();
     }

@@ -35,6 +35,8 @@ public record PoolStatus(
         WORKERS_BUSY,
         OTHERS_FIRST,
         PREEMPTING,
+        HELD,
+        START_AFTER,
         DEPENDENCY,
         QUEUE_LIMIT,
         ROUTING,

@@ -184,7 +184,7 @@ public final class Simulation {
             }
             case UPDATED -> loop.stopTasks(job);
             case ENDED -> onJobEnded(job);
-            case QUEUED, RETRYING -> {}
+            case QUEUED, RETRYING, AMENDED -> {}
         }
     }
 

@@ -1,0 +1,64 @@
+package io.muster.api.job;
+
+import io.muster.api.Durations;
+import io.muster.api.InvalidInputException;
+import io.muster.api.Names;
+import io.muster.api.document.Fields;
+import io.muster.api.document.Scalars;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Reads a change of jobs from a document. HTTP requests, Kafka records and the command's flags all go through this
+ * class.
+ *
+ * <p>It is public only for Muster's other modules, and is not offered to other programs.
+ */
+public final class ChangeReader {
+    private static final String REQUEST_ID = "requestId";
+    private static final List<String> UPDATE_FIELDS = List.of("priority", "timeLimit", "deadline");
+
+    private ChangeReader() {}
+
+    /**
+     * Refuses every field that the action does not take.
+     *
+     * @param namingFields the fields that say which jobs are meant, which the caller reads
+     */
+    public static ChangeRequest read(JobAction action, List<String> ids, Fields fields, List<String> namingFields) {
+        List<String> known = new ArrayList<>(namingFields);
+        known.addAll(action.setsFields() ? UPDATE_FIELDS : List.of());
+        known.add(REQUEST_ID);
+        fields.allowOnly(
+                known,
+                name -> action.setsFields() && JobField.names().contains(name)
+                        ? Optional.of("only a job's priority, timeLimit and deadline can change")
+                        : Optional.empty());
+        JobUpdate update = new JobUpdate(
+                fields.get("priority", Scalars::integer).orElse(null),
+                fields.get("timeLimit", orNone(ChangeReader::timeLimit)).orElse(null),
+                fields.get("deadline", orNone(text -> JobReader.parseDeadline(text)
+                                .toString()))
+                        .orElse(null));
+        if (action == JobAction.UPDATE && update.equals(JobUpdate.NOTHING)) {
+            throw new InvalidInputException("an update needs a priority, a time limit or a deadline");
+        }
+        String requestId = fields.text(REQUEST_ID).orElse(null);
+        Names.check(REQUEST_ID, requestId);
+        return ChangeRequest.of(ids, update, requestId);
+    }
+
+    private static String timeLimit(String text) {
+        String limit = Durations.format(Durations.parse(text));
+        if (Durations.parse(limit).isZero()) {
+            throw new InvalidInputException("a time limit must be above 0; write none to remove it");
+        }
+        return limit;
+    }
+
+    private static Function<String, String> orNone(Function<String, String> parse) {
+        return text -> text.strip().equalsIgnoreCase(JobUpdate.NO_LIMIT) ? JobUpdate.NO_LIMIT : parse.apply(text);
+    }
+}

@@ -1,0 +1,77 @@
+package io.muster.policies;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.Micros;
+import io.muster.policies.attempts.AttemptLifecycle;
+import io.muster.policies.model.Job;
+import io.muster.policies.pool.JobTarget;
+import io.muster.policies.pool.Pool;
+import io.muster.policies.routing.Route;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A scheduler's pools and routes by name, with the steps of a decision that concern them all. */
+final class Pools {
+    private final Map<String, Pool> pools = new LinkedHashMap<>();
+    private final Map<String, Route> routes = new LinkedHashMap<>();
+
+    void add(String name, Pool pool) {
+        pools.put(name, pool);
+    }
+
+    void add(String name, Route route) {
+        routes.put(name, route);
+    }
+
+    Pool get(String name) {
+        return requireNonNull(pools.get(name), name);
+    }
+
+    JobTarget targetOf(Job job) {
+        Route route = routes.get(job.submission().pool());
+        return route == null ? get(job.pool()) : route;
+    }
+
+    AttemptLifecycle attemptsOf(Job job) {
+        return get(job.pool()).attempts();
+    }
+
+    /** Says why a pool objects to the deadlines of these jobs, which have not been added to it. */
+    Optional<String> deadlineRefusal(List<Job> jobs) {
+        Map<Pool, List<Job>> byPool = new LinkedHashMap<>();
+        for (Job job : jobs) {
+            if (pools.containsKey(job.pool())) {
+                byPool.computeIfAbsent(get(job.pool()), pool -> new ArrayList<>())
+                        .add(job);
+            }
+        }
+        return byPool.entrySet().stream()
+                .flatMap(pool -> pool.getKey().deadlineRefusal(pool.getValue()).stream())
+                .findFirst();
+    }
+
+    void maintainWorkers() {
+        pools.values().forEach(Pool::maintainWorkers);
+    }
+
+    void routeJobs() {
+        routes.values().forEach(Route::dispatch);
+    }
+
+    /** Returns when to decide again if nothing else happens. */
+    long schedule() {
+        long wakeAt = Micros.NEVER;
+        for (Pool pool : pools.values()) {
+            wakeAt = Math.min(wakeAt, pool.schedule());
+        }
+        return wakeAt;
+    }
+
+    boolean anyRouteMustDecideAgain() {
+        return !routes.isEmpty() && routes.values().stream().anyMatch(Route::mustDecideAgain);
+    }
+}
