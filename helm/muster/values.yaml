@@ -33,7 +33,7 @@ tls:
   caKey: ca.crt
 
 jobSecrets:
-  # A Secret whose keys are the secrets that settings.queues allows jobs to name.
+  # A Secret whose keys are the secrets that settings.queues allows jobs to name, and those of the queues' webhooks.
   existingSecret: ""
 
 dispatcher:

@@ -96,3 +96,16 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Queue {{ $labels.queue }} has spent this month's budget
+      - alert: MusterWebhookFailing
+        expr: max by (queue, webhook) (muster_webhook_failing{job="muster"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Webhook {{ $labels.webhook }} of queue {{ $labels.queue }} takes no events
+          description: The leader's log has the cause. Each event is retried for the webhook's giveUpAfter.
+      - alert: MusterWebhookEventsAbandoned
+        expr: sum by (queue, webhook) (increase(muster_webhook_deliveries_total{job="muster",result="abandoned"}[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Webhook {{ $labels.webhook }} of queue {{ $labels.queue }} has missed events for good
+          description: The leader's log names each event.

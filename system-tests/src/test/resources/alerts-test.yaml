@@ -92,3 +92,19 @@ tests:
           - {labels: '{alertname="MusterSlowDecisions"}', value: 1}
           - {labels: '{alertname="MusterSlowCommits"}', value: 1}
           - {labels: '{alertname="MusterSlowDelivery"}', value: 1}
+  - name: one webhook fails for a moment, and another until it misses an event
+    interval: 1m
+    input_series:
+      - *leading
+      - {series: 'muster_webhook_failing{job="muster",queue="brief",webhook="a"}', values: 1+0x9 0+0x40}
+      - {series: 'muster_webhook_failing{job="muster",queue="dead",webhook="a"}', values: 1+0x50}
+      - {series: 'muster_webhook_deliveries_total{job="muster",queue="brief",webhook="a",result="failed"}', values: 0+1x50}
+      - {series: 'muster_webhook_deliveries_total{job="muster",queue="dead",webhook="a",result="abandoned"}', values: 0+0x30 1+0x20}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 14m, exp_samples: []}
+      - {expr: *firing, eval_time: 20m, exp_samples: [{labels: '{alertname="MusterWebhookFailing",queue="dead"}', value: 1}]}
+      - expr: *firing
+        eval_time: 35m
+        exp_samples:
+          - {labels: '{alertname="MusterWebhookFailing",queue="dead"}', value: 1}
+          - {labels: '{alertname="MusterWebhookEventsAbandoned",queue="dead"}', value: 1}

@@ -40,6 +40,7 @@ import io.muster.dispatcher.loop.SchedulerThread;
 import io.muster.dispatcher.metrics.LoopMetrics;
 import io.muster.dispatcher.metrics.MusterMetrics;
 import io.muster.dispatcher.metrics.PolicyEfficiency;
+import io.muster.dispatcher.metrics.WebhookMetrics;
 import io.muster.dispatcher.output.OutputReader;
 import io.muster.dispatcher.output.OutputTopic;
 import io.muster.dispatcher.provisioning.Provisioning;
@@ -48,6 +49,7 @@ import io.muster.dispatcher.report.Reports;
 import io.muster.dispatcher.state.CommittedState;
 import io.muster.dispatcher.state.LiveUsage;
 import io.muster.dispatcher.state.State;
+import io.muster.dispatcher.webhook.Webhooks;
 import io.muster.settings.LaunchOptions;
 import io.muster.settings.Settings;
 import jakarta.enterprise.inject.Produces;
@@ -199,6 +201,8 @@ final class Dispatcher {
                 clock);
         Stream.of(output, heartbeats, provisioning, endpoints, loadHistory, forecasts, metrics)
                 .forEach(loop::addListener);
+        Webhooks webhooks = new Webhooks(settings, kafka, leadership, clock);
+        Stream.of(webhooks, new WebhookMetrics(metrics, webhooks.all())).forEach(loop::addListener);
         if (settings.log().jobs()) {
             loop.addListener(jobLog);
         }
@@ -214,6 +218,7 @@ final class Dispatcher {
                         forecasts,
                         replayThread::shutdownNow,
                         jobLog,
+                        webhooks,
                         secretReader::shutdownNow,
                         output,
                         provisioning,

@@ -31,12 +31,13 @@ public record QueueSettings(
         Map<Resource, Long> maxResources,
         int maxPriority,
         boolean refusesLateJobs,
-        boolean promotesDeadlines) {
+        boolean promotesDeadlines,
+        List<WebhookSettings> webhooks) {
     public static final int UNLIMITED = Integer.MAX_VALUE;
 
     /** The settings of a queue that the file does not name. */
     public static final QueueSettings DEFAULT = new QueueSettings(
-            List.of(), List.of(), null, false, 1, UNLIMITED, Map.of(), JobSpec.MAX_PRIORITY, false, true);
+            List.of(), List.of(), null, false, 1, UNLIMITED, Map.of(), JobSpec.MAX_PRIORITY, false, true, List.of());
 
     private enum WhenSpent {
         WARN,
@@ -84,7 +85,8 @@ public record QueueSettings(
                 "maxGpus",
                 "maxPriority",
                 "whenLate",
-                "promoteDeadlines"));
+                "promoteDeadlines",
+                "webhooks"));
         List<String> pools = fields.textsAmong("pools", scheduler.names());
         QueueSettings queue = fields.build(() -> new QueueSettings(
                 fields.texts("secrets"),
@@ -100,7 +102,8 @@ public record QueueSettings(
                 fields.get("maxPriority", Scalars::integer).orElse(DEFAULT.maxPriority),
                 fields.get("whenLate", text -> Scalars.choice(text, WhenLate.class) == WhenLate.REFUSE)
                         .orElse(false),
-                fields.get("promoteDeadlines", Scalars::flag).orElse(DEFAULT.promotesDeadlines)));
+                fields.get("promoteDeadlines", Scalars::flag).orElse(DEFAULT.promotesDeadlines),
+                WebhookSettings.readAll(fields.section("webhooks"))));
         if (scheduler.names().stream()
                 .filter(queue::mayUse)
                 .flatMap(name -> scheduler.poolsOf(name).stream())

@@ -130,6 +130,7 @@ public final class SettingsReader {
             }
             queues.put(name, queue);
         }
+        WebhookSettings.checkAll(root, queues);
         return Collections.unmodifiableMap(queues);
     }
 

@@ -134,7 +134,7 @@ class ArchitectureIT {
                                 "access admission election report stored view",
                                 "commit journal",
                                 "loop",
-                                "budget forecast intake log output provisioning",
+                                "budget forecast intake log output provisioning webhook",
                                 "agents dashboard metrics",
                                 "http",
                                 ".")),

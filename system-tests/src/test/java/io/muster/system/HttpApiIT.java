@@ -92,6 +92,7 @@ class HttpApiIT extends SharedService {
                         "/api/v1/jobs",
                         "/api/v1/jobs/{id}",
                         "/api/v1/jobs/{id}/logs",
+                        "/api/v1/jobs/{id}/logs/end",
                         "/api/v1/jobs/{id}/logs/warnings",
                         "/api/v1/jobs/{id}/cancel",
                         "/api/v1/cancellations",

@@ -29,7 +29,15 @@ class PrometheusIT extends SharedService {
 
     @Override
     String settings() {
-        return "{pools: {default: {idleTimeout: 0}}, queues: {default: {budget: 10}}}";
+        // The webhook is there for its metrics, and no test causes its event.
+        return """
+                pools: {default: {idleTimeout: 0}}
+                secretsFolder: secrets
+                queues:
+                  default:
+                    budget: 10
+                    webhooks: {chat: {format: slack, urlFrom: CHAT_URL, events: [muster.budget.spent]}}
+                """;
     }
 
     private void promtool(String input, String... arguments) {

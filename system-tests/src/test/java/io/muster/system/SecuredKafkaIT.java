@@ -161,6 +161,8 @@ class SecuredKafkaIT {
         HttpServer endpoint = tokenEndpoint();
         String settings = """
                 intake: [{topic: muster.jobs}, {topic: unread.jobs}, {topic: hidden.jobs}, {topic: deleted.jobs}]
+                secretsFolder: secrets
+                queues: {default: {webhooks: {chat: {format: slack, urlFrom: URL, events: [muster.budget.spent]}}}}
                 kafka:
                   properties:
                     request.timeout.ms: 30000
@@ -171,6 +173,7 @@ class SecuredKafkaIT {
                 """.formatted(SECURITY, endpoint.getAddress().getPort());
         List<AclBinding> denials = List.of(
                 acl(ResourceType.TOPIC, "unread.jobs", AclOperation.READ, AclPermissionType.DENY),
+                acl(ResourceType.TOPIC, "muster.events", AclOperation.READ, AclPermissionType.DENY),
                 acl(ResourceType.TOPIC, "hidden.jobs", AclOperation.ALL, AclPermissionType.DENY));
 
         try (Service service = Service.start(Launcher.ofThisBuild(home), settings, "--kafka=" + broker.bootstrap())) {
@@ -179,6 +182,7 @@ class SecuredKafkaIT {
             service.process()
                     .awaitText("unread.jobs cannot be read, as Muster lacks the ACL")
                     .awaitText("hidden.jobs cannot be read, as Muster lacks the ACL")
+                    .awaitText("the events cannot be read: Muster lacks the ACL")
                     .awaitText("deleted.jobs does not exist");
             Stream.of("unread", "hidden", "muster")
                     .forEach(name ->
@@ -196,7 +200,7 @@ class SecuredKafkaIT {
                     .all()
                     .get();
             Stream.of("on-unread", "on-hidden").forEach(service.api()::awaitEnd);
-            service.process().awaitText("unread.jobs can be read again");
+            service.process().awaitText("unread.jobs can be read again").awaitText("can read the events again");
             assertThat(service.process().err()).containsOnlyOnce("unread.jobs cannot be read");
         } finally {
             endpoint.stop(0);

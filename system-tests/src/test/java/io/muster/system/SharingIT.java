@@ -122,4 +122,21 @@ class SharingIT extends SharedService {
                         .body())
                 .contains("UNSUPPORTED");
     }
+
+    @Test
+    void aJobInAfterAnyLearnsHowEachDependencyEnded() {
+        api.post("jobs", """
+                [{id: good, command: 'true'}, {id: bad, command: exit 3}, {id: skipped, after: [bad], command: 'true'},
+                 {id: summary, afterAny: [good, bad, skipped], command: 'env | sed -n s/^MUSTER_AFTER_ANY_//p'}]
+                """).expect(201);
+
+        api.awaitEnd("summary");
+
+        assertThat(api.logs("summary", "").lines()).containsExactlyInAnyOrder("""
+                        COUNT=3 SUCCEEDED=1 FAILED=1 CANCELLED=1 UNKNOWN=0
+                        0_ID=good 0_STATE=SUCCEEDED 0_REASON=COMPLETED 0_EXIT_CODE=0
+                        1_ID=bad 1_STATE=FAILED 1_REASON=TASK_FAILED 1_EXIT_CODE=3
+                        2_ID=skipped 2_STATE=CANCELLED 2_REASON=DEPENDENCY_FAILED 2_EXIT_CODE=
+                        """.split("\\s"));
+    }
 }

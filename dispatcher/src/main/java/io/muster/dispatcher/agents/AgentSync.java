@@ -117,7 +117,8 @@ public final class AgentSync {
         return assignments
                 .create(
                         assigned,
-                        state.workers().findActive(worker).orElseThrow().resources())
+                        state.workers().findActive(worker).orElseThrow().resources(),
+                        state)
                 .thenApply(assignment ->
                         Optional.of(new DesiredState(revision, assigned.key(), assigned.mustStop(), assignment)));
     }

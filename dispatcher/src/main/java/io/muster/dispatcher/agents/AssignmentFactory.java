@@ -7,6 +7,7 @@ import io.muster.api.job.JobSpec;
 import io.muster.api.job.Resources;
 import io.muster.dispatcher.access.WorkerCredentials;
 import io.muster.dispatcher.state.AssignedTask;
+import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.TaskPlacement;
 import io.muster.protocol.Allocation;
@@ -21,7 +22,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** Builds the assignment that an agent needs to run a task. */
 public record AssignmentFactory(JobSecrets secrets, WorkerCredentials credentials, Settings settings) {
-    CompletableFuture<Assignment> create(AssignedTask assigned, Resources ofWorker) {
+    CompletableFuture<Assignment> create(AssignedTask assigned, Resources ofWorker, State state) {
         JobSpec spec = assigned.job().spec();
         AttemptRecord attempt = assigned.job().lastAttempt();
         List<String> interpreter = spec.command().interpreter();
@@ -35,7 +36,7 @@ public record AssignmentFactory(JobSecrets secrets, WorkerCredentials credential
                                 .toList(),
                         attempt.masterPort(),
                         spec.command().argv(),
-                        spec.env(),
+                        DependencyVariables.addTo(spec.env(), assigned.job(), state.jobs()),
                         read,
                         spec.workdir(),
                         Micros.of(requireNonNullElse(spec.timeLimit(), Duration.ZERO)),

@@ -29,7 +29,9 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.DoubleAccumulator;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -150,6 +152,20 @@ public final class MusterMetrics implements CommitListener {
 
     void gauge(String name, String description, Supplier<Number> value) {
         registry.gauge(named(name, description), value);
+    }
+
+    void gauge(String name, String description, Supplier<Number> value, Map<String, String> labels) {
+        registry.gauge(named(name, description), value, tagsOf(labels));
+    }
+
+    void counter(String name, String description, AtomicLong count, Map<String, String> labels) {
+        registry.counter(named(name, description), count, AtomicLong::doubleValue, tagsOf(labels));
+    }
+
+    private static Tag[] tagsOf(Map<String, String> labels) {
+        return labels.entrySet().stream()
+                .map(label -> new Tag(label.getKey(), label.getValue()))
+                .toArray(Tag[]::new);
     }
 
     private static boolean isLeadersOnly(String name) {

@@ -1,0 +1,60 @@
+package io.muster.dispatcher.webhook;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.muster.api.Json;
+import io.muster.api.Text;
+import java.math.RoundingMode;
+
+/** Writes an event as one line for an incoming webhook of Slack. Users' text can neither mention anyone nor hide a link. */
+final class SlackMessage {
+    private static final int MAX_NAME_LENGTH = 200;
+    private static final int MAX_MESSAGE_LENGTH = 1000;
+
+    private record Body(
+            String text,
+            boolean mrkdwn,
+            @JsonProperty("unfurl_links") boolean unfurlLinks,
+            @JsonProperty("unfurl_media") boolean unfurlMedia) {}
+
+    private SlackMessage() {}
+
+    static byte[] of(String type, JsonNode data) {
+        String text = type.startsWith("muster.budget.") ? ofBudget(data) : ofJob(type, data);
+        // Slack decodes only these three entities, so an HTML escaper would garble other characters.
+        String escaped =
+                Text.printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
+        return Json.write(new Body(escaped, false, false, false));
+    }
+
+    private static String ofJob(String type, JsonNode job) {
+        String name = job.at("/spec/name").asText("");
+        String what = type.substring(type.lastIndexOf('.') + 1);
+        String message = job.path("message").asText("");
+        return "Job " + job.path("id").asText()
+                + (name.isEmpty() ? "" : " (" + Text.shorten(name, MAX_NAME_LENGTH) + ")")
+                + " of " + Text.shorten(job.path("user").asText(), MAX_NAME_LENGTH)
+                + " in queue " + job.at("/spec/queue").asText() + " " + phraseOf(what)
+                + (message.isEmpty() ? "" : ": " + Text.shorten(message, MAX_MESSAGE_LENGTH));
+    }
+
+    private static String phraseOf(String what) {
+        return switch (what) {
+            case "started", "succeeded", "failed" -> what;
+            case "retrying" -> "will run again";
+            default -> "was " + what;
+        };
+    }
+
+    private static String ofBudget(JsonNode budget) {
+        return "Queue " + budget.path("queue").asText() + " has spent " + amountOf(budget.path("spent")) + " of its "
+                + amountOf(budget.path("budget")) + " "
+                + budget.path("currency").asText() + " for "
+                + budget.path("month").asText()
+                + (budget.path("holdsJobs").asBoolean() ? ", so its new jobs wait" : "");
+    }
+
+    private static String amountOf(JsonNode number) {
+        return number.decimalValue().setScale(2, RoundingMode.HALF_UP).toPlainString();
+    }
+}
