@@ -65,7 +65,9 @@ public final class AttemptLifecycle {
     }
 
     public void start(Job job, List<Worker> chosen) {
-        chosen.forEach(worker -> readyWorkersOf(worker).occupy(worker, job));
+        for (Worker worker : chosen) {
+            readyWorkersOf(worker).occupy(worker, job);
+        }
         job.start(chosen, context.now());
         markRunning(job);
         context.history()
@@ -101,7 +103,9 @@ public final class AttemptLifecycle {
     }
 
     private void endAttempt(Job job, Attempt attempt) {
-        remainingWorkersOf(attempt).forEach(this::free);
+        for (Worker worker : remainingWorkersOf(attempt)) {
+            free(worker);
+        }
         running.remove(job);
         listener.attemptEnded(job);
         onRunTime.accept(job.elapsed(context.now()));

@@ -108,8 +108,11 @@ final class QueueLengths<T extends QueueLengths.Member> {
         while (slotsByLength.size() <= member.length) {
             slotsByLength.add(new BitSet());
         }
-        slotsByLength.get(member.length).set(member.slot);
-        lengthsInUse.set(member.length);
+        BitSet same = slotsByLength.get(member.length);
+        if (same.isEmpty()) {
+            lengthsInUse.set(member.length);
+        }
+        same.set(member.slot);
     }
 
     private void unmark(Member member) {

@@ -3,13 +3,14 @@ package io.muster.policies.earlybinding;
 import static java.util.Objects.requireNonNull;
 
 import io.muster.policies.model.Job;
-import io.muster.policies.model.Lists;
 import io.muster.policies.model.StartOrder;
 import io.muster.policies.model.Worker;
 import io.muster.policies.pool.Action;
 import io.muster.policies.workers.JoinedMachines;
 import io.muster.policies.workers.ReadyWorkers;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -68,7 +69,7 @@ final class ShortestQueueFirst implements Binding {
         List<Job> waiting = worker.queuedTasks() == 0
                 ? List.of()
                 : placed.values().stream()
-                        .filter(gang -> gang.queues.contains(queue))
+                        .filter(gang -> Arrays.asList(gang.queues).contains(queue))
                         .map(gang -> gang.job)
                         .toList();
         waiting.forEach(this::withdraw);
@@ -80,13 +81,15 @@ final class ShortestQueueFirst implements Binding {
     public List<String> place(Job job) {
         Gang gang =
                 new Gang(job, shortestFirst.shortest(job.width(), queue -> JoinedMachines.suits(queue.worker, job)));
+        List<String> ids = new ArrayList<>(gang.queues.length);
         for (WorkerQueue queue : gang.queues) {
+            ids.add(queue.worker.id());
             workers.addQueuedTask(queue.worker);
             updateLength(queue);
         }
         placed.put(job, gang);
         candidates.add(gang);
-        return Lists.map(gang.queues, queue -> queue.worker.id());
+        return Collections.unmodifiableList(ids);
     }
 
     @Override
@@ -94,7 +97,9 @@ final class ShortestQueueFirst implements Binding {
         Gang gang = placed.get(job);
         if (gang != null) {
             unplace(gang);
-            gang.queues.forEach(this::updateLength);
+            for (WorkerQueue queue : gang.queues) {
+                updateLength(queue);
+            }
         }
     }
 
@@ -107,7 +112,9 @@ final class ShortestQueueFirst implements Binding {
     public List<Action> planStarts(long now) {
         List<Action> starts = new ArrayList<>();
         serveStarvingJobs(now, starts);
-        newlyOpen.forEach(this::wakeFirstParked);
+        for (WorkerQueue queue : newlyOpen) {
+            wakeFirstParked(queue);
+        }
         newlyOpen.clear();
         for (Gang gang = candidates.pollFirst(); gang != null; gang = candidates.pollFirst()) {
             WorkerQueue wokenBy = gang.parkedAt;
@@ -122,13 +129,15 @@ final class ShortestQueueFirst implements Binding {
     }
 
     private void serveStarvingJobs(long now, List<Action> starts) {
-        reserved.forEach(queue -> queue.reserved = false);
-        newlyOpen.addAll(reserved);
+        for (WorkerQueue queue : reserved) {
+            queue.reserved = false;
+            newlyOpen.add(queue);
+        }
         reserved = List.of();
         while (!placed.isEmpty() && now - placed.firstKey().submittedAt() >= starvationLimit) {
             Gang oldest = placed.firstEntry().getValue();
             if (oldest.blocker() != null) {
-                reserved = oldest.queues;
+                reserved = List.of(oldest.queues);
                 reserved.forEach(queue -> queue.reserved = true);
                 return;
             }
@@ -149,11 +158,13 @@ final class ShortestQueueFirst implements Binding {
 
     private Action planStart(Gang gang) {
         unplace(gang);
+        List<Worker> chosen = new ArrayList<>(gang.queues.length);
         for (WorkerQueue queue : gang.queues) {
+            chosen.add(queue.worker);
             queue.busy = true;
             updateLength(queue);
         }
-        return new Action.Start(gang.job, Lists.map(gang.queues, queue -> queue.worker));
+        return new Action.Start(gang.job, chosen);
     }
 
     private void unplace(Gang gang) {
@@ -162,7 +173,9 @@ final class ShortestQueueFirst implements Binding {
         if (gang.parkedAt != null) {
             gang.parkedAt.parked.remove(gang);
         }
-        gang.queues.forEach(queue -> workers.removeQueuedTask(queue.worker));
+        for (WorkerQueue queue : gang.queues) {
+            workers.removeQueuedTask(queue.worker);
+        }
     }
 
     private void updateLength(WorkerQueue queue) {
@@ -202,14 +215,14 @@ final class ShortestQueueFirst implements Binding {
     /** A placed job. */
     private static final class Gang {
         final Job job;
-        final List<WorkerQueue> queues;
+        final WorkerQueue[] queues;
 
         @Nullable
         WorkerQueue parkedAt;
 
         Gang(Job job, List<WorkerQueue> queues) {
             this.job = job;
-            this.queues = queues;
+            this.queues = queues.toArray(new WorkerQueue[0]);
         }
 
         boolean parkIfBlocked() {

@@ -8,13 +8,16 @@ import io.muster.policies.facts.Submission;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Predicts run times by learning, for each queue and job name, how actual run times compare with declared ones. */
-record RuntimePredictor(BoundedMap<JobClass, Ratio> ratios) {
-    static final RuntimePredictor NONE = new RuntimePredictor(BoundedMap.empty());
+/**
+ * Predicts run times by learning, for each queue and job name, how actual run times compare with declared ones.
+ *
+ * @param anyJob the run time over all jobs
+ */
+record RuntimePredictor(BoundedMap<JobClass, Ratio> ratios, Ratio anyJob) {
+    static final RuntimePredictor NONE = new RuntimePredictor(BoundedMap.empty(), new Ratio(0, 0, 0));
 
     private static final long DEFAULT_ESTIMATE = Micros.HOUR;
     private static final double MAX_ESTIMATE = 1e6 * Micros.HOUR;
-    private static final JobClass ANY_JOB = new JobClass("", null, Declared.NOTHING);
 
     /** What a job declared. Each is learnt separately, because a generous time limit says nothing about estimates. */
     enum Declared {
@@ -77,24 +80,24 @@ record RuntimePredictor(BoundedMap<JobClass, Ratio> ratios) {
                     ratio.isSteady() ? RuntimeEstimate.Basis.KNOWN : RuntimeEstimate.Basis.TYPICAL);
         }
         return new RuntimeEstimate(
-                typical(),
-                limit,
-                ratios.get(ANY_JOB) == null ? RuntimeEstimate.Basis.UNKNOWN : RuntimeEstimate.Basis.TYPICAL);
+                typical(), limit, anyJob.samples == 0 ? RuntimeEstimate.Basis.UNKNOWN : RuntimeEstimate.Basis.TYPICAL);
     }
 
     long typical() {
-        Ratio any = ratios.get(ANY_JOB);
-        return any == null ? DEFAULT_ESTIMATE : Math.max(1, Math.round(any.value));
+        return anyJob.samples == 0 ? DEFAULT_ESTIMATE : Math.max(1, Math.round(anyJob.value));
     }
 
     RuntimePredictor afterRun(Submission job, long runTime) {
         JobClass jobClass = JobClass.of(job);
         Ratio before = ratioOf(jobClass);
         double sample = runTime / declaredRunTime(job.spec());
-        return new RuntimePredictor(ratios.with(
+        return new RuntimePredictor(
+                ratios.with(
                         jobClass,
-                        jobClass.declared == Declared.NOTHING ? before.update(sample) : before.updateCautiously(sample))
-                .with(ANY_JOB, ratioOf(ANY_JOB).update((double) runTime)));
+                        jobClass.declared == Declared.NOTHING
+                                ? before.update(sample)
+                                : before.updateCautiously(sample)),
+                anyJob.update((double) runTime));
     }
 
     private Ratio ratioOf(JobClass jobClass) {

@@ -17,6 +17,7 @@ import io.muster.policies.facts.TaskPlacement;
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.settings.PoolSettings;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -225,13 +226,11 @@ public final class Job {
     }
 
     public void start(List<Worker> workers, long now) {
-        List<TaskPlacement> placements = Lists.map(
-                workers,
-                worker -> new TaskPlacement(
-                        worker.id(),
-                        contactOf(worker).address(),
-                        worker.record().pricePerHour(),
-                        Micros.NEVER));
+        List<TaskPlacement> placements = new ArrayList<>(workers.size());
+        for (Worker worker : workers) {
+            placements.add(new TaskPlacement(
+                    worker.id(), contactOf(worker).address(), worker.record().pricePerHour(), Micros.NEVER));
+        }
         WorkerRecord first = workers.get(0).record();
         adopt(
                 new AttemptRecord(
