@@ -19,6 +19,7 @@
     <module>api</module>
     <module>settings</module>
     <module>agent-protocol</module>
+    <module>archive</module>
     <module>policies</module>
     <module>simulator</module>
     <module>agent</module>

@@ -27,6 +27,18 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>io.muster</groupId>
+      <artifactId>muster-archive</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <exclusion>
+          <!-- It comes with the protocol, without the libraries that the agent does not need. -->
+          <groupId>io.muster</groupId>
+          <artifactId>muster-api</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.jr</groupId>
       <artifactId>jackson-jr-objects</artifactId>
     </dependency>

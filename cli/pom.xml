@@ -17,6 +17,23 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.muster</groupId>
+      <artifactId>muster-archive</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <!-- For its reading of .gitignore files. -->
+      <groupId>org.eclipse.jgit</groupId>
+      <artifactId>org.eclipse.jgit</artifactId>
+      <version>7.8.0.202609011348-r</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
