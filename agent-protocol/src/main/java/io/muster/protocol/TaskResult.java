@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * How a task ended.
  *
  * @param endedAt by the agent's wall clock, which may be wrong
- * @param detail what the exit code does not tell, such as "could not start: ...". After a success it is a warning
+ * @param detail what the exit code does not tell, such as "could not start: ...". Unless the command failed, it is
+ *     a warning
  * @param timing null from an agent of the first feature level
  * @param omissions null if the output is complete, and from an agent of the first feature level
  * @param usage null if the task never started, or if its agent cannot measure it

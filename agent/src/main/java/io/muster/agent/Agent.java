@@ -1,5 +1,6 @@
 package io.muster.agent;
 
+import io.muster.agent.files.WorkerFiles;
 import io.muster.agent.output.OutputPipe;
 import io.muster.protocol.Assignment;
 import io.muster.protocol.DesiredState;
@@ -40,6 +41,7 @@ final class Agent {
     private final WorkerContext context;
     private final PortReservation port = new PortReservation();
     private final AgentReconciler reconciler;
+    private final WorkerFiles files;
 
     /**
      * Completes with true if the latest task ended while the next sync call waited for it, and with false once that
@@ -52,6 +54,7 @@ final class Agent {
     Agent(DispatcherClient dispatcher, WorkerContext context, String address) {
         this.dispatcher = dispatcher;
         this.context = context;
+        this.files = new WorkerFiles(dispatcher, context.folder(), SharedThreads.executor());
         this.reconciler = new AgentReconciler(
                 Long.toHexString(ThreadLocalRandom.current().nextLong()),
                 address,
@@ -74,6 +77,7 @@ final class Agent {
                 Optional<DesiredState> desired = dispatcher.sync(reconciler.status(true));
                 if (desired.isEmpty()) {
                     TaskFolder.deleteSpare(context.folder());
+                    files.deleteCache();
                     return "this worker is no longer leased";
                 }
                 reconciler.reconcile(desired.get());
@@ -87,6 +91,7 @@ final class Agent {
                 if (retryMillis == FIRST_RETRY_MILLIS) {
                     System.err.println("cannot reach the dispatcher: " + e.getMessage());
                 }
+                files.noteOutage();
                 lastNeeded = reconciler.isBusy() ? System.nanoTime() : lastNeeded;
                 Thread.sleep(retryMillis);
                 retryMillis = Math.min(2 * retryMillis, MAX_RETRY_MILLIS);
@@ -98,6 +103,7 @@ final class Agent {
     /** Kills the current task without reporting a result, and starts no other. */
     void shutDown() {
         reconciler.shutDown();
+        files.deleteCache();
     }
 
     /** Returns true if the latest task ended within {@link #BRIEF_TASK}. */
@@ -142,6 +148,7 @@ final class Agent {
                     assignment,
                     context,
                     (position, chunk) -> dispatcher.upload(key, revision, position, chunk),
+                    new StagedRun(files, key, revision, assignment),
                     port,
                     () -> {
                         if (!brief.complete(true)) {

@@ -1,7 +1,5 @@
 package io.muster.agent;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.jr.ob.JSON;
 import io.muster.protocol.AgentProtocol;
 import io.muster.protocol.AgentStatus;
@@ -15,6 +13,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Calls the dispatcher with {@link HttpURLConnection}, which starts a second sooner than the newer client. */
 final class HttpDispatcherClient implements DispatcherClient {
@@ -23,7 +22,8 @@ final class HttpDispatcherClient implements DispatcherClient {
     private static final int READ_TIMEOUT_MILLIS = (int) AgentProtocol.CALL_TIMEOUT.toMillis();
     private static final int UNPROCESSABLE = 422;
 
-    private record Response(int status, String body) {}
+    /** A part that is written to the socket may still take a slow network this long. */
+    private static final int FILE_TIMEOUT_MILLIS = 60_000;
 
     private final String initialServer;
     private final Path serverFile;
@@ -72,7 +72,17 @@ final class HttpDispatcherClient implements DispatcherClient {
         }
     }
 
+    @Override
+    public Response send(String method, String path, String type, byte @Nullable [] body) throws IOException {
+        return send(method, path, type, body, FILE_TIMEOUT_MILLIS);
+    }
+
     private Response post(String path, String type, byte[] body) throws IOException {
+        return send("POST", path, type, body, READ_TIMEOUT_MILLIS);
+    }
+
+    private Response send(String method, String path, String type, byte @Nullable [] body, int timeoutMillis)
+            throws IOException {
         String serverOverride = Files.exists(serverFile) ? Files.readString(serverFile) : "";
         HttpURLConnection connection =
                 (HttpURLConnection) URI.create((serverOverride.isEmpty() ? initialServer : serverOverride)
@@ -82,18 +92,25 @@ final class HttpDispatcherClient implements DispatcherClient {
                         .toURL()
                         .openConnection(Proxy.NO_PROXY);
         connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
-        connection.setReadTimeout(READ_TIMEOUT_MILLIS);
+        connection.setReadTimeout(timeoutMillis);
+        connection.setRequestMethod(method);
         connection.setRequestProperty("Authorization", "Bearer " + credential);
-        connection.setRequestProperty("Content-Type", type);
-        connection.setDoOutput(true);
-        try (OutputStream out = connection.getOutputStream()) {
-            out.write(body);
+        if (body != null) {
+            connection.setRequestProperty("Content-Type", type);
+            connection.setDoOutput(true);
+            try (OutputStream out = connection.getOutputStream()) {
+                out.write(body);
+            }
         }
         int status = connection.getResponseCode();
         try (InputStream in = status < HttpURLConnection.HTTP_BAD_REQUEST
                 ? connection.getInputStream()
                 : connection.getErrorStream()) {
-            return new Response(status, in == null ? "" : new String(in.readAllBytes(), UTF_8));
+            byte[] answer = in == null ? new byte[0] : in.readAllBytes();
+            if (in != null && answer.length < connection.getContentLengthLong()) {
+                throw new IOException("the dispatcher's answer was cut short");
+            }
+            return new Response(status, answer);
         }
     }
 }

@@ -27,7 +27,7 @@ final class Task implements AgentReconciler.TaskHandle {
     /** The longest grace period for processes that a command leaves behind, and for an abandoned task. */
     static final Duration SHORT_GRACE = Duration.ofSeconds(2);
 
-    private static final int NO_EXIT_CODE = -1;
+    static final int NO_EXIT_CODE = -1;
 
     /** A process that a signal kills exits with this plus the signal's number. */
     private static final int KILLED_BY_SIGNAL = 128;
@@ -36,6 +36,7 @@ final class Task implements AgentReconciler.TaskHandle {
     private final Assignment assignment;
     private final WorkerContext context;
     private final OutputUploader.Destination output;
+    private final StagedRun staged;
     private final PortReservation port;
     private final Runnable onResult;
     private final Runnable onGrowth;
@@ -47,22 +48,6 @@ final class Task implements AgentReconciler.TaskHandle {
     private volatile @Nullable UsageMeter meter;
     private volatile @Nullable OutputSpool printed;
 
-    /** How the command ended, and when by {@link System#nanoTime}. */
-    private record Exit(
-            TaskResult.Ending ending, int code, @Nullable String detail, long atNanos, boolean cutShort) {
-        static Exit now(TaskResult.Ending ending, int code, @Nullable String detail) {
-            return new Exit(ending, code, detail, System.nanoTime(), false);
-        }
-
-        boolean isFailure() {
-            return ending == TaskResult.Ending.EXITED && code != 0;
-        }
-
-        Exit withDetail(String cause) {
-            return new Exit(ending, code, cause, atNanos, cutShort);
-        }
-    }
-
     private record Finished(Exit exit, TaskResult.Omissions omissions, long lastOutputNanos) {}
 
     Task(
@@ -70,6 +55,7 @@ final class Task implements AgentReconciler.TaskHandle {
             Assignment assignment,
             WorkerContext context,
             OutputUploader.Destination output,
+            StagedRun staged,
             PortReservation port,
             Runnable onResult,
             Runnable onGrowth) {
@@ -77,6 +63,7 @@ final class Task implements AgentReconciler.TaskHandle {
         this.assignment = assignment;
         this.context = context;
         this.output = output;
+        this.staged = staged;
         this.port = port;
         this.onResult = onResult;
         this.onGrowth = onGrowth;
@@ -163,9 +150,13 @@ final class Task implements AgentReconciler.TaskHandle {
                     assignment.secrets().values().values())) {
                 OutputUploader uploader = new OutputUploader(spool, output, () -> abandoned);
                 CompletableFuture<?> uploaded = SharedThreads.start(uploader);
-                printed = spool;
-                Exit exit = execute(folder, spool);
-                printed = null;
+                Exit exit = staged.run(folder, spool, this::isStopping, () -> abandoned, () -> {
+                    printed = spool;
+                    Exit ofCommand = execute(folder, spool);
+                    printed = null;
+                    processesGone.complete(true);
+                    return ofCommand;
+                });
                 processesGone.complete(true);
                 // Scratch files go first, because they may fill a disk that the dispatcher needs to store the result.
                 deleteFolder(folder.scratch());

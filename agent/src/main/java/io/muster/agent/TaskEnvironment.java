@@ -1,5 +1,6 @@
 package io.muster.agent;
 
+import io.muster.agent.files.TaskPaths;
 import io.muster.protocol.Allocation;
 import io.muster.protocol.Assignment;
 import java.nio.file.Path;
@@ -68,6 +69,9 @@ final class TaskEnvironment {
         variables.put(SCRATCH, folder.scratch().toString());
         variables.put("MUSTER_HOSTS", String.join(",", hosts));
         variables.put("MUSTER_HOSTFILE", folder.hostfile().toString());
+        if (task.files() != null) {
+            variables.putAll(new TaskPaths(task, folder.scratch()).variables());
+        }
         if (!task.unset().contains(COMPLETION_INDEX)) {
             variables.put(COMPLETION_INDEX, rank);
         }

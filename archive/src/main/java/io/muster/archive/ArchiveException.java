@@ -14,7 +14,7 @@ public class ArchiveException extends IOException {
     public static final class FileChanged extends ArchiveException {
         private static final long serialVersionUID = 1;
 
-        FileChanged(String path) {
+        public FileChanged(String path) {
             super(Text.quote(path) + " changed while it was being read");
         }
     }

@@ -50,6 +50,11 @@ public record Entry(String path, Kind kind, int mode, long size, long version, S
         return new Entry(path, kind, mode & PERMISSION_BITS, size, version, "");
     }
 
+    /** Returns a number that tells this entry from others, and from itself after a change. */
+    public long fingerprint() {
+        return (path.hashCode() * 0x9E3779B97F4A7C15L + size) * 31 + version;
+    }
+
     /** A link's mode means nothing and differs between systems, so it must not reach the digest. */
     Entry linkingTo(String innerTarget) {
         return new Entry(path, kind, PERMISSION_BITS, 0, version, innerTarget);

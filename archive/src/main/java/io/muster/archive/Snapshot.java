@@ -40,6 +40,11 @@ public record Snapshot(Path root, List<Entry> entries, List<String> escapingLink
         return Text.count(fileCount(), "file") + ", " + Sizes.describe(bytes());
     }
 
+    /** Returns a number that differs once any entry has been added, changed or removed. */
+    public long version() {
+        return entries.stream().mapToLong(Entry::fingerprint).reduce(0, (sum, next) -> 31 * sum + next);
+    }
+
     public Snapshot without(Predicate<Entry> unwanted) {
         return new Snapshot(root, entries.stream().filter(unwanted.negate()).toList(), escapingLinks, specialFiles);
     }

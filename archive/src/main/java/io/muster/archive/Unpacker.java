@@ -74,6 +74,8 @@ public final class Unpacker {
             }
         } catch (InvalidPathException e) {
             throw new ArchiveException(Text.quote(e.getInput()) + " cannot be a file's name here: " + e.getReason());
+        } catch (IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException e) {
+            throw new ArchiveException("the archive is malformed: " + e.getMessage());
         }
         return unpacker;
     }

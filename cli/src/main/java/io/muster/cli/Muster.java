@@ -7,6 +7,8 @@ import io.muster.api.Text;
 import io.muster.cli.console.Console;
 import io.muster.cli.demo.DemoCommand;
 import io.muster.cli.failure.CommandFailure;
+import io.muster.cli.files.DownloadCommand;
+import io.muster.cli.files.UploadCommand;
 import io.muster.cli.jobs.CancelCommand;
 import io.muster.cli.jobs.JobsCommand;
 import io.muster.cli.jobs.LogsCommand;
@@ -116,6 +118,8 @@ public final class Muster implements Runnable {
         commands.put("jobs", JobsCommand::new);
         commands.put("status", StatusCommand::new);
         commands.put("logs", LogsCommand::new);
+        commands.put("upload", UploadCommand::new);
+        commands.put("download", DownloadCommand::new);
         commands.put("wait", WaitCommand::new);
         commands.put("cancel", CancelCommand::new);
         commands.put("workers", WorkersCommand::new);

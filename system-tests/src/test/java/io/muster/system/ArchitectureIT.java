@@ -31,6 +31,7 @@ class ArchitectureIT {
                             "api",
                             "settings",
                             "agent-protocol",
+                            "archive",
                             "policies",
                             "simulator",
                             "vm-manager",
@@ -50,6 +51,8 @@ class ArchitectureIT {
                 .definedBy("io.muster.settings..")
                 .layer("agent-protocol")
                 .definedBy("io.muster.protocol..")
+                .layer("archive")
+                .definedBy("io.muster.archive..")
                 .layer("policies")
                 .definedBy("io.muster.policies..")
                 .layer("simulator")
@@ -68,6 +71,8 @@ class ArchitectureIT {
                 .mayOnlyAccessLayers("api")
                 .whereLayer("agent-protocol")
                 .mayOnlyAccessLayers("api")
+                .whereLayer("archive")
+                .mayOnlyAccessLayers("api")
                 .whereLayer("policies")
                 .mayOnlyAccessLayers("api", "settings", "agent-protocol")
                 .whereLayer("simulator")
@@ -75,11 +80,11 @@ class ArchitectureIT {
                 .whereLayer("vm-manager")
                 .mayOnlyAccessLayers("api", "settings", "agent-protocol")
                 .whereLayer("agent")
-                .mayOnlyAccessLayers("api", "agent-protocol")
+                .mayOnlyAccessLayers("api", "agent-protocol", "archive")
                 .whereLayer("dispatcher")
                 .mayOnlyAccessLayers("api", "settings", "agent-protocol", "policies", "simulator", "vm-manager")
                 .whereLayer("cli")
-                .mayOnlyAccessLayers("api", "settings", "agent-protocol", "simulator")
+                .mayOnlyAccessLayers("api", "settings", "agent-protocol", "archive", "simulator")
                 .check(CLASSES);
     }
 
@@ -111,6 +116,7 @@ class ArchitectureIT {
         return Stream.of(
                 arguments("api", List.of(".", "document event files report", "job", "feature pool")),
                 arguments("settings", List.of(".")),
+                arguments("archive", List.of(".")),
                 arguments("protocol", List.of(".", "process")),
                 arguments(
                         "policies",
@@ -125,7 +131,7 @@ class ArchitectureIT {
                                 ".")),
                 arguments("simulator", List.of("workload", "engine trace", "comparison recording", "study", ".")),
                 arguments("vm", List.of(".", "local kubernetes external")),
-                arguments("agent", List.of("output process", "mpi usage", ".")),
+                arguments("agent", List.of("output process", "files mpi usage", ".")),
                 arguments(
                         "dispatcher",
                         List.of(
@@ -143,7 +149,7 @@ class ArchitectureIT {
                         List.of(
                                 "failure console flags taskoutput",
                                 "client results",
-                                "page",
+                                "files page",
                                 "demo jobs join launch pools simulate",
                                 ".")));
     }

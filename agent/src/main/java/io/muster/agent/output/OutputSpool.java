@@ -33,6 +33,7 @@ public final class OutputSpool implements Closeable {
     private byte[] ring = new byte[0];
     private long bytesPastHead;
     private byte @Nullable [] tail;
+    private boolean lineIsOpen;
     private volatile long appendedNanos = System.nanoTime();
 
     public OutputSpool(Path file, long limit, Collection<String> secrets) {
@@ -44,7 +45,20 @@ public final class OutputSpool implements Closeable {
 
     synchronized void append(byte[] bytes, int length) {
         appendedNanos = System.nanoTime();
+        lineIsOpen = length > 0 ? bytes[length - 1] != '\n' : lineIsOpen;
         write(masker.mask(bytes, length, false));
+    }
+
+    /** Adds a line of the agent's own, which does not end the task's silence. */
+    public synchronized void note(String message) {
+        byte[] line = ((lineIsOpen ? "\n" : "") + "muster: " + message + "\n").getBytes(UTF_8);
+        lineIsOpen = false;
+        write(masker.mask(line, line.length, false));
+    }
+
+    /** Keeps the time that the agent has just spent on the task's files from counting as silence. */
+    public void restartSilence() {
+        appendedNanos = System.nanoTime();
     }
 
     /** Returns when, by {@link System#nanoTime}, the task started or last wrote anything, even if that was dropped. */

@@ -45,9 +45,9 @@ public final class OtherSchedulerTerms {
             "requests limits constraint exclusive instanceType diskSize useSpot memPerCpu",
             "submit a list of jobs instead",
             "array arrayProperties completions",
-            "Muster keeps the output, and 'muster logs' prints it",
+            "Muster keeps the output, and 'muster logs' prints it; to keep files, use outputs",
             "output error stdout stderr",
-            "Muster copies no files and installs nothing; use an image or a shared volume",
+            "Muster installs nothing; use an image, and send your own files with upload",
             "setup fileMounts",
             "Muster reads its own job format, not a Kubernetes manifest",
             "apiVersion kind metadata spec template containers"));

@@ -37,6 +37,7 @@ final class JobRules {
         checkScheduling(job);
         checkWorkers(job);
         checkEnding(job);
+        FileRules.checkAll(job);
     }
 
     private static void checkNames(JobSpec job) {
@@ -124,7 +125,7 @@ final class JobRules {
                 "names no interpreter after #!");
     }
 
-    private static void checkPath(String field, String what, String path) {
+    static void checkPath(String field, String what, String path) {
         checkLength(field, what, path, MAX_PATH_BYTES);
         for (String name : path.split("/", -1)) {
             checkLength(field, "a file name", name, MAX_FILE_NAME_BYTES);

@@ -39,8 +39,12 @@ public final class JobWarnings {
                 .flatMap(JobWarnings::ofDeadline)
                 .ifPresent(warning -> warnings.put("deadline", warning));
         Optional.ofNullable(job.workdir())
-                .flatMap(JobWarnings::ofWorkdir)
+                .flatMap(workdir -> ofWorkdir(workdir, job))
                 .ifPresent(warning -> warnings.put("workdir", warning));
+        job.outputs().stream()
+                .flatMap(pattern -> ofOutput(pattern).stream())
+                .findFirst()
+                .ifPresent(warning -> warnings.put("outputs", warning));
         ofCommand(job.command()).or(() -> ofMpiLauncher(job)).ifPresent(warning -> warnings.put("command", warning));
         job.env().entrySet().stream()
                 .flatMap(variable -> ofVariable(variable.getKey(), variable.getValue()).stream())
@@ -69,16 +73,31 @@ public final class JobWarnings {
                 : Optional.empty();
     }
 
-    private static Optional<String> ofWorkdir(String workdir) {
+    private static Optional<String> ofWorkdir(String workdir, JobSpec job) {
         String expansion = NEEDS_EXPANSION.matcher(workdir).find()
                 ? " is taken as typed, since no shell expands ~ or $ in it"
                 : "";
-        if (workdir.startsWith("/")) {
+        if (workdir.startsWith("/") && job.upload() != null) {
+            return Optional.of(Text.quote(workdir) + " is a path on the worker, so the task does not start in its"
+                    + " upload, which is in $MUSTER_SCRATCH; give a relative path for a folder of the upload");
+        }
+        if (workdir.startsWith("/") || job.upload() != null || !job.inputs().isEmpty()) {
             return expansion.isEmpty() ? Optional.empty() : Optional.of(Text.quote(workdir) + expansion);
         }
         return Optional.of(Text.quote(workdir) + (expansion.isEmpty() ? "" : expansion + ", and")
-                + " is read as a path in the task's scratch folder, which starts empty; Muster copies no files, so give"
-                + " an absolute path on the worker");
+                + " is read as a path in the task's scratch folder, which starts empty; send a folder with upload, or"
+                + " give an absolute path on the worker");
+    }
+
+    private static Optional<String> ofOutput(String pattern) {
+        if (NEEDS_EXPANSION.matcher(pattern).find()) {
+            return Optional.of(Text.quote(pattern) + " is taken as typed, since no shell expands ~ or $ in it; a * can"
+                    + " stand for what varies");
+        }
+        return pattern.startsWith("!") || pattern.contains(", ")
+                ? Optional.of(Text.quote(pattern) + " is read as one path to keep; list each path as an item of its own,"
+                        + " and only those that you want")
+                : Optional.empty();
     }
 
     private static Optional<String> ofCommand(JobCommand command) {

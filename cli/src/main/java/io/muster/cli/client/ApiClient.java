@@ -44,6 +44,7 @@ public final class ApiClient {
     private static final Duration READ_TIMEOUT = Duration.ofSeconds(90);
     private static final Duration FIRST_RESPONSE_TIMEOUT = Duration.ofSeconds(15);
     private static final Duration RETRY_INTERVAL = Duration.ofMillis(250);
+    private static final int TOO_MANY_REQUESTS = 429;
     private static final Set<Integer> BAD_INPUT_STATUSES = Set.of(400, 404, 409, 413);
     private static final Set<Integer> TRANSIENT_STATUSES = Set.of(502, 503, 504);
 
@@ -66,6 +67,15 @@ public final class ApiClient {
         private static final long serialVersionUID = 1;
 
         Expired(String message) {
+            super(message);
+        }
+    }
+
+    /** The service has too much to do now (HTTP 429). */
+    public static final class Busy extends CommandFailure {
+        private static final long serialVersionUID = 1;
+
+        Busy(String message) {
             super(message);
         }
     }
@@ -110,6 +120,12 @@ public final class ApiClient {
         return call(endpoint, request, READ_TIMEOUT, body -> Json.read(body.readAllBytes(), type));
     }
 
+    /** Sends a PUT of raw bytes, or a GET if {@code content} is null, and returns the answer's bytes. */
+    public byte[] transfer(Endpoint endpoint, byte @Nullable [] content) {
+        return call(endpoint, content, true, READ_TIMEOUT, InputStream::readAllBytes)
+                .body();
+    }
+
     /** Sends a GET without a read timeout, for a body that may stay open as long as a job runs. */
     public <T> T stream(Endpoint endpoint, BodyReader<T> reader) {
         return call(endpoint, null, Duration.ZERO, reader).body();
@@ -138,6 +154,11 @@ public final class ApiClient {
 
     private <T> ApiResponse<T> call(
             Endpoint endpoint, byte @Nullable [] request, Duration timeout, BodyReader<T> reader) {
+        return call(endpoint, request, false, timeout, reader);
+    }
+
+    private <T> ApiResponse<T> call(
+            Endpoint endpoint, byte @Nullable [] request, boolean isRaw, Duration timeout, BodyReader<T> reader) {
         ServerConfig server = serverLookup.get();
         try {
             HttpURLConnection connection = (HttpURLConnection)
@@ -151,7 +172,8 @@ public final class ApiClient {
             connection.setRequestProperty("Authorization", "Bearer " + server.token());
             connection.setRequestProperty("Accept", "*/*");
             if (request != null) {
-                connection.setRequestProperty("Content-Type", "application/json");
+                connection.setRequestMethod(isRaw ? "PUT" : "POST");
+                connection.setRequestProperty("Content-Type", isRaw ? "application/octet-stream" : "application/json");
                 connection.setDoOutput(true);
                 try (OutputStream out = connection.getOutputStream()) {
                     out.write(request);
@@ -210,6 +232,9 @@ public final class ApiClient {
         }
         if (status == HttpURLConnection.HTTP_GONE) {
             return new Expired(detail);
+        }
+        if (status == TOO_MANY_REQUESTS) {
+            return new Busy(detail);
         }
         return TRANSIENT_STATUSES.contains(status) ? new ServiceUnavailable(detail) : new CommandFailure(detail);
     }

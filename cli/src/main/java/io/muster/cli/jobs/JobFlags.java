@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags of {@code muster run} that describe a job. Each field of {@link JobSpec} but the command has one. */
@@ -221,6 +222,9 @@ final class JobFlags {
             description = "A job that must end first, in any way.")
     List<String> afterAny = new ArrayList<>();
 
+    @Mixin
+    FileFlags files = new FileFlags();
+
     JobSpec toSpec(List<String> command) {
         JobSpec.Builder job = JobSpec.builder(JobCommand.of(command))
                 .id(Objects.requireNonNullElseGet(id, Names::newJobId))
@@ -256,6 +260,7 @@ final class JobFlags {
         texts.get("signalTo", text -> Scalars.choice(text, SignalTarget.class)).ifPresent(job::signalTo);
         texts.get("endsWith", text -> Scalars.choice(text, EndsWith.class)).ifPresent(job::endsWith);
         job.resources(ResourcesReader.readFlags(texts));
+        files.applyTo(job);
         return job.build();
     }
 

@@ -59,6 +59,7 @@ final class JobText {
         addRuntimeRows(job, hosts, details);
         addOptionalRows(job, details);
         addWorkerAndEndingRows(spec, details);
+        addFileRows(job, details);
         details.print();
         if (!job.attempts().isEmpty()) {
             Table attempts = new Table("ATTEMPT", "POOL", "SHAPE", "TASKS", "STARTED", "RAN", "WORKERS", "OUTCOME")
@@ -128,6 +129,24 @@ final class JobText {
         }
     }
 
+    private static void addFileRows(JobView job, Table details) {
+        JobSpec spec = job.spec();
+        if (spec.upload() != null) {
+            details.add("Upload", spec.upload());
+        }
+        if (!spec.inputs().isEmpty()) {
+            details.add("Inputs", Text.shorten(String.join(", ", spec.inputs()), 200));
+        }
+        if (!spec.outputs().isEmpty()) {
+            details.add(
+                    "Outputs",
+                    Text.shorten(String.join(", ", spec.outputs()), 200) + " (muster download " + job.id() + ")");
+        }
+        if (spec.checkpoint()) {
+            details.add("Checkpoint", "carried from one attempt to the next");
+        }
+    }
+
     private static void addRuntimeRows(JobView job, List<String> hosts, Table details) {
         Duration limit = job.spec().timeLimit();
         details.add("Time limit", limit == null ? "none" : Durations.format(limit));
@@ -143,7 +162,7 @@ final class JobText {
         }
         String workdir = job.spec().workdir();
         if (workdir != null) {
-            details.add("Workdir", workdir + (workdir.startsWith("/") ? "" : " (in the task's empty scratch folder)"));
+            details.add("Workdir", workdir + (workdir.startsWith("/") ? "" : " (in the task's scratch folder)"));
         }
     }
 

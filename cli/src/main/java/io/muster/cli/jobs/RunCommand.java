@@ -21,6 +21,7 @@ import io.muster.cli.client.ServerFlags;
 import io.muster.cli.console.Console;
 import io.muster.cli.console.OutputFormat;
 import io.muster.cli.failure.CommandFailure;
+import io.muster.cli.files.Uploader;
 import io.muster.cli.taskoutput.StandardStream;
 import io.muster.settings.ProviderName;
 import java.nio.file.Path;
@@ -74,7 +75,8 @@ public final class RunCommand implements Callable<Integer> {
         ApiClient client = server.client();
         JobSpec given = flags.toSpec(command);
         boolean local = runsOnALocalPool(given, client);
-        JobSpec spec = local ? withCallerPathAndWorkdir(given) : given;
+        JobSpec withUpload = new Uploader(client).withUploadSent(given, Path.of(""));
+        JobSpec spec = local ? withCallerPathAndWorkdir(withUpload) : withUpload;
         JobWarnings.of(spec, this::rawFlagValue)
                 .forEach((field, warning) -> SubmissionMessages.warn(
                         (field.equals("command") ? "the command" : Fields.flagOf(field)) + " " + warning));
@@ -149,6 +151,10 @@ public final class RunCommand implements Callable<Integer> {
         Map<String, String> env = new HashMap<>(spec.env());
         if (!spec.unset().contains("PATH")) {
             env.computeIfAbsent("PATH", System::getenv);
+        }
+        // A job that brings its files starts among them, as it would on any other pool.
+        if (spec.upload() != null || !spec.inputs().isEmpty()) {
+            return spec.toBuilder().env(env).build();
         }
         return spec.toBuilder()
                 .env(env)

@@ -13,8 +13,11 @@ import io.muster.cli.client.Endpoint;
 import io.muster.cli.client.ServerFlags;
 import io.muster.cli.console.Console;
 import io.muster.cli.console.OutputFormat;
+import io.muster.cli.files.Uploader;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -36,20 +39,28 @@ public final class SubmitCommand implements Runnable {
     @Override
     public void run() {
         List<JobFile> jobFiles = files.stream().map(SubmitCommand::read).toList();
+        ApiClient client = server.client();
+        Uploader uploader = new Uploader(client);
         // Every job gets an id here, so that a repeated request cannot submit it twice.
-        List<JobSpec> jobs = jobFiles.stream()
-                .flatMap(file -> file.jobs().stream())
+        List<JobSpec> jobs = IntStream.range(0, files.size())
+                .boxed()
+                .flatMap(i -> withUploadsSent(jobFiles.get(i), files.get(i), uploader))
                 .map(job ->
                         job.id() == null ? job.toBuilder().id(Names.newJobId()).build() : job)
                 .toList();
         boolean list = jobFiles.size() > 1 || jobFiles.get(0).list();
         byte[] request = Json.write(list ? jobs : jobs.get(0));
         JobFile.checkSize(request.length);
-        ApiClient client = server.client();
         List<JobView> accepted = list
                 ? List.of(submit(client, request, JobView[].class))
                 : List.of(submit(client, request, JobView.class));
         format.printEach(accepted, list, job -> Console.print(job.id()));
+    }
+
+    /** A path is relative to its job file, and for standard input to the current folder. */
+    private static Stream<JobSpec> withUploadsSent(JobFile file, String name, Uploader uploader) {
+        Path folder = Path.of(name).resolveSibling("");
+        return file.jobs().stream().map(job -> uploader.withUploadSent(job, folder));
     }
 
     private static <T> T submit(ApiClient client, byte[] request, Class<T> type) {

@@ -134,9 +134,11 @@ public final class Attempt {
         if (result.omissions() != null) {
             omissions.add(rank, result.omissions());
         }
+        if (result.detail() != null && (result.succeeded() || result.ending() != TaskResult.Ending.EXITED)) {
+            warning = Text.shorten(result.detail(), 300);
+        }
         if (result.succeeded()) {
             succeeded++;
-            warning = result.detail() == null ? warning : Text.shorten(result.detail(), 300);
             if (rank == 0 && endsWithRank0() && !isCancelled()) {
                 record = record.withOutcome(RANK_0_COMPLETED);
             }
