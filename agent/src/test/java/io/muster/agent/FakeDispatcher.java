@@ -15,6 +15,8 @@ import java.util.Optional;
 
 /** Answers with the desired state that a test sets, and records what the agent sends. */
 final class FakeDispatcher implements DispatcherClient {
+    final FakeFileStore files = new FakeFileStore();
+
     private final Map<String, ByteArrayOutputStream> outputs = new HashMap<>();
     private final Map<String, TaskResult> results = new HashMap<>();
     private DesiredState desired = new DesiredState(0, null, false, null);
@@ -86,6 +88,11 @@ final class FakeDispatcher implements DispatcherClient {
         assertThat(position).isEqualTo(output.size());
         output.writeBytes(chunk);
         return takesOutput;
+    }
+
+    @Override
+    public Response send(String method, String path, String type, byte[] body) throws IOException {
+        return files.send(method, path, type, body);
     }
 
     private void checkReachable() throws IOException {

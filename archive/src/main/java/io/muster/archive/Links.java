@@ -45,10 +45,19 @@ final class Links {
             return Optional.of(target.toString());
         }
         Path parent = requireNonNull(link.getParent());
-        Path end = Files.exists(link) ? link.toRealPath() : parent.resolve(target).normalize();
+        Path end = realPathOf(parent.resolve(target));
         if (!end.startsWith(root)) {
             return Optional.empty();
         }
         return Optional.of(end.equals(parent) ? "." : parent.relativize(end).toString());
+    }
+
+    /** Resolves as much of the path as exists, since a link may dangle. */
+    private static Path realPathOf(Path path) throws IOException {
+        return Files.exists(path)
+                ? path.toRealPath()
+                : realPathOf(requireNonNull(path.getParent()))
+                        .resolve(path.getFileName())
+                        .normalize();
     }
 }
