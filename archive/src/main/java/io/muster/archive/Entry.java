@@ -1,5 +1,7 @@
 package io.muster.archive;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -7,8 +9,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-
-import static java.util.Objects.requireNonNull;
 
 /**
  * One file, folder or link, as it was when it was listed.
@@ -37,13 +37,12 @@ public record Entry(String path, Kind kind, int mode, long size, long version, S
         Map<String, Object> stat =
                 Files.readAttributes(file, "unix:mode,size,lastModifiedTime,ctime", LinkOption.NOFOLLOW_LINKS);
         int mode = (Integer) requireNonNull(stat.get("mode"));
-        Kind kind =
-                switch (mode & TYPE_BITS) {
-                    case 0100000 -> Kind.FILE;
-                    case 0040000 -> Kind.FOLDER;
-                    case 0120000 -> Kind.LINK;
-                    default -> Kind.SPECIAL;
-                };
+        Kind kind = switch (mode & TYPE_BITS) {
+            case 0100000 -> Kind.FILE;
+            case 0040000 -> Kind.FOLDER;
+            case 0120000 -> Kind.LINK;
+            default -> Kind.SPECIAL;
+        };
         // A program can set the time of modification, but not that of the inode's last change.
         long version = 31 * nanos(stat, "lastModifiedTime") + nanos(stat, "ctime");
         long size = kind == Kind.FILE ? (Long) requireNonNull(stat.get("size")) : 0;

@@ -1,11 +1,11 @@
 package io.muster.archive;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-
-import static java.util.Objects.requireNonNull;
 
 /**
  * Keeps links inside their folder.

@@ -47,12 +47,11 @@ final class TarWriter {
     }
 
     private static TarArchiveEntry headerOf(Entry entry) {
-        TarArchiveEntry header =
-                switch (entry.kind()) {
-                    case FOLDER -> new TarArchiveEntry(entry.path() + "/", TarConstants.LF_DIR);
-                    case LINK -> new TarArchiveEntry(entry.path(), TarConstants.LF_SYMLINK);
-                    default -> new TarArchiveEntry(entry.path(), TarConstants.LF_NORMAL);
-                };
+        TarArchiveEntry header = switch (entry.kind()) {
+            case FOLDER -> new TarArchiveEntry(entry.path() + "/", TarConstants.LF_DIR);
+            case LINK -> new TarArchiveEntry(entry.path(), TarConstants.LF_SYMLINK);
+            default -> new TarArchiveEntry(entry.path(), TarConstants.LF_NORMAL);
+        };
         header.setModTime(0);
         header.setMode(entry.mode());
         header.setSize(entry.size());

@@ -87,8 +87,8 @@ public final class Unpacker {
             folder = folder.resolve(name);
             if (!folder.equals(root) && !Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
                 if (Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
-                    throw new ArchiveException(Text.quote(root.relativize(folder).toString())
-                            + " must be a folder, and is a link or a file");
+                    throw new ArchiveException(Text.quote(
+                                    root.relativize(folder).toString()) + " must be a folder, and is a link or a file");
                 }
                 Files.createDirectory(folder);
             }

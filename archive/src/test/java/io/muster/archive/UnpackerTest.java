@@ -33,7 +33,7 @@ class UnpackerTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             ../x                       | the path '../x' leads out of the folder
             a/../../x                  | leads out of the folder
             OUTSIDE/x                  | leads out of the folder

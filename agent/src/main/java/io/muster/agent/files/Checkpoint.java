@@ -121,7 +121,8 @@ final class Checkpoint {
     }
 
     private Snapshot scan() throws IOException {
-        return FolderScanner.scan(paths.checkpoint(), Selection.ALL, paths.files().maxFiles());
+        return FolderScanner.scan(
+                paths.checkpoint(), Selection.ALL, paths.files().maxFiles());
     }
 
     private void warn(String warning) {

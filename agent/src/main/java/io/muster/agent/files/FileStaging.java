@@ -50,7 +50,9 @@ public final class FileStaging implements AutoCloseable {
             step("fetch the outputs of " + job, () -> fetchInput(job, client, parts));
         }
         if (gangLink.isPresent()) {
-            step("link its folder for MPI", () -> gangLink.get().create(paths.task().rank()));
+            step(
+                    "link its folder for MPI",
+                    () -> gangLink.get().create(paths.task().rank()));
         }
         if (!files.outputs().isEmpty() && hasFetchedIntoWorkdir()) {
             outputs.noteFetchedFiles();

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.muster.protocol.Assignment;
 import io.muster.protocol.Hmac;
 import io.muster.protocol.TaskFiles;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -50,10 +51,13 @@ public record TaskPaths(Assignment task, Path scratch) {
      */
     Optional<Path> gangLink() {
         String secret = task.mpiSecret();
-        return secret == null || relativeWorkdir().startsWith("/")
-                ? Optional.empty()
-                : Optional.of(
-                        Path.of("/tmp", "muster-" + Hmac.of(secret, "folder").substring(0, 24)));
+        if (secret == null || relativeWorkdir().startsWith("/")) {
+            return Optional.empty();
+        }
+        // A container can write to this folder even if its root is read-only.
+        Path memory = Path.of("/dev/shm");
+        Path folder = Files.isDirectory(memory) ? memory : Path.of("/tmp");
+        return Optional.of(folder.resolve("muster-" + Hmac.of(secret, "folder").substring(0, 24)));
     }
 
     private String relativeWorkdir() {

@@ -95,8 +95,9 @@ public final class JobWarnings {
                     + " stand for what varies");
         }
         return pattern.startsWith("!") || pattern.contains(", ")
-                ? Optional.of(Text.quote(pattern) + " is read as one path to keep; list each path as an item of its own,"
-                        + " and only those that you want")
+                ? Optional.of(
+                        Text.quote(pattern) + " is read as one path to keep; list each path as an item of its own,"
+                                + " and only those that you want")
                 : Optional.empty();
     }
 

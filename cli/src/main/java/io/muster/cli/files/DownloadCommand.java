@@ -78,7 +78,8 @@ public final class DownloadCommand implements Runnable {
             OutputFormat.printJson(fetched);
         }
         if (!fetched.isEmpty()) {
-            long bytes = fetched.stream().mapToLong(one -> one.outputs().bytes()).sum();
+            long bytes =
+                    fetched.stream().mapToLong(one -> one.outputs().bytes()).sum();
             Console.printErr("muster: the outputs of " + Text.count(fetched.size(), "task") + " ("
                     + Sizes.describe(bytes) + ") are in " + folder.root());
         }

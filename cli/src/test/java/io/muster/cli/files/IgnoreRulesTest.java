@@ -69,7 +69,8 @@ class IgnoreRulesTest {
 
     private static List<String> sent(Path root) throws IOException {
         return UploadFolder.scan(root, 100).snapshot().entries().stream()
-                .filter(entry -> entry.kind() == Entry.Kind.FILE && !entry.path().endsWith("ignore"))
+                .filter(entry ->
+                        entry.kind() == Entry.Kind.FILE && !entry.path().endsWith("ignore"))
                 .map(Entry::path)
                 .toList();
     }
