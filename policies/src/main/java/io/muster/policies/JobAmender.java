@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.muster.api.Micros;
 import io.muster.api.feature.FeatureLevel;
 import io.muster.api.job.JobState;
+import io.muster.policies.facts.ArrayProgress;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.TaskPlacement;
@@ -44,12 +45,12 @@ public final class JobAmender {
 
     /** Changes an unfinished job, or queues a retried one. No job in a retried job's {@code after} may have failed. */
     public void apply(JobRecord changed) {
-        Job job = registry.job(changed.id());
-        if (job == null) {
-            Job retried = new Job(changed);
-            registry.add(retried);
-            changes.add(Change.JobStep.AMENDED, retried);
-            gates.reopen(retried);
+        Job pendingElement = gates.arrays().createIfPending(changed.id());
+        Job job = pendingElement == null ? registry.job(changed.id()) : pendingElement;
+        if (job == null && changed.submission().element() != null) {
+            gates.reopen(gates.arrays().reopenElement(changed));
+        } else if (job == null) {
+            reopen(new Job(changed));
         } else if (job.attempt() == null) {
             gates.amend(job, changed.submission());
         } else {
@@ -57,6 +58,32 @@ public final class JobAmender {
             job.updateOrderKey(context.ageing());
             changes.add(Change.JobStep.AMENDED, job);
         }
+    }
+
+    /** An element of an unfinished array that is not an unfinished job itself: it is pending, or has ended. */
+    public Optional<JobRecord> inactiveElement(String id) {
+        return gates.arrays().inactiveElement(id);
+    }
+
+    /** The elements of an unfinished array that wait or run as jobs. */
+    public List<JobRecord> activeElementsOf(String array) {
+        return gates.arrays().activeElementsOf(array);
+    }
+
+    /** Empty unless the job is an unfinished array. */
+    public Optional<ArrayProgress> progressOf(String array) {
+        return gates.arrays().progressOf(array);
+    }
+
+    /** Queues a retried array. Some of its elements must then be retried before the next decision. */
+    public void reopenArray(JobRecord retried, ArrayProgress progress) {
+        Job array = new Job(retried);
+        gates.arrays().reopen(array, progress);
+        reopen(array);
+    }
+
+    public void retryFailedElements(String unfinishedArray) {
+        gates.retryFailedElements(requireNonNull(registry.job(unfinishedArray)));
     }
 
     /** Says why a queue that refuses late jobs should refuse the changed job, as {@link Scheduler#deadlineRefusal} does. */
@@ -86,5 +113,11 @@ public final class JobAmender {
                 .map(TaskPlacement::worker)
                 .filter(worker -> requireNonNull(registry.worker(worker)).agentLevel() < FeatureLevel.SECOND)
                 .findFirst();
+    }
+
+    private void reopen(Job retried) {
+        registry.add(retried);
+        changes.add(Change.JobStep.AMENDED, retried);
+        gates.reopen(retried);
     }
 }

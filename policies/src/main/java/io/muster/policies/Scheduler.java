@@ -16,6 +16,7 @@ import io.muster.policies.gates.SchedulingGates;
 import io.muster.policies.history.SchedulingHistory;
 import io.muster.policies.model.Attempt;
 import io.muster.policies.model.ChangeLog;
+import io.muster.policies.model.ElementRoom;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.Lists;
 import io.muster.policies.model.Registry;
@@ -38,6 +39,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -104,7 +106,7 @@ public final class Scheduler {
      * @param hasFailed whether the job with a given id ended without success before this decision
      */
     public void submit(JobSpec spec, String user, Predicate<String> hasFailed) {
-        Job job = new Job(JobRecord.of(new Submission(registry.nextArrival(), spec, user, context.now())));
+        Job job = new Job(JobRecord.of(new Submission(registry.nextArrival(spec), spec, user, context.now())));
         registry.add(job);
         changes.add(Change.JobStep.QUEUED, job);
         gates.submit(job, hasFailed);
@@ -131,13 +133,21 @@ public final class Scheduler {
     }
 
     public void cancel(String id, String user) {
-        Job job = registry.job(id);
-        Outcome cancelled = new Outcome(Outcome.Reason.CANCELLED, "cancelled by " + user, null, null);
-        if (job != null && job.attempt() != null) {
-            pools.attemptsOf(job).update(job, attempt -> attempt.cancel(cancelled));
-        } else if (job != null) {
-            gates.end(job, cancelled);
+        Job pendingElement = gates.arrays().createIfPending(id);
+        Job job = pendingElement == null ? registry.job(id) : pendingElement;
+        if (job != null) {
+            gates.cancel(job, new Outcome(Outcome.Reason.CANCELLED, "cancelled by " + user, null, null));
         }
+    }
+
+    /** Limits how many elements the arrays create in the next decision. Without this call there is no limit. */
+    public void setElementRoom(ElementRoom room) {
+        gates.setElementRoom(room);
+    }
+
+    /** Says where to find an element that has ended and is still kept, by its arrival number, in case it is retried. */
+    public void setFinishedElements(LongFunction<Optional<JobRecord>> byArrival) {
+        gates.arrays().setFinishedElements(byArrival);
     }
 
     public void taskEnded(String id, int attemptNumber, int rank, TaskResult result) {
@@ -267,6 +277,7 @@ public final class Scheduler {
                 .sorted(StartOrder.BY_ARRIVAL)
                 .toList();
         jobs.forEach(registry::add);
+        gates.arrays().restore(jobs, snapshot.arrays());
         for (Job job : jobs) {
             if (job.record().state() == JobState.RUNNING) {
                 job.updateOrderKey(context.ageing());

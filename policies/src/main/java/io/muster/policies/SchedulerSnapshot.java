@@ -1,10 +1,12 @@
 package io.muster.policies;
 
+import io.muster.policies.facts.ArrayProgress;
 import io.muster.policies.facts.Counters;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.history.SchedulingHistory;
 import java.util.Collection;
+import java.util.Map;
 import java.util.function.BiPredicate;
 
 /**
@@ -14,20 +16,22 @@ import java.util.function.BiPredicate;
  * @param jobs the jobs that have not ended
  * @param dependencyFailed for a waiting job and the id of one of its dependencies, whether that dependency ended
  *     without success
+ * @param arrays the progress of the arrays among the jobs, by id
  */
 public record SchedulerSnapshot(
         Counters counters,
         Collection<WorkerRecord> workers,
         Collection<JobRecord> jobs,
         SchedulingHistory history,
-        BiPredicate<JobRecord, String> dependencyFailed) {
+        BiPredicate<JobRecord, String> dependencyFailed,
+        Map<String, ArrayProgress> arrays) {
 
-    /** A snapshot in which every failed job has already had its dependants cancelled. */
+    /** A snapshot without arrays, in which every failed job has already had its dependants cancelled. */
     public SchedulerSnapshot(
             Counters counters,
             Collection<WorkerRecord> workers,
             Collection<JobRecord> jobs,
             SchedulingHistory history) {
-        this(counters, workers, jobs, history, (job, dependency) -> false);
+        this(counters, workers, jobs, history, (job, dependency) -> false, Map.of());
     }
 }

@@ -7,6 +7,7 @@ import io.muster.api.feature.FeatureLevel;
 import io.muster.api.job.JobState;
 import io.muster.api.job.Resources;
 import io.muster.api.pool.WorkerState;
+import io.muster.policies.facts.ElementState;
 import io.muster.policies.facts.GangRequest;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
@@ -31,6 +32,7 @@ import java.util.Map;
 final class Invariants {
     final Map<String, JobRecord> jobs = new LinkedHashMap<>();
     final Map<String, WorkerRecord> workers = new LinkedHashMap<>();
+    final ArrayInvariants arrays = new ArrayInvariants();
     private final Map<String, PoolSettings> pools;
     private final Map<String, String> running = new HashMap<>();
     private final Map<String, List<String>> placed = new HashMap<>();
@@ -59,7 +61,8 @@ final class Invariants {
     }
 
     boolean hasFailed(String id) {
-        return ended.getOrDefault(id, JobState.SUCCEEDED) != JobState.SUCCEEDED;
+        ElementState element = arrays.stateOf(id);
+        return element == null ? ended.getOrDefault(id, JobState.SUCCEEDED) != JobState.SUCCEEDED : element.hasFailed();
     }
 
     void restarted() {
@@ -68,6 +71,7 @@ final class Invariants {
 
     void follow(Decisions decisions) {
         for (Change change : decisions.changes()) {
+            arrays.follow(change);
             if (change instanceof Change.OfJob ofJob) {
                 follow(ofJob.step(), ofJob.job());
             } else if (change instanceof Change.OfWorker ofWorker) {
@@ -82,7 +86,7 @@ final class Invariants {
 
     void everyJobEndedExactlyOnce(int submitted) {
         assertThat(jobs).as("unfinished jobs").isEmpty();
-        assertThat(ended).hasSize(submitted);
+        assertThat(ended.keySet()).filteredOn(id -> arrays.stateOf(id) == null).hasSize(submitted);
     }
 
     void busyIdleAndOverheadAreTheLeaseTime() {
@@ -154,7 +158,7 @@ final class Invariants {
 
     private void itsDependenciesAreMet(JobRecord job) {
         assertThat(job.spec().after()).allMatch(id -> ended.get(id) == JobState.SUCCEEDED);
-        assertThat(job.spec().afterAny()).allMatch(ended::containsKey);
+        assertThat(job.spec().afterAny()).allMatch(id -> ended.containsKey(id) || hasFailed(id));
     }
 
     private void aGangHasOneShapeThatFits(JobRecord job) {

@@ -3,6 +3,7 @@ package io.muster.policies;
 import static io.muster.policies.Fixtures.resources;
 
 import io.muster.api.job.Deadline;
+import io.muster.api.job.JobArray;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.Resources;
 import io.muster.settings.FairShareSettings;
@@ -98,6 +99,9 @@ record RandomInputs(SplittableRandom random) {
                 .estimate(random.nextBoolean() ? Duration.ofSeconds(random.nextInt(1, 60)) : null)
                 .after(earlierJobs(number))
                 .afterAny(earlierJobs(number));
+        if (isArray(number)) {
+            job.array(JobArray.parse(pick("0-3", "0-3,10-30:10") + pick("", "%1", "%3")));
+        }
         if (!pool.policy().isEarlyBinding()) {
             job.priority(10 * random.nextInt(-1, 3))
                     .preemptible(attempts > 1 && random.nextBoolean())
@@ -122,8 +126,17 @@ record RandomInputs(SplittableRandom random) {
     private List<String> earlierJobs(int number) {
         return IntStream.range(Math.max(0, number - 4), number)
                 .filter(earlier -> random.nextInt(15) == 0)
-                .mapToObj(earlier -> "j" + earlier)
+                .mapToObj(this::idOfJobOrElement)
                 .toList();
+    }
+
+    /** An element may not exist yet. */
+    String idOfJobOrElement(int number) {
+        return "j" + number + (isArray(number) && random.nextBoolean() ? "_" + random.nextInt(4) : "");
+    }
+
+    private static boolean isArray(int number) {
+        return number % 7 == 3;
     }
 
     private int shapeMaximum() {

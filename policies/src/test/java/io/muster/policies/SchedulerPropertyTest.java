@@ -107,6 +107,8 @@ class SchedulerPropertyTest {
                                 random.nextInt(2)));
             case 7, 8, 9, 10 -> anyOf(runningJobs()).ifPresent(this::finish);
             case 11, 12 -> workersIn(WorkerState.LEASING).forEach(this::up);
+            case 17 ->
+                scheduler.cancel(inputs.idOfJobOrElement(Math.max(0, submitted - 1 - random.nextInt(40))), "ada");
             case 16 ->
                 anyOf(workersIn(WorkerState.LEASING)).ifPresent(worker -> scheduler.workerDelayed(worker, "no node"));
             case 15 -> machinesJoin(true);
@@ -172,7 +174,9 @@ class SchedulerPropertyTest {
                         scheduler.counters(),
                         invariants.workers.values(),
                         invariants.jobs.values(),
-                        scheduler.history()));
+                        scheduler.history(),
+                        (job, dependency) -> false,
+                        invariants.arrays.progress));
         invariants.restarted();
     }
 

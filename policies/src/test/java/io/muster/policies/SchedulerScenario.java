@@ -11,6 +11,7 @@ import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobState;
 import io.muster.api.job.Resources;
 import io.muster.api.pool.WorkerState;
+import io.muster.policies.facts.ArrayProgress;
 import io.muster.policies.facts.Counters;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
@@ -45,6 +46,7 @@ import java.util.stream.Stream;
 final class SchedulerScenario {
     final Map<String, JobRecord> jobs = new LinkedHashMap<>();
     final Map<String, WorkerRecord> workers = new LinkedHashMap<>();
+    final Map<String, ArrayProgress> arrays = new HashMap<>();
     private final Map<String, PendingStatus> pending = new HashMap<>();
     private List<PoolSettings> pools;
     private FairShareSettings fairShare = FairShareSettings.DEFAULT;
@@ -221,6 +223,8 @@ final class SchedulerScenario {
             if (change instanceof Change.OfJob ofJob) {
                 jobs.put(ofJob.job().id(), ofJob.job());
                 pending.remove(ofJob.job().id());
+            } else if (change instanceof Change.OfArray ofArray) {
+                arrays.put(ofArray.array().id(), ofArray.progress());
             } else if (change instanceof Change.OfWorker ofWorker) {
                 workers.put(ofWorker.worker().id(), ofWorker.worker());
             } else if (change instanceof Change.OfPending ofPending) {
@@ -327,7 +331,9 @@ final class SchedulerScenario {
                         jobs.values().stream()
                                 .filter(job -> !job.state().isFinal())
                                 .toList(),
-                        SchedulingHistory.of(fairShare, jobs.values().stream(), workers.values().stream())));
+                        SchedulingHistory.of(fairShare, jobs.values().stream(), workers.values().stream()),
+                        (job, dependency) -> false,
+                        arrays));
     }
 
     private boolean hasFailed(String id) {

@@ -103,6 +103,15 @@ public final class Fields {
         return valueOf(name) instanceof Node.Sequence;
     }
 
+    public boolean isMapping(String name) {
+        return valueOf(name) instanceof Node.Mapping;
+    }
+
+    /** Whether the field is a list that starts with a single value, and not with a mapping or a list. */
+    public boolean isListOfValues(String name) {
+        return isList(name) && !items(name).isEmpty() && items(name).get(0) instanceof Node.Scalar;
+    }
+
     public Optional<String> text(String name) {
         Node value = valueOf(name);
         return value == null ? Optional.empty() : Optional.of(textOf(value, name));
@@ -145,9 +154,13 @@ public final class Fields {
     }
 
     public Map<String, String> textMap(String name) {
-        Fields section = section(name);
+        return section(name).toTextMap();
+    }
+
+    /** Returns all the fields, each of which must be a single value. */
+    public Map<String, String> toTextMap() {
         Map<String, String> texts = new LinkedHashMap<>();
-        section.names().forEach(key -> texts.put(key, section.text(key).orElseThrow()));
+        names().forEach(key -> texts.put(key, text(key).orElseThrow()));
         return texts;
     }
 

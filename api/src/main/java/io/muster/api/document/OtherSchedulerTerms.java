@@ -43,8 +43,8 @@ public final class OtherSchedulerTerms {
     private static final Map<String, String> ADVICE_BY_WORD = byWord(Map.of(
             "say what each task needs in resources, and Muster chooses the worker",
             "requests limits constraint exclusive instanceType diskSize useSpot memPerCpu",
-            "submit a list of jobs instead",
-            "array arrayProperties completions",
+            "use an array, such as 0-199, to run a job many times",
+            "arrayProperties completions",
             "Muster keeps the output, and 'muster logs' prints it; to keep files, use outputs",
             "output error stdout stderr",
             "Muster installs nothing; use an image, and send your own files with upload",

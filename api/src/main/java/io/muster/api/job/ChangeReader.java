@@ -39,8 +39,9 @@ public final class ChangeReader {
         JobUpdate update = new JobUpdate(
                 fields.get("priority", Scalars::integer).orElse(null),
                 fields.get("timeLimit", orNone(ChangeReader::timeLimit)).orElse(null),
-                fields.get("deadline", orNone(text -> JobReader.parseDeadline(text)
-                                .toString()))
+                fields.get(
+                                "deadline",
+                                orNone(text -> JobReader.parseDeadline(text).toString()))
                         .orElse(null));
         if (action == JobAction.UPDATE && update.equals(JobUpdate.NOTHING)) {
             throw new InvalidInputException("an update needs a priority, a time limit or a deadline");

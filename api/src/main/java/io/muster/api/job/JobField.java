@@ -86,7 +86,7 @@ record JobField<T>(
     static final JobField<List<String>> INPUTS = declare("inputs", JobSpec::inputs, List.of(), JobField::readOneOrMore);
     static final JobField<Boolean> CHECKPOINT =
             declare("checkpoint", JobSpec::checkpoint, false, scalar(Scalars::flag));
-    static final JobField<JobArray> ARRAY = declare("array", JobSpec::array, null, scalar(JobArray::parse));
+    static final JobField<JobArray> ARRAY = declare("array", JobSpec::array, null, ArrayRules::read);
     static final JobField<Boolean> HOLD = declare("hold", JobSpec::hold, false, scalar(Scalars::flag));
     static final JobField<Deadline> START_AFTER =
             declare("startAfter", JobSpec::startAfter, null, scalar(JobReader::parseDeadline));

@@ -38,6 +38,7 @@ final class JobRules {
         checkWorkers(job);
         checkEnding(job);
         FileRules.checkAll(job);
+        ArrayRules.checkAll(job);
     }
 
     private static void checkNames(JobSpec job) {

@@ -159,15 +159,18 @@ public record JobSpec(
     }
 
     /**
-     * Returns a copy in which each value of {@code env} is empty. It does not validate, so it works for any stored job.
+     * Returns a copy in which each value of {@code env} and of an array's parameters is empty. It does not validate, so it works for any stored job.
      */
     public JobSpec withoutEnvValues() {
-        if (env.isEmpty()) {
+        if (env.isEmpty() && (array == null || array.parameters().isEmpty())) {
             return this;
         }
         Map<String, String> names = new TreeMap<>(env);
         names.replaceAll((name, value) -> "");
-        return toBuilder().env(names).buildUnchecked();
+        return toBuilder()
+                .env(names)
+                .array(array == null ? null : array.withoutValues())
+                .buildUnchecked();
     }
 
     /** Returns the ids in {@code after} and {@code afterAny}, each once. */

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  *     task has been measured
  * @param cheaperShape set if the job succeeded, and its usage shows that a cheaper shape would have done
  * @param changes the latest changes by users, oldest first. {@code spec} has the values that they led to
+ * @param array the tally of an array. An array has no attempts, and its times and cost are those of all its elements
+ * @param element set if the job is an element of an array
  */
 public record JobView(
         String id,
@@ -41,12 +43,13 @@ public record JobView(
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant dueAt,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ResourceUsage usage,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable CheaperShape cheaperShape,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<JobChange> changes) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<JobChange> changes,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ArrayView array,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ArrayElement element) {
     /** The list is null when it is read from JSON, which omits an empty one. */
     public JobView {
         changes = requireNonNullElse(changes, List.of());
     }
-
 
     /** The constructor of release 0.1.0, kept so that programs compiled against it still link. */
     public JobView(
@@ -85,6 +88,8 @@ public record JobView(
                 dueAt,
                 null,
                 null,
-                List.of());
+                List.of(),
+                null,
+                null);
     }
 }

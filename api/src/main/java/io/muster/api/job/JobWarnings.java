@@ -45,6 +45,13 @@ public final class JobWarnings {
                 .flatMap(pattern -> ofOutput(pattern).stream())
                 .findFirst()
                 .ifPresent(warning -> warnings.put("outputs", warning));
+        Optional.ofNullable(job.array())
+                .filter(array -> array.size() == 1 && array.indexes().indexAt(0) > 1)
+                .map(array -> array.indexes().indexAt(0))
+                .ifPresent(index -> warnings.put(
+                        "array",
+                        index + " is read as one element with that index; for " + index + " elements write 0-"
+                                + (index - 1)));
         ofCommand(job.command()).or(() -> ofMpiLauncher(job)).ifPresent(warning -> warnings.put("command", warning));
         job.env().entrySet().stream()
                 .flatMap(variable -> ofVariable(variable.getKey(), variable.getValue()).stream())

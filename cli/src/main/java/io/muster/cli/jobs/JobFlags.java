@@ -225,6 +225,9 @@ final class JobFlags {
     @Mixin
     FileFlags files = new FileFlags();
 
+    @Mixin
+    ArrayFlags array = new ArrayFlags();
+
     JobSpec toSpec(List<String> command) {
         JobSpec.Builder job = JobSpec.builder(JobCommand.of(command))
                 .id(Objects.requireNonNullElseGet(id, Names::newJobId))
@@ -249,6 +252,7 @@ final class JobFlags {
                 .minTasks(minTasks)
                 .processesPerTask(processesPerTask)
                 .mounts(mounts)
+                .array(array.toArray())
                 .silenceLimit(silenceLimit)
                 .warnBefore(warnBefore);
         Optional.ofNullable(gracePeriod).ifPresent(job::gracePeriod);

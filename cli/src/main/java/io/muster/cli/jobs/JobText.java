@@ -55,6 +55,7 @@ final class JobText {
                 .add(
                         "Busy",
                         Units.seconds(job.busySeconds()) + " of worker time, costing " + Units.money(job.busyCost()));
+        ArrayText.addRows(job, details);
         UsageText.addRows(job, details);
         addRuntimeRows(job, hosts, details);
         addOptionalRows(job, details);
@@ -150,7 +151,7 @@ final class JobText {
     private static void addRuntimeRows(JobView job, List<String> hosts, Table details) {
         Duration limit = job.spec().timeLimit();
         details.add("Time limit", limit == null ? "none" : Durations.format(limit));
-        if (limit != null && job.state() == JobState.RUNNING) {
+        if (limit != null && job.state() == JobState.RUNNING && job.array() == null) {
             Instant end =
                     job.attempts().get(job.attempts().size() - 1).startedAt().plus(limit);
             Instant now = Instant.now();
@@ -206,6 +207,7 @@ final class JobText {
                         "STATE",
                         "REASON",
                         "TASKS",
+                        "ELEMENTS",
                         "RESOURCES",
                         "POOL",
                         "SHAPE",
@@ -213,7 +215,7 @@ final class JobText {
                         "USER",
                         "SUBMITTED",
                         "RAN")
-                .hideIfEmpty("RESOURCES", "SHAPE");
+                .hideIfEmpty("ELEMENTS", "RESOURCES", "SHAPE");
         for (JobView job : jobs) {
             String name = Text.shorten(
                     requireNonNullElse(job.spec().name(), job.spec().command().text()), 24);
@@ -223,6 +225,7 @@ final class JobText {
                     job.state(),
                     job.reason(),
                     tasksCell(job),
+                    ArrayText.cell(job),
                     Units.resources(job.spec().resources()),
                     job.spec().pool(),
                     job.attempts().isEmpty()
@@ -238,6 +241,9 @@ final class JobText {
 
     /** The waits between attempts do not count. */
     private static @Nullable String timeRun(JobView job) {
+        if (job.array() != null && job.startedAt() != null) {
+            return Units.elapsed(job.startedAt(), job.endedAt());
+        }
         Duration sum = job.attempts().stream()
                 .map(attempt -> Duration.between(
                         attempt.startedAt(), Objects.requireNonNullElseGet(attempt.endedAt(), Instant::now)))

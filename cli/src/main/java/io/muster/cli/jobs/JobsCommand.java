@@ -41,6 +41,13 @@ public final class JobsCommand implements Runnable {
     @Nullable
     String user;
 
+    @Option(names = "--array", paramLabel = "ID", description = "List this array's elements instead, by index.")
+    @Nullable
+    String array;
+
+    @Option(names = "--elements", description = "Also list the elements that arrays have created.")
+    boolean elements;
+
     @Option(names = "--limit", paramLabel = "N", description = "At most this many (default: 50, and all with --json).")
     @Nullable
     Integer limit;
@@ -55,7 +62,14 @@ public final class JobsCommand implements Runnable {
     public void run() {
         ApiClient client = server.client();
         int wanted = requireNonNullElse(limit, format.isJson() ? Integer.MAX_VALUE : DEFAULT_TABLE_ROWS);
-        Endpoint endpoint = Endpoint.of("jobs")
+        InvalidInputException.check(
+                array == null || (pool == null && queue == null && user == null && !elements),
+                "--array",
+                "can be narrowed only by --state and --limit");
+        Endpoint endpoint = (array == null
+                        ? Endpoint.of("jobs")
+                        : Endpoint.ofJob(array).resolve("elements"))
+                .withParam("elements", elements ? Boolean.TRUE : null)
                 .withParam("state", state)
                 .withParam("pool", pool)
                 .withParam("queue", queue)
@@ -76,7 +90,8 @@ public final class JobsCommand implements Runnable {
         format.print(new JobPage(jobs, cursor), page -> {
             JobText.printTable(page.items());
             if (page.next() != null) {
-                Console.printErr("There are older jobs; --limit shows more.");
+                Console.printErr(
+                        "There are " + (array == null ? "older jobs" : "more elements") + "; --limit shows more.");
             }
         });
     }

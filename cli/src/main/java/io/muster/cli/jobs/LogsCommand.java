@@ -35,7 +35,7 @@ public final class LogsCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "ID",
             arity = "1..*",
-            description = "The jobs. With several, each line is led by its job's id.")
+            description = "The jobs. With several, or an array, each line is led by its job's id.")
     List<String> ids = new ArrayList<>();
 
     @Option(
@@ -73,8 +73,10 @@ public final class LogsCommand implements Callable<Integer> {
         for (String id : distinct) {
             jobs.add(ask(client, () -> client.get(Endpoint.ofJob(id), JobView.class)));
         }
-        LineOptions lines =
-                ask(client, () -> lineFlags.resolve(client, jobs.get(0).id(), ids.size() > 1));
+        LineOptions lines = ask(
+                client,
+                () -> lineFlags.resolve(
+                        client, jobs.get(0).id(), ids.size() > 1 || jobs.get(0).array() != null));
         StandardStream out = StandardStream.out();
         if (!lines.namesJob()) {
             print(client, jobs.get(0), lines, out);
@@ -111,6 +113,10 @@ public final class LogsCommand implements Callable<Integer> {
     private int printOrReport(ApiClient client, JobView job, LineOptions lines, StandardStream out)
             throws InterruptedException {
         try {
+            if (job.array() != null) {
+                return ArrayOutput.printEach(
+                        client, job, follow, element -> printOrReport(client, element, lines, out));
+            }
             print(client, job, lines, out);
             return ExitCode.OK;
         } catch (OutputPrinter.PipeClosed | OutputPrinter.TerminalClosed nobodyReads) {

@@ -77,7 +77,7 @@ final class OutputPrinter {
         this.target = target;
         this.json = json;
         this.sanitizer = new TerminalSanitizer(target.stream());
-        if (target.isTerminal()) {
+        if (target.isTerminal() && !lines.namesJob()) {
             Runtime.getRuntime().addShutdownHook(new Thread(this::resetColours));
         }
     }

@@ -93,8 +93,10 @@ public final class RunCommand implements Callable<Integer> {
             submitted.countDown();
             // With --json, standard output is reserved for the job's JSON.
             StandardStream target = format.isJson() ? StandardStream.err() : StandardStream.out();
-            OutputPrinter printer = new OutputPrinter(client, accepted, null, target, false);
-            JobView ended = new JobFollower(client, id, printer, false).follow(1, false);
+            JobView ended = accepted.array() == null
+                    ? new JobFollower(client, id, new OutputPrinter(client, accepted, null, target, false), false)
+                            .follow(1, false)
+                    : ArrayOutput.showUntilEnded(client, accepted, target);
             format.print(ended, job -> {
                 if (job.state() != JobState.SUCCEEDED) {
                     Console.printErr("muster: job " + JobText.summary(job));

@@ -58,7 +58,7 @@ public final class StatusCommand implements Runnable {
 
     /** Returns the host of each rank of a running job. A worker that has just gone is left out. */
     private static List<String> hostsOf(JobView job, ApiClient client) {
-        if (job.state() != JobState.RUNNING) {
+        if (job.state() != JobState.RUNNING || job.array() != null) {
             return List.of();
         }
         Map<String, String> hosts = new HashMap<>();

@@ -34,6 +34,9 @@ public final class WaitCommand implements Callable<Integer> {
             jobs.add(client.retryWhileUnavailable(() -> client.get(Endpoint.ofJob(id), JobView.class)));
         }
         for (int i = 0; i < jobs.size(); i++) {
+            if (jobs.get(i).array() != null) {
+                jobs.set(i, ArrayWatcher.await(client, jobs.get(i)));
+            }
             Endpoint untilEnded = Endpoint.ofJob(ids.get(i)).withParam("wait", "30s");
             while (!jobs.get(i).state().isFinal()) {
                 jobs.set(i, client.retryWhileUnavailable(() -> client.get(untilEnded, JobView.class)));

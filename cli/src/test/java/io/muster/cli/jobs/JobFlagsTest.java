@@ -59,6 +59,7 @@ class JobFlagsTest {
             case "N" -> "3";
             case "TIME", "WHEN" -> "7m";
             case "KEY=VALUE", "NAME[=VALUE]" -> "key=value";
+            case "INDEXES" -> "0-9%2";
             case "SIGNAL" -> "usr2";
             case "command|all" -> "all";
             case "rank0" -> "rank0";

@@ -123,6 +123,9 @@ public record Admission(Settings settings) {
             if (settings.scheduler().routes().containsKey(pool)) {
                 throw new InvalidInputException(Refusal.UNSUPPORTED, rule + "a pool, not a route");
             }
+            if (spec.array() != null) {
+                throw new InvalidInputException(Refusal.UNSUPPORTED, rule + "a single job, not an array");
+            }
             if (spec.estimate() == null && spec.timeLimit() == null) {
                 throw new InvalidInputException(Refusal.DEADLINE, rule + "an estimate or a timeLimit");
             }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
+import io.muster.api.job.ArrayElement;
 import io.muster.api.job.JobSpec;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -40,7 +41,7 @@ public final class DependencyOrder {
                 JobSpec job = requireNonNull(byId.get(id));
                 Iterator<String> rest = unvisitedDependencies.computeIfAbsent(
                         id, same -> job.dependencies().iterator());
-                String next = rest.hasNext() ? rest.next() : null;
+                String next = rest.hasNext() ? jobOrItsArray(rest.next(), byId) : null;
                 if (next == null) {
                     ordered.putIfAbsent(path.removeLast(), job);
                     unvisitedDependencies.remove(id);
@@ -56,6 +57,12 @@ public final class DependencyOrder {
             }
         }
         return ordered.values();
+    }
+
+    private static String jobOrItsArray(String id, Map<String, JobSpec> byId) {
+        return ElementIds.find(id, byId).isPresent()
+                ? requireNonNull(ArrayElement.parse(id)).array()
+                : id;
     }
 
     private static InvalidInputException cycle(Deque<String> path, String start) {

@@ -2,7 +2,9 @@ package io.muster.dispatcher.admission;
 
 import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
+import io.muster.dispatcher.state.HeapEstimate;
 import io.muster.dispatcher.state.Jobs;
+import io.muster.policies.model.ElementRoom;
 import io.muster.settings.Limits;
 
 /**
@@ -36,6 +38,15 @@ public record JobLimits(Limits limits, long heap, long commitBytes) {
                     "unfinished jobs would pass the limit of " + (heapForUnfinishedJobs() >> 20)
                             + " MiB, their part of the service's heap; try again when some have ended");
         }
+    }
+
+    /** Elements may take half of the room that the other jobs leave, so that an array never keeps new jobs out. */
+    public ElementRoom roomForElements(Jobs.Total unfinished, Jobs.Total elements) {
+        Jobs.Total others = unfinished.plus(-elements.count(), -elements.heapBytes());
+        return new ElementRoom(
+                (limits.unfinishedJobs() - others.count()) / 2 - elements.count(),
+                (heapForUnfinishedJobs() - others.heapBytes()) / 2 - elements.heapBytes(),
+                HeapEstimate::of);
     }
 
     /** Finished jobs get only the heap that unfinished jobs leave, so a long queue pushes them out. */

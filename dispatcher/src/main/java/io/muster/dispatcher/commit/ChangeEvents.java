@@ -30,9 +30,13 @@ public final class ChangeEvents {
         for (Change change : changes) {
             if (change instanceof Change.OfJob ofJob) {
                 JobRecord job = ofJob.job();
+                String prefix = job.submission().element() == null ? "muster.job." : "muster.element.";
                 nameOf(ofJob.step(), job)
                         .ifPresent(name -> events.add(
-                                Event.of(source, "muster.job." + name, job.id(), time, views.job(job, false, null))));
+                                Event.of(source, prefix + name, job.id(), time, views.job(job, false, null))));
+            } else if (change instanceof Change.OfArray ofArray && ofArray.isStart()) {
+                JobRecord array = ofArray.array();
+                events.add(Event.of(source, "muster.job.started", array.id(), time, views.job(array, false, null)));
             } else if (change instanceof Change.OfWorker ofWorker) {
                 WorkerRecord worker = ofWorker.worker();
                 nameOf(ofWorker.step())

@@ -7,6 +7,7 @@ import io.muster.dispatcher.state.CommittedJob;
 import io.muster.dispatcher.state.Entry;
 import io.muster.dispatcher.state.OutputRange;
 import io.muster.dispatcher.state.State;
+import io.muster.policies.facts.ArrayProgress;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Counters;
 import io.muster.policies.facts.JobRecord;
@@ -78,6 +79,8 @@ public final class CommitBuilder {
         for (Change change : changes) {
             if (change instanceof Change.OfJob ofJob) {
                 record(ofJob.step(), ofJob.job(), outputEnd);
+            } else if (change instanceof Change.OfArray ofArray) {
+                record(ofArray);
             } else if (change instanceof Change.OfWorker ofWorker) {
                 ledgerDelta.recordChange(
                         state.workers().find(ofWorker.worker().id()).orElse(null), ofWorker.worker());
@@ -104,6 +107,20 @@ public final class CommitBuilder {
         Outcome outcome = job.outcome();
         if (outcome != null) {
             add(new Entry.JobEnd(arrival, job.endedAt(), outcome));
+        }
+    }
+
+    private void record(Change.OfArray change) {
+        long arrival = change.array().submission().arrival();
+        ArrayProgress progress = change.progress();
+        change.pages().forEach(number -> add(new Entry.ArrayPage(arrival, number, progress.pageAt(number))));
+        if (!state.jobs()
+                .array(change.array())
+                .orElseThrow()
+                .progress()
+                .summary()
+                .equals(progress.summary())) {
+            add(new Entry.ArrayTotals(arrival, progress.summary()));
         }
     }
 

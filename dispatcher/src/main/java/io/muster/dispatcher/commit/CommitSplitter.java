@@ -94,7 +94,8 @@ public final class CommitSplitter {
         }
         JobRecord job = ofJob.job();
         long tasks = job.spec().tasks();
-        long spec = HeapEstimate.of(job.spec()) + HeapEstimate.ofChanges(job.submission().changes());
+        long spec = HeapEstimate.of(job.spec())
+                + HeapEstimate.ofChanges(job.submission().changes());
         if (ofJob.step() == Change.JobStep.UPDATED) {
             return WORKER_BYTES + tasks * BYTES_PER_TASK;
         }

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Chooses which finished jobs, gone workers and hours of costs to forget. Costs are kept far longer than the rest. */
@@ -53,6 +54,12 @@ public final class Retention {
                     job.submission().arrival(),
                     job.attempts().size(),
                     job.submission().amendments() != null));
+            if (job.submission().isArray()) {
+                Set<Integer> pages =
+                        state.jobs().array(job).orElseThrow().progress().pages().keySet();
+                entries.add(new Entry.ArrayForgotten(job.submission().arrival(), List.copyOf(pages)));
+                records += 1 + pages.size();
+            }
             kept = kept.plus(-1, -state.jobs().get(job.id()).heapBytes());
             records += 2 + job.attempts().size();
             until = job.endedAt();

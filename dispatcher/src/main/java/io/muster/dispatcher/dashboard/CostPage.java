@@ -157,11 +157,21 @@ public record CostPage(
     private static List<CostlyJob> mostExpensiveJobs(State state, Period period, long now) {
         Stream<JobRecord> ended = state.jobs()
                 .mostExpensive(period.from(), period.to())
-                .filter(job -> !job.attempts().isEmpty())
+                .filter(job -> !job.attempts().isEmpty() && job.submission().element() == null)
                 .limit(MAX_JOBS);
-        return Stream.concat(ended, state.jobs().started().stream().filter(job -> job.startedAt() < period.to()))
-                .sorted(Comparator.comparingLong(job -> -Jobs.roughCostOf(job, now)))
+        Stream<JobRecord> started = state.jobs().started().stream()
+                .filter(job -> job.startedAt() < period.to() && job.submission().element() == null);
+        // An array is listed in place of its elements.
+        Stream<Map.Entry<JobRecord, Long>> arrays = state.jobs()
+                .arrays()
+                .filter(array -> array.progress().summary().startedAt() < period.to()
+                        && array.record().endedAt() >= period.from())
+                .map(array -> Map.entry(array.record(), array.roughCost(now)));
+        return Stream.concat(
+                        Stream.concat(ended, started).map(job -> Map.entry(job, Jobs.roughCostOf(job, now))), arrays)
+                .sorted(Comparator.comparingLong(priced -> -priced.getValue()))
                 .limit(MAX_JOBS)
+                .map(Map.Entry::getKey)
                 .map(new Views(state, now, Map.of())::job)
                 .map(job -> new CostlyJob(
                         job.id(),

@@ -58,7 +58,9 @@ public final class StartForecaster {
                                 state.jobs().started().stream().filter(job -> job.state() == JobState.RUNNING),
                                 state.jobs().queued().limit(MAX_JOBS))
                         .toList(),
-                state.softState().history());
+                state.softState().history(),
+                (job, dependency) -> false,
+                state.jobs().progressOfUnfinishedArrays());
         Scheduler restored = state.drainsAndBudgets().restoreScheduler(settings, snapshot);
         return () -> Forecast.predictStarts(restored, snapshot, hasTimeLeft);
     }

@@ -46,9 +46,9 @@ import org.jspecify.annotations.Nullable;
 @Tag(name = "Jobs")
 @Produces(MediaType.APPLICATION_JSON)
 public class JobsResource {
-    private static final int DEFAULT_PAGE_SIZE = 100;
-    private static final int MAX_PAGE_SIZE = 1000;
-    private static final int PAGE_BYTES = 2 << 20;
+    static final int DEFAULT_PAGE_SIZE = 100;
+    static final int MAX_PAGE_SIZE = 1000;
+    static final int PAGE_BYTES = 2 << 20;
     private static final Duration MAX_WAIT = Duration.ofMinutes(1);
 
     private final CommittedState committed;
@@ -73,6 +73,10 @@ public class JobsResource {
             @RestQuery @Nullable String pool,
             @RestQuery @Nullable String queue,
             @RestQuery @Nullable String user,
+            @Parameter(description = "Also list the elements of arrays, as far as they exist as jobs")
+                    @RestQuery
+                    @Nullable
+                    String elements,
             @Parameter(description = "100 by default; a page holds at most 1,000") @RestQuery @Nullable String limit,
             @Parameter(description = "The 'next' of the page before") @RestQuery @Nullable String cursor,
             @Context RoutingContext context) {
@@ -82,10 +86,13 @@ public class JobsResource {
                 MAX_PAGE_SIZE, Parameters.read("limit", limit, Scalars::integer).orElse(DEFAULT_PAGE_SIZE));
         InvalidInputException.check(size >= 1, "limit", "must be at least 1");
         State latest = committed.get();
-        List<JobRecord> found = latest.jobs()
-                .arrivedBefore(
-                        Parameters.read("cursor", cursor, JobsResource::arrival).orElse(Long.MAX_VALUE))
-                .filter(job -> states.contains(job.state())
+        long before = Parameters.read("cursor", cursor, JobsResource::arrival).orElse(Long.MAX_VALUE);
+        boolean withElements =
+                Parameters.read("elements", elements, Scalars::flag).orElse(false);
+        List<JobRecord> found = (withElements
+                        ? latest.jobs().arrivedBefore(before)
+                        : latest.jobs().listedBefore(before))
+                .filter(job -> states.contains(latest.jobs().stateOf(job))
                         && (matches(pool, job.submission().pool()) || matches(pool, job.pool()))
                         && matches(queue, job.submission().queue())
                         && matches(user, job.submission().user()))
@@ -164,7 +171,7 @@ public class JobsResource {
         return count;
     }
 
-    private static Set<JobState> states(String list) {
+    static Set<JobState> states(String list) {
         return Stream.of(list.split(",", -1))
                 .map(name -> Scalars.choice(name, JobState.class))
                 .collect(toSet());

@@ -26,7 +26,8 @@ import org.jboss.logging.Logger;
 final class StateRepair {
 
     private static final Logger LOG = Logger.getLogger(StateRepair.class);
-    private static final Pattern JOB_KEY = Pattern.compile("(job|attempt|end|amended)/(\\d{1,18})(/.*)?");
+    private static final Pattern JOB_KEY =
+            Pattern.compile("(job|attempt|end|amended|array|elements)/(\\d{1,18})(/.*)?");
 
     /** This exceeds the number of commits, jobs or workers that the commit log can hold undelivered. */
     private static final long NUMBERS_TO_SKIP = 10_000;
@@ -99,7 +100,7 @@ final class StateRepair {
         CommittedJob job = state.jobs().withArrival(arrival).orElse(null);
         if (job != null
                 && (kind.equals("job") || (kind.equals("end") && job.record().outcome() != null))) {
-            Snapshot.of(job).forEach(this::add);
+            Snapshot.of(job, state.jobs()).forEach(this::add);
             return;
         }
         LOG.warnf(

@@ -10,6 +10,7 @@ import io.muster.api.feature.FeatureLevel;
 import io.muster.api.job.JobSpec;
 import io.muster.api.report.BudgetView;
 import io.muster.dispatcher.admission.DependencyOrder;
+import io.muster.dispatcher.admission.ElementIds;
 import io.muster.dispatcher.admission.IdConflict;
 import io.muster.dispatcher.admission.JobLimits;
 import io.muster.dispatcher.commit.CommitBuilder;
@@ -22,6 +23,7 @@ import io.muster.policies.JobAmender;
 import io.muster.policies.JoinResult;
 import io.muster.policies.Scheduler;
 import io.muster.policies.facts.JobRecord;
+import io.muster.policies.model.ElementRoom;
 import io.muster.policies.status.Change;
 import io.muster.protocol.JoinRequest;
 import java.time.Duration;
@@ -53,6 +55,7 @@ public final class Batch {
     private final JobLimits jobLimits;
     private final FeatureLevelControl featureLevels;
     private final Map<String, JobSpec> accepted = new HashMap<>();
+    private final ElementIds elementIds = new ElementIds();
     private final List<Rejection> rejections = new ArrayList<>();
     private final Map<String, Entry.Position> positions = new LinkedHashMap<>();
     private final List<BudgetView> budgetAnnouncements = new ArrayList<>();
@@ -76,13 +79,18 @@ public final class Batch {
     /** Accepts all of these admitted jobs or none, and returns how many were new. */
     public int submit(List<JobSpec> jobs, String user) {
         Map<String, JobSpec> newJobs = new LinkedHashMap<>();
+        Map<String, JobSpec> sent = new HashMap<>();
+        jobs.stream().filter(job -> job.array() != null).forEach(array -> sent.putIfAbsent(array.id(), array));
         for (JobSpec job : jobs) {
             String id = requireNonNull(job.id());
+            ElementIds.checkJob(id, array -> find(array).or(() -> Optional.ofNullable(sent.get(array))));
             JobSpec earlier = find(id).orElseGet(() -> newJobs.computeIfAbsent(id, same -> job));
             if (!earlier.equals(job)) {
                 throw IdConflict.between(earlier, job);
             }
         }
+        newJobs.values()
+                .forEach(job -> elementIds.checkArray(job, builder.state().jobs()));
         List<JobSpec> inOrder = List.copyOf(DependencyOrder.sort(newJobs, id -> find(id).isPresent()));
         long heapBytes = newJobs.values().stream().mapToLong(HeapEstimate::of).sum();
         if (!newJobs.isEmpty()) {
@@ -95,6 +103,7 @@ public final class Batch {
         unfinished = unfinished.plus(newJobs.size(), heapBytes);
         bytes += heapBytes;
         accepted.putAll(newJobs);
+        elementIds.addAccepted(newJobs.keySet());
         inOrder.forEach(job -> scheduler.submit(job, user, this::hasFailed));
         indivisibleChanges = scheduler.pendingChanges().size();
         return newJobs.size();
@@ -136,10 +145,24 @@ public final class Batch {
 
     /** Queues a retried job, in the same commit as every change before it. */
     void reopen(JobRecord retried) {
-        Jobs.Total withJob = unfinished.plus(1, HeapEstimate.of(retried));
-        jobLimits.checkRoomFor(withJob);
-        amend(retried);
-        unfinished = withJob;
+        reopen(retried, amender -> amender.apply(retried));
+    }
+
+    void reopen(JobRecord retried, Consumer<JobAmender> how) {
+        checkRoomFor(1, retried);
+        featureLevels.require(builder, FeatureLevel.SECOND, "changing job " + retried.id());
+        how.accept(scheduler.amender());
+        bytes += HeapEstimate.of(retried);
+        unfinished = unfinished.plus(1, HeapEstimate.of(retried));
+        keepInOneCommit();
+    }
+
+    void checkRoomFor(int count, JobRecord each) {
+        jobLimits.checkRoomFor(unfinished.plus(count, count * HeapEstimate.of(each)));
+    }
+
+    /** No commit ends between any two of the changes so far. */
+    void keepInOneCommit() {
         indivisibleChanges = scheduler.pendingChanges().size();
     }
 
@@ -212,6 +235,10 @@ public final class Batch {
         return indivisibleChanges;
     }
 
+    ElementRoom elementRoom() {
+        return jobLimits.roomForElements(unfinished, builder.state().jobs().unfinishedElements());
+    }
+
     Duration age() {
         return Duration.ofNanos(System.nanoTime() - begunAt);
     }
@@ -252,7 +279,10 @@ public final class Batch {
 
     private Optional<JobSpec> find(String id) {
         return Optional.ofNullable(accepted.get(id))
-                .or(() ->
-                        builder.state().jobs().find(id).map(job -> job.record().submission().submitted()));
+                .or(() -> ElementIds.find(id, accepted))
+                .or(() -> builder.state()
+                        .jobs()
+                        .find(id)
+                        .map(job -> job.record().submission().submitted()));
     }
 }

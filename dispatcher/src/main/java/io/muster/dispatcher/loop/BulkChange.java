@@ -58,7 +58,7 @@ public record BulkChange(
                 }
                 if (action == JobAction.RETRY) {
                     toRetry.put(job.submission().arrival(), job);
-                } else if (!amend(job, rules, batch)) {
+                } else if (!amend(job, rules, batch, result)) {
                     result.unchanged.add(id);
                 }
             } catch (InvalidInputException e) {
@@ -79,7 +79,7 @@ public record BulkChange(
     }
 
     /** Returns whether anything changed. */
-    private boolean amend(JobRecord job, ChangeRules rules, Batch batch) {
+    private boolean amend(JobRecord job, ChangeRules rules, Batch batch, Result result) {
         if (job.state().isFinal()) {
             throw new InvalidInputException(
                     Refusal.WRONG_STATE,
@@ -94,6 +94,9 @@ public record BulkChange(
             rules.checkUpdate(job, changed);
         }
         batch.amend(changed);
+        if (action == JobAction.UPDATE && job.submission().isArray()) {
+            new ArrayChanges(rules, batch).updateElements(job, change(request.update(), batch), result.refused);
+        }
         return true;
     }
 
@@ -103,7 +106,8 @@ public record BulkChange(
         int count = 0;
         long bytes = 0;
         while (!toRetry.isEmpty()) {
-            JobRecord job = toRetry.pollFirstEntry().getValue();
+            // The retry of an element may have reopened this job, if it is the array.
+            JobRecord job = rules.jobs().get(toRetry.pollFirstEntry().getValue().id());
             boolean isNamed = named.contains(job.id());
             try {
                 permission.accept(job.spec());
@@ -112,13 +116,15 @@ public record BulkChange(
                             Refusal.REQUEST_TOO_LARGE,
                             "one retry queues at most 10,000 jobs or 32 MiB; retry job " + job.id() + " in another");
                 }
-                retryOne(job, isNamed ? request.update() : JobUpdate.NOTHING, rules, batch);
+                retryOne(job, isNamed ? request.update() : JobUpdate.NOTHING, rules, batch, result);
                 count++;
                 bytes += HeapEstimate.of(job);
                 if (!isNamed) {
                     result.dependants.add(job.id());
                 }
-                for (JobRecord dependant : rules.jobs().cancelledDependantsOf(job)) {
+                JobRecord whole =
+                        job.submission().element() == null ? job : new ArrayChanges(rules, batch).arrayOf(job);
+                for (JobRecord dependant : rules.jobs().cancelledDependantsOf(whole)) {
                     toRetry.put(dependant.submission().arrival(), dependant);
                 }
             } catch (InvalidInputException e) {
@@ -131,12 +137,20 @@ public record BulkChange(
         }
     }
 
-    private void retryOne(JobRecord job, JobUpdate update, ChangeRules rules, Batch batch) {
+    private void retryOne(JobRecord job, JobUpdate update, ChangeRules rules, Batch batch, Result result) {
+        if (job.submission().isArray()) {
+            new ArrayChanges(rules, batch).retryFailed(job, change(update, batch), result.refused);
+            return;
+        }
         if (!job.state().isFinal()) {
             throw new InvalidInputException(
                     Refusal.WRONG_STATE,
                     "job " + job.id() + " is " + job.state().name().toLowerCase(Locale.ROOT)
                             + "; only a job that has ended can be retried");
+        }
+        if (job.submission().element() != null) {
+            new ArrayChanges(rules, batch).retryElement(job, change(update, batch));
+            return;
         }
         JobRecord retried = job.after(change(update, batch));
         rules.checkRetry(job, retried);

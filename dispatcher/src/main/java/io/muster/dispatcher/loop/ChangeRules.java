@@ -30,6 +30,11 @@ record ChangeRules(Admission admission, JobAmender amender, LatestJobs jobs, lon
 
     void checkRetry(JobRecord before, JobRecord after) {
         checkDependencies(before);
+        checkRetryOfElement(after);
+    }
+
+    /** An element's dependencies are those of its array. */
+    void checkRetryOfElement(JobRecord after) {
         admit(after);
         if (after.attempts().size() >= after.submission().lastAllowedAttempt()) {
             throw new InvalidInputException(
@@ -85,7 +90,8 @@ record ChangeRules(Admission admission, JobAmender amender, LatestJobs jobs, lon
                             + first.id() + ", which also queues the jobs that it cancelled");
         });
         Outcome outcome = Objects.requireNonNull(job.outcome());
-        // Jobs are forgotten in the order in which they ended. So a forgotten dependency has succeeded, unless it is the
+        // Jobs are forgotten in the order in which they ended. So a forgotten dependency has succeeded, unless it is
+        // the
         // one that cancelled this job, or several had failed before this job came.
         boolean neverWaited = job.endedAt() == job.submission().at() && LatestJobs.wasCancelledByDependency(job);
         for (String id : job.spec().after()) {

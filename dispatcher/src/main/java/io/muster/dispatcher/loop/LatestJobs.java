@@ -3,6 +3,7 @@ package io.muster.dispatcher.loop;
 import io.muster.dispatcher.state.CommittedJob;
 import io.muster.dispatcher.state.Jobs;
 import io.muster.policies.Scheduler;
+import io.muster.policies.facts.ArrayProgress;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.status.Change;
@@ -36,6 +37,7 @@ final class LatestJobs {
         return scheduler
                 .amender()
                 .unfinished(id)
+                .or(() -> scheduler.amender().inactiveElement(id))
                 .or(() -> Optional.ofNullable(endedInBatch.get(id)))
                 .or(() -> committed.find(id).map(CommittedJob::record));
     }
@@ -44,7 +46,15 @@ final class LatestJobs {
         return find(id).orElseThrow(() -> Jobs.unknown(id));
     }
 
-    /** The jobs that have this one in their {@code after}, and that a failed dependency has cancelled. */
+    /** An array ends only in a decision, so the state has the progress of one that has ended. */
+    ArrayProgress progressOf(JobRecord array) {
+        return scheduler
+                .amender()
+                .progressOf(array.id())
+                .orElseGet(() -> committed.array(array).orElseThrow().progress());
+    }
+
+    /** The jobs that have this one, or an element of it, in their {@code after}, and that a failed dependency has cancelled. */
     List<JobRecord> cancelledDependantsOf(JobRecord job) {
         catchUp();
         Map<String, List<String>> index = cancelledDependants == null ? indexAllJobs() : cancelledDependants;
@@ -80,10 +90,16 @@ final class LatestJobs {
         }
     }
 
-    private static void addTo(Map<String, List<String>> index, JobRecord job) {
-        if (wasCancelledByDependency(job)) {
+    private void addTo(Map<String, List<String>> index, JobRecord job) {
+        // An element comes back with its array.
+        if (wasCancelledByDependency(job) && job.submission().element() == null) {
             for (String id : job.spec().after()) {
                 index.computeIfAbsent(id, absent -> new ArrayList<>()).add(job.id());
+                committed
+                        .find(id)
+                        .map(dependency -> dependency.record().submission().element())
+                        .ifPresent(element -> index.computeIfAbsent(element.array(), absent -> new ArrayList<>())
+                                .add(job.id()));
             }
         }
     }

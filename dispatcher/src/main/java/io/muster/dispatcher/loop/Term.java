@@ -14,6 +14,7 @@ import io.muster.dispatcher.commit.FeatureLevelControl;
 import io.muster.dispatcher.commit.Retention;
 import io.muster.dispatcher.commit.UsageRecords;
 import io.muster.dispatcher.journal.Journal;
+import io.muster.dispatcher.state.CommittedJob;
 import io.muster.dispatcher.state.Jobs;
 import io.muster.dispatcher.state.RemovedJobs;
 import io.muster.dispatcher.state.State;
@@ -115,12 +116,15 @@ final class Term {
         if (hasCommitted) {
             builder.forget(retention.expired(state, now));
         }
+        Jobs retained = builder.state().jobs();
+        scheduler.setFinishedElements(arrival -> retained.withArrival(arrival).map(CommittedJob::record));
         return new Batch(scheduler, builder, jobLimits, featureLevels);
     }
 
     /** Decides on the batch, and commits the changes. {@code onCommitted} gets each commit before the next is made. */
     void decideAndCommit(Batch batch, OnCommit onCommitted) {
         boolean isHolding = shapeHold.update(scheduler, batch.commitBuilder());
+        scheduler.setElementRoom(batch.elementRoom());
         Decisions decisions = scheduler.decide();
         ShapeHold.raiseLevelFor(decisions.changes(), batch.commitBuilder());
         observer.decided(batch.age());
@@ -213,6 +217,7 @@ final class Term {
                 // An unknown job succeeded before it was forgotten, unless it was removed as unreadable.
                 (job, id) -> jobs.find(id)
                         .map(other -> other.arrival() < job.submission().arrival() && other.hasFailed())
-                        .orElse(RemovedJobs.arePendingIn(stored)));
+                        .orElse(RemovedJobs.arePendingIn(stored)),
+                jobs.progressOfUnfinishedArrays());
     }
 }

@@ -14,7 +14,6 @@ import io.muster.dispatcher.report.UsageCalculator;
 import io.muster.dispatcher.state.CommittedState;
 import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.JobRecord;
-import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.WorkerCause;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Bill;
@@ -275,11 +274,12 @@ public final class MusterMetrics implements CommitListener {
                         .filter(job -> job.isNew() && !job.spec().hold())
                         .filter(job -> !state.softState().isWaitingForDependency(job.id()))
                         .map(JobRecord::submission)
-                        .filter(job -> job.pool().equals(pool)
+                        .filter(job -> !job.isArray()
+                                && job.pool().equals(pool)
                                 && !state.drainsAndBudgets()
                                         .budgetOf(job.queue())
                                         .holdsJobs())
-                        .map(Submission::waitsFrom)
+                        .map(job -> Math.max(job.waitsFrom(), job.createdAt()))
                         .min(Long::compare)
                         .map(since -> Micros.toSeconds(Math.max(0, state.now(clock) - since)))
                         .orElse(0.0);

@@ -14,6 +14,7 @@ import io.muster.dispatcher.state.CommittedState;
 import io.muster.dispatcher.state.OutputRange;
 import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.Elements;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.TaskPlacement;
 import java.io.IOException;
@@ -60,6 +61,11 @@ public final class OutputReader {
     /** Refuses an invalid query now, while the response can still carry an error status. */
     public void check(Query query) {
         CommittedJob job = committed.get().jobs().get(query.job());
+        if (job.record().submission().isArray()) {
+            throw new InvalidInputException(
+                    "job " + query.job() + " is an array, and only its elements have output; read one such as "
+                            + Elements.spec(job.record().spec(), 0).id());
+        }
         int tasks = job.record().spec().tasks();
         int attempts = job.outputs().size();
         Integer rank = query.rank();

@@ -4,6 +4,7 @@ import io.muster.dispatcher.failure.UnavailableException;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.status.Change;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -69,6 +70,7 @@ public final class CommittedState {
 
     public void publish(State next, List<Change> changes) {
         state = next;
+        Set<String> stoppedArrays = new HashSet<>();
         for (Change change : changes) {
             if (change instanceof Change.OfJob ofJob) {
                 JobRecord job = ofJob.job();
@@ -78,6 +80,15 @@ public final class CommittedState {
                             .forEach(placement -> recheck(new WaitKey(false, placement.worker())));
                 }
                 recheckJob(job.id());
+            } else if (change instanceof Change.OfArray ofArray
+                    && ofArray.progress().summary().stop() != null) {
+                // The elements that were never created end without a change of their own.
+                String prefix = ofArray.array().id() + "_";
+                if (stoppedArrays.add(prefix)) {
+                    waiters.keySet().stream()
+                            .filter(key -> key.isJob() && key.id().startsWith(prefix))
+                            .forEach(this::recheck);
+                }
             } else if (change instanceof Change.OfWorker ofWorker) {
                 recheck(new WaitKey(false, ofWorker.worker().id()));
             }

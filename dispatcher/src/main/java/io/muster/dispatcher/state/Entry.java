@@ -3,8 +3,10 @@ package io.muster.dispatcher.state;
 import io.muster.api.feature.FeatureLevel;
 import io.muster.api.report.BudgetView;
 import io.muster.policies.facts.Amendments;
+import io.muster.policies.facts.ArraySummary;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Counters;
+import io.muster.policies.facts.ElementPage;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.WorkerRecord;
@@ -59,6 +61,29 @@ public sealed interface Entry {
         @Override
         public State applyTo(State state) {
             return state.with(state.jobs().without(arrival));
+        }
+    }
+
+    /** One page of the states of an array's elements. */
+    record ArrayPage(long arrival, int number, ElementPage page) implements Entry {
+        @Override
+        public State applyTo(State state) {
+            return state.with(state.jobs().changeArray(arrival, progress -> progress.with(number, page)));
+        }
+    }
+
+    record ArrayTotals(long arrival, ArraySummary summary) implements Entry {
+        @Override
+        public State applyTo(State state) {
+            return state.with(state.jobs().changeArray(arrival, progress -> progress.with(summary)));
+        }
+    }
+
+    /** Deletes an array's further records. It follows {@link JobForgotten}, which has removed them from the state. */
+    record ArrayForgotten(long arrival, List<Integer> pages) implements Entry {
+        @Override
+        public State applyTo(State state) {
+            return state;
         }
     }
 

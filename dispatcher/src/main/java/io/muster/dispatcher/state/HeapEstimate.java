@@ -1,5 +1,6 @@
 package io.muster.dispatcher.state;
 
+import io.muster.api.job.JobArray;
 import io.muster.api.job.JobChange;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
@@ -52,7 +53,8 @@ public final class HeapEstimate {
     public static long of(JobRecord job) {
         long bytes = of(job.spec()) + ofChanges(job.submission().changes());
         for (AttemptRecord attempt : job.attempts()) {
-            bytes += ofUsage(attempt) + (long) PLACEMENT_BYTES * attempt.placements().size();
+            bytes += ofUsage(attempt)
+                    + (long) PLACEMENT_BYTES * attempt.placements().size();
         }
         return bytes;
     }
@@ -74,12 +76,16 @@ public final class HeapEstimate {
         return bytes;
     }
 
-    /** Counts the strings in a string, collection, map or command. Any other value counts as 0. */
+    /** Counts the strings in a string, collection, map, command or array. Any other value counts as 0. */
     public static long ofText(@Nullable Object value) {
         if (value instanceof String text) {
             return text.isEmpty() ? 0 : TEXT_BYTES + text.length();
         } else if (value instanceof JobCommand command) {
             return ofText(command.argv());
+        } else if (value instanceof JobArray array) {
+            return (long) TEXT_BYTES
+                            * (array.indexes().rangeCount() + array.parameters().size())
+                    + ofText(array.parameters());
         } else if (value instanceof Map<?, ?> map) {
             return map.isEmpty() ? 0 : ofText(map.keySet()) + ofText(map.values());
         }

@@ -3,17 +3,24 @@ package io.muster.dispatcher.state;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
 import io.muster.api.Text;
+import io.muster.api.job.ArrayElement;
 import io.muster.api.job.JobState;
+import io.muster.policies.facts.ArrayProgress;
 import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.Elements;
 import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.TaskPlacement;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.HashTreePMap;
@@ -42,13 +49,60 @@ public final class Jobs {
     private TreePMap<Long, JobRecord> queued = TreePMap.empty();
     private PMap<String, AssignedTask> tasksByWorker = HashTreePMap.empty();
     private PMap<PoolAndState, Long> counts = HashTreePMap.empty();
+    private ArrayIndex arrays = ArrayIndex.NONE;
     private Total unfinished = new Total(0, 0);
     private Total finished = new Total(0, 0);
 
     private Jobs() {}
 
+    /** Finds an element of a retained array whether or not the element has a record. */
     public Optional<CommittedJob> find(String id) {
-        return Optional.ofNullable(byId.get(id));
+        CommittedJob stored = byId.get(id);
+        ArrayElement element =
+                stored == null || stored.record().submission().element() != null ? ArrayElement.parse(id) : null;
+        if (element == null) {
+            return Optional.ofNullable(stored);
+        }
+        return Optional.ofNullable(byId.get(element.array()))
+                .flatMap(job -> array(job.record()))
+                .flatMap(array -> array.element(element.index()))
+                .or(() -> Optional.ofNullable(stored));
+    }
+
+    /** The array that this job is, or is an element of. */
+    public Optional<CommittedArray> array(JobRecord job) {
+        Submission.Element element = job.submission().element();
+        long arrival = element == null ? job.submission().arrival() : element.arrayArrival();
+        return Optional.ofNullable(arrays.progress().get(arrival))
+                .flatMap(progress ->
+                        withArrival(arrival).map(array -> new CommittedArray(array.record(), progress, this)));
+    }
+
+    public Stream<CommittedArray> arrays() {
+        return arrays.progress().keySet().stream()
+                .flatMap(arrival -> withArrival(arrival).flatMap(job -> array(job.record())).stream());
+    }
+
+    public Map<String, ArrayProgress> progressOfUnfinishedArrays() {
+        return arrays().filter(array -> !array.record().state().isFinal())
+                .collect(Collectors.toMap(array -> array.record().id(), CommittedArray::progress));
+    }
+
+    /** The state that users see. Unlike its record's, that of an array can be {@code RUNNING}. */
+    public JobState stateOf(JobRecord job) {
+        return job.submission().isArray()
+                ? array(job).map(CommittedArray::state).orElse(job.state())
+                : job.state();
+    }
+
+    /** The retained elements of an array, by index. Any other job has none. */
+    public Stream<CommittedJob> elementsOf(JobRecord job) {
+        return job.submission().isArray() ? array(job).stream().flatMap(array -> array.retained(0)) : Stream.empty();
+    }
+
+    /** The ids of the jobs that are no elements, but that an array with this id could give to one. */
+    public Stream<String> idsLikeElementsOf(String array) {
+        return arrays.idsLikeElementsOf(array);
     }
 
     public CommittedJob get(String id) {
@@ -72,6 +126,16 @@ public final class Jobs {
     public Stream<JobRecord> arrivedBefore(long arrival) {
         return byArrival.headMap(arrival, false).descendingMap().values().stream()
                 .map(CommittedJob::record);
+    }
+
+    /** Like {@link #arrivedBefore}, but it steps over the elements of each array. */
+    public Stream<JobRecord> listedBefore(long arrival) {
+        Stream<JobRecord> jobs = arrays.progress().isEmpty()
+                ? arrivedBefore(arrival)
+                : Stream.iterate(byArrival.lowerEntry(arrival), Objects::nonNull, this::nextListed)
+                        .map(entry -> entry.getValue().record());
+        return jobs.filter(
+                job -> job.submission().element() == null || array(job).isEmpty());
     }
 
     public Stream<JobRecord> oldestFirst() {
@@ -129,6 +193,10 @@ public final class Jobs {
         return unfinished;
     }
 
+    public Total unfinishedElements() {
+        return arrays.unfinishedElements();
+    }
+
     public Total finished() {
         return finished;
     }
@@ -147,6 +215,31 @@ public final class Jobs {
         return replace(byArrival.get(arrival), null);
     }
 
+    /** A missing array was forgotten, as in {@link #change}. */
+    Jobs changeArray(long arrival, UnaryOperator<ArrayProgress> change) {
+        ArrayProgress progress = arrays.progress().get(arrival);
+        Jobs next = replace(null, null);
+        next.arrays = progress == null ? arrays : arrays.with(arrival, change.apply(progress));
+        return next;
+    }
+
+    Stream<CommittedJob> between(long from, long to) {
+        return byArrival.subMap(from, to).values().stream();
+    }
+
+    Collection<JobRecord> startedBetween(long from, long to) {
+        return started.subMap(from, to).values();
+    }
+
+    Stream<JobRecord> queuedBetween(long from, long to) {
+        return queued.subMap(from, to).values().stream();
+    }
+
+    private Map.@Nullable Entry<Long, CommittedJob> nextListed(Map.Entry<Long, CommittedJob> entry) {
+        Submission job = entry.getValue().record().submission();
+        return byArrival.lowerEntry(job.isArray() ? Elements.firstArrival(job) : job.arrival());
+    }
+
     private Collection<JobRecord> endedIn(long from, long to) {
         return byEnd.subMap(new SortKey(from, 0), true, new SortKey(to, 0), false)
                 .values();
@@ -162,6 +255,7 @@ public final class Jobs {
         next.queued = queued;
         next.tasksByWorker = tasksByWorker;
         next.counts = counts;
+        next.arrays = arrays.after(before, after);
         next.unfinished = unfinished;
         next.finished = finished;
         if (before != null) {
@@ -169,6 +263,8 @@ public final class Jobs {
         }
         if (after != null) {
             next.add(after);
+        } else if (before != null && next.byId.containsKey(before.record().id())) {
+            next.arrays = next.arrays.withId(before.record().id());
         }
         return next;
     }
@@ -219,7 +315,10 @@ public final class Jobs {
     private void updateTotals(CommittedJob committed, int sign) {
         PoolAndState key =
                 new PoolAndState(committed.record().pool(), committed.record().state());
-        counts = counts.plus(key, counts.getOrDefault(key, 0L) + sign);
+        if (!committed.record().submission().isArray()) {
+            // A pool counts the elements, and would count their work twice with the array.
+            counts = counts.plus(key, counts.getOrDefault(key, 0L) + sign);
+        }
         if (key.state().isFinal()) {
             finished = finished.plus(sign, sign * committed.heapBytes());
         } else {

@@ -2,6 +2,7 @@ package io.muster.dispatcher.state;
 
 import io.muster.api.feature.FeatureLevel;
 import io.muster.policies.facts.Amendments;
+import io.muster.policies.facts.ArrayProgress;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Outcome;
 import java.util.ArrayList;
@@ -21,12 +22,12 @@ public final class Snapshot {
         return Stream.of(
                         Stream.of(globalEntriesOf(state)),
                         Stream.concat(workers, costs).map(List::of),
-                        state.jobs().all().stream().map(Snapshot::of),
+                        state.jobs().all().stream().map(job -> of(job, state.jobs())),
                         Stream.of(List.<Entry>of(state.progress())))
                 .flatMap(groups -> groups);
     }
 
-    public static List<Entry> of(CommittedJob job) {
+    public static List<Entry> of(CommittedJob job, Jobs jobs) {
         List<Entry> entries = new ArrayList<>();
         entries.add(new Entry.Job(job.record().submission().original()));
         Amendments amendments = job.record().submission().amendments();
@@ -35,6 +36,11 @@ public final class Snapshot {
         }
         for (AttemptRecord attempt : job.record().attempts()) {
             entries.add(new Entry.Attempt(job.arrival(), attempt, job.outputs().get(attempt.number() - 1)));
+        }
+        if (job.record().submission().isArray()) {
+            ArrayProgress progress = jobs.array(job.record()).orElseThrow().progress();
+            progress.pages().forEach((number, page) -> entries.add(new Entry.ArrayPage(job.arrival(), number, page)));
+            entries.add(new Entry.ArrayTotals(job.arrival(), progress.summary()));
         }
         Outcome outcome = job.record().outcome();
         if (outcome != null) {

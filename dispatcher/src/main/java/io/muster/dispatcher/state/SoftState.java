@@ -61,7 +61,10 @@ public record SoftState(
 
     public boolean isWaitingForDependency(String job) {
         PendingStatus pending = pendingJobs.get(job);
-        return pending != null && pending.hold() != null && pending.hold().reason() == PoolStatus.Reason.DEPENDENCY;
+        return pending != null
+                && pending.hold() != null
+                && (pending.hold().reason() == PoolStatus.Reason.DEPENDENCY
+                        || pending.hold().reason() == PoolStatus.Reason.ARRAY);
     }
 
     public PoolStatus poolStatus(String pool) {

@@ -52,6 +52,8 @@ public final class EntryFormat {
             Map.entry("attempt", StoredEntry.Attempt.class),
             Map.entry("end", StoredEntry.JobEnd.class),
             Map.entry("amended", StoredEntry.JobAmended.class),
+            Map.entry("array", StoredEntry.ArrayTotals.class),
+            Map.entry("elements", StoredEntry.ArrayPage.class),
             Map.entry("worker", StoredEntry.Worker.class),
             Map.entry("cost", StoredEntry.Cost.class),
             Map.entry("position", StoredEntry.Position.class),
@@ -81,6 +83,9 @@ public final class EntryFormat {
                 if (job.wasAmended()) {
                     put.accept("amended/" + job.arrival(), Optional.empty());
                 }
+            } else if (entry instanceof Entry.ArrayForgotten array) {
+                put.accept("array/" + array.arrival(), Optional.empty());
+                array.pages().forEach(page -> put.accept("elements/" + array.arrival() + "/" + page, Optional.empty()));
             } else if (entry instanceof Entry.CostsForgotten costs) {
                 costs.accounts()
                         .forEach(account -> put.accept("cost/" + bucketKey(costs.hour(), account), Optional.empty()));
@@ -202,6 +207,10 @@ public final class EntryFormat {
             return "end/" + end.arrival();
         } else if (entry instanceof Entry.JobAmended amended) {
             return "amended/" + amended.arrival();
+        } else if (entry instanceof Entry.ArrayTotals array) {
+            return "array/" + array.arrival();
+        } else if (entry instanceof Entry.ArrayPage page) {
+            return "elements/" + page.arrival() + "/" + page.number();
         } else if (entry instanceof Entry.Worker worker) {
             return "worker/" + worker.worker().id();
         } else if (entry instanceof Entry.Cost cost) {

@@ -3,6 +3,7 @@ package io.muster.dispatcher.stored;
 import io.muster.api.report.BudgetView;
 import io.muster.dispatcher.state.Entry;
 import io.muster.dispatcher.state.OutputRange;
+import io.muster.policies.facts.ElementPage;
 import java.util.List;
 
 /** The stored form of each kind of {@link Entry} that has a value. A deletion is stored as tombstones instead. */
@@ -22,6 +23,10 @@ sealed interface StoredEntry {
             return new JobEnd(end.arrival(), end.endedAt(), StoredOutcome.of(end.outcome()));
         } else if (entry instanceof Entry.JobAmended amended) {
             return new JobAmended(amended.arrival(), StoredAmendments.of(amended.amendments()));
+        } else if (entry instanceof Entry.ArrayTotals array) {
+            return new ArrayTotals(array.arrival(), StoredArraySummary.of(array.summary()));
+        } else if (entry instanceof Entry.ArrayPage page) {
+            return new ArrayPage(page.arrival(), page.number(), page.page().runs());
         } else if (entry instanceof Entry.Worker worker) {
             return new Worker(StoredWorker.of(worker.worker()));
         } else if (entry instanceof Entry.Cost cost) {
@@ -74,6 +79,20 @@ sealed interface StoredEntry {
         @Override
         public Entry toEntry() {
             return new Entry.JobAmended(arrival, amendments.toAmendments());
+        }
+    }
+
+    record ArrayTotals(long arrival, StoredArraySummary summary) implements StoredEntry {
+        @Override
+        public Entry toEntry() {
+            return new Entry.ArrayTotals(arrival, summary.toSummary());
+        }
+    }
+
+    record ArrayPage(long arrival, int number, String states) implements StoredEntry {
+        @Override
+        public Entry toEntry() {
+            return new Entry.ArrayPage(arrival, number, new ElementPage(states));
         }
     }
 

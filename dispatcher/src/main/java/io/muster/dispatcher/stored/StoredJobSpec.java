@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.muster.api.job.Deadline;
 import io.muster.api.job.EndsWith;
-import io.muster.api.job.JobArray;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.Signal;
 import io.muster.api.job.SignalTarget;
@@ -76,7 +75,7 @@ record StoredJobSpec(
         List<String> inputs,
 
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean checkpoint,
-        @Nullable String array,
+        @Nullable StoredArray array,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean hold,
         @Nullable String startAfter) {
 
@@ -119,7 +118,7 @@ record StoredJobSpec(
                 spec.outputs(),
                 spec.inputs(),
                 spec.checkpoint(),
-                spec.array() == null ? null : spec.array().text(),
+                spec.array() == null ? null : StoredArray.of(spec.array()),
                 spec.hold(),
                 spec.startAfter() == null ? null : formatDeadline(spec.startAfter()));
     }
@@ -164,7 +163,7 @@ record StoredJobSpec(
                 requireNonNullElse(outputs, List.of()),
                 requireNonNullElse(inputs, List.of()),
                 checkpoint,
-                array == null ? null : new JobArray(array),
+                array == null ? null : array.toArray(),
                 hold,
                 startAfter == null ? null : parseDeadline(startAfter));
     }

@@ -12,6 +12,7 @@ import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.Routing;
+import io.muster.policies.facts.Submission;
 import io.muster.policies.status.PendingStatus;
 import io.muster.policies.status.PoolStatus;
 import java.time.Duration;
@@ -51,6 +52,11 @@ record JobStatus(String reason, String message) {
                                     + routingSuffix(job.lastAttempt().routedBecause())
                                     + (job.spec().hold() ? "; the job is held, so no further attempt would start" : ""))
                     : new JobStatus("STOPPING", "its tasks are being stopped: " + lastOutcome.message());
+        }
+        Submission.Element element = job.submission().element();
+        if (element != null
+                && state.jobs().array(job).filter(array -> array.isPending(job)).isPresent()) {
+            return new JobStatus(PoolStatus.Reason.ARRAY.name(), "waits for its turn in array " + element.array());
         }
         if (job.isNew()
                 && !job.spec().hold()

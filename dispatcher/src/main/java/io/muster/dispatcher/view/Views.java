@@ -3,6 +3,7 @@ package io.muster.dispatcher.view;
 import static java.util.Objects.requireNonNull;
 
 import io.muster.api.Micros;
+import io.muster.api.job.ArrayElement;
 import io.muster.api.job.AttemptView;
 import io.muster.api.job.JobState;
 import io.muster.api.job.JobView;
@@ -20,6 +21,7 @@ import io.muster.policies.facts.AgentContact;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.TaskPlacement;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.history.MachineHistory;
@@ -214,12 +216,19 @@ public record Views(State state, long now, Map<String, PoolSettings> pools, Live
 
     private JobView view(JobRecord job, boolean withEnvValues, @Nullable Instant expectedStart, int ranksInDetail) {
         List<AttemptView> attempts = attempts(job, ranksInDetail);
-        Bill bill = job.attempts().isEmpty() ? EMPTY_BILL : billOf(job);
+        ArrayStatus array = job.submission().isArray()
+                ? state.jobs()
+                        .array(job)
+                        .map(found -> ArrayStatus.of(job, found, state, now))
+                        .orElse(null)
+                : null;
+        Submission.Element element = job.submission().element();
+        Bill bill = array == null ? billOf(job) : array.bill();
         Outcome outcome = job.outcome();
-        JobStatus status = JobStatus.of(job, state, now);
+        JobStatus status = array == null ? JobStatus.of(job, state, now) : array.status();
         return new JobView(
                 job.id(),
-                job.state(),
+                array == null ? job.state() : array.state(),
                 status.reason(),
                 status.message(),
                 outcome == null ? null : outcome.exitCode(),
@@ -227,7 +236,7 @@ public record Views(State state, long now, Map<String, PoolSettings> pools, Live
                 job.submission().user(),
                 withEnvValues ? job.spec() : job.spec().withoutEnvValues(),
                 Micros.toInstant(job.submission().at()),
-                instant(job.startedAt()),
+                instant(array == null ? job.startedAt() : array.startedAt()),
                 instant(job.endedAt()),
                 attempts,
                 Micros.toSeconds(bill.usage().busy()),
@@ -236,10 +245,15 @@ public record Views(State state, long now, Map<String, PoolSettings> pools, Live
                 instant(job.submission().dueAt()),
                 UsageTotal.of(attempts.stream().map(AttemptView::usage).toList()),
                 ShapeAdvice.of(job, pools.get(job.pool())).orElse(null),
-                job.submission().changes());
+                job.submission().changes(),
+                array == null ? null : array.tally(),
+                element == null ? null : new ArrayElement(element.array(), element.index()));
     }
 
     private Bill billOf(JobRecord job) {
+        if (job.attempts().isEmpty()) {
+            return EMPTY_BILL;
+        }
         UsageByPrice usageByPrice = new UsageByPrice();
         job.attempts().forEach(attempt -> usageByPrice.add(Charge.of(job.submission(), attempt, List.of()), 0, now));
         return Bill.of(usageByPrice);

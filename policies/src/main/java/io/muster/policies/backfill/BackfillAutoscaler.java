@@ -115,8 +115,12 @@ final class BackfillAutoscaler {
         if (shortfall <= 0 || load.headroom() == 0) {
             return Micros.NEVER;
         }
-        int wanted =
-                isAnyJobBlocked && backlogOutlastsLease(jobs, load) ? shortfall : shortfallAfterWaiting(jobs, load);
+        long uncreated = context.arrayBacklog().isEmpty()
+                ? 0
+                : context.arrayBacklog().tasksBehind(jobs.stream().map(Allocation::job));
+        int wanted = (isAnyJobBlocked || uncreated > 0) && backlogOutlastsLease(jobs, queue.tasks() + uncreated, load)
+                ? shortfall
+                : shortfallAfterWaiting(jobs, load);
         int count = Math.min(load.headroom(), wanted);
         if (count > 0) {
             String others = jobs.size() == 1 ? "" : " and " + Text.count(jobs.size() - 1, "other");
@@ -197,10 +201,10 @@ final class BackfillAutoscaler {
     }
 
     /** Whether the present workers would still be busy with the queue when new ones came, judging by a sample of it. */
-    private boolean backlogOutlastsLease(List<Allocation> jobsToLeaseFor, Load load) {
+    private boolean backlogOutlastsLease(List<Allocation> jobsToLeaseFor, long tasks, Load load) {
         double meanRunTime =
                 jobsToLeaseFor.stream().mapToLong(this::runTimeOf).average().orElseThrow();
-        return queue.tasks() * meanRunTime > (double) tolerableWait() * (load.ready() + load.leasing());
+        return tasks * meanRunTime > (double) tolerableWait() * (load.ready() + load.leasing());
     }
 
     private long runTimeOf(Allocation allocation) {

@@ -117,7 +117,9 @@ final class DeadlineMonitor {
         NavigableSet<Job> all = new TreeSet<>(waiting);
         // A waiting job that is being updated is judged against itself as it was.
         List<Job> replaced = submitted.size() == 1
-                ? all.stream().filter(job -> job.arrival() == submitted.get(0).arrival()).toList()
+                ? all.stream()
+                        .filter(job -> job.arrival() == submitted.get(0).arrival())
+                        .toList()
                 : List.of();
         replaced.forEach(all::remove);
         all.addAll(submitted);
@@ -243,7 +245,8 @@ final class DeadlineMonitor {
             if (job.submission().startsAfter() > start) {
                 // It leaves the workers to the jobs behind it until then.
                 long earliest = Math.max(profile.earliestStart(job.width()), limits.earliestStart(job));
-                return AvailabilityProfile.endOf(Math.max(earliest, job.submission().startsAfter()), runTime);
+                return AvailabilityProfile.endOf(
+                        Math.max(earliest, job.submission().startsAfter()), runTime);
             }
             long at = profile.reserve(job.width(), Math.max(start, limits.earliestStart(job)), runTime);
             limits.reserve(job, at, runTime);

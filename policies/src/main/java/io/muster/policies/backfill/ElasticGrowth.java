@@ -78,7 +78,8 @@ final class ElasticGrowth {
         return !job.isStopping()
                 && !job.spec().hold()
                 && 2 * job.record().attemptsOfRun().size()
-                        < job.submission().lastAllowedAttempt() - job.submission().earlierAttempts();
+                        < job.submission().lastAllowedAttempt()
+                                - job.submission().earlierAttempts();
     }
 
     private @Nullable Allocation furtherWorkers(Job job, FreeCapacity capacity) {

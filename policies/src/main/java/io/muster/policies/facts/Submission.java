@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param spec the job as it is now, with its id, pool and queue filled in
  * @param submitted the same as it was accepted, which a resent job must equal
  * @param amendments null unless a user has changed the job
+ * @param element set if the job is an element of an array
  */
 public record Submission(
         long arrival,
@@ -23,14 +24,33 @@ public record Submission(
         String user,
         long at,
         JobSpec submitted,
-        @Nullable Amendments amendments) {
+        @Nullable Amendments amendments,
+        @Nullable Element element) {
     /** This keeps the largest event, which lists the workers of every attempt, within the size of a Kafka record. */
     public static final int MAX_TASK_ATTEMPTS = 200_000;
 
     private static final int MAX_ATTEMPTS = 1000;
 
+    /**
+     * Where an element belongs.
+     *
+     * @param array the array's id
+     * @param createdAt when it became a job. It counts as submitted when its array was
+     */
+    public record Element(String array, long arrayArrival, int index, long createdAt) {}
+
     public Submission(long arrival, JobSpec spec, String user, long at) {
-        this(arrival, spec, user, at, spec, null);
+        this(arrival, spec, user, at, spec, null, null);
+    }
+
+    /** When it became a job, which for an element may be long after {@link #at}. */
+    public long createdAt() {
+        return element == null ? at : element.createdAt();
+    }
+
+    /** An array never runs itself; its {@link Elements} do. */
+    public boolean isArray() {
+        return spec.array() != null;
     }
 
     public String id() {
@@ -83,12 +103,12 @@ public record Submission(
     }
 
     public Submission with(Amendments amended) {
-        return new Submission(arrival, amended.applyTo(submitted), user, at, submitted, amended);
+        return new Submission(arrival, amended.applyTo(submitted), user, at, submitted, amended, element);
     }
 
     /** The submission before any user changed it. */
     public Submission original() {
-        return amendments == null ? this : new Submission(arrival, submitted, user, at);
+        return amendments == null ? this : new Submission(arrival, submitted, user, at, submitted, null, element);
     }
 
     long heldSince() {

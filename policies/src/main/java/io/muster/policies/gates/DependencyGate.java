@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.Text;
+import io.muster.api.job.ArrayElement;
 import io.muster.api.job.JobState;
+import io.muster.policies.facts.ElementState;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.model.ChangeLog;
 import io.muster.policies.model.Job;
@@ -29,6 +31,7 @@ import java.util.function.Predicate;
  */
 final class DependencyGate implements Gate {
     private final Registry registry;
+    private final JobArrays arrays;
     private final ChangeLog changes;
 
     /** The ids that each held job still waits for. */
@@ -46,19 +49,23 @@ final class DependencyGate implements Gate {
     /** The jobs that users have retried since the previous decision. */
     private final Set<String> newlyReopened = new HashSet<>();
 
-    DependencyGate(Registry registry, ChangeLog changes) {
+    DependencyGate(Registry registry, JobArrays arrays, ChangeLog changes) {
+        this.arrays = arrays;
         this.registry = registry;
         this.changes = changes;
     }
 
     /** Records what the job waits for. Returns the job's outcome instead if a dependency has already failed. */
     Optional<Outcome> register(Job job, Predicate<String> hasFailed) {
-        if (!job.isNew()) {
+        if (!job.isNew() || arrays.hasMetDependencies(job)) {
             // The job has met its dependencies, even if one has been retried since.
             return Optional.empty();
         }
         for (String id : job.spec().after()) {
-            if (registry.job(id) == null && (newlyFailed.contains(id) || hasFailed.test(id))) {
+            ElementState element = arrays.watch(id, job);
+            if (element == null
+                    ? registry.job(id) == null && (newlyFailed.contains(id) || hasFailed.test(id))
+                    : element.hasFailed()) {
                 return Optional.of(Outcome.dependencyFailed(id, "did not succeed"));
             }
         }
@@ -94,7 +101,8 @@ final class DependencyGate implements Gate {
             requireNonNullElse(dependants.remove(id), Map.<Job, Boolean>of()).forEach((job, needsSuccess) -> {
                 if (needsSuccess && state != JobState.SUCCEEDED) {
                     advanced.remove(job);
-                    control.end(job, Outcome.dependencyFailed(id, state == JobState.FAILED ? "failed" : "was cancelled"));
+                    control.end(
+                            job, Outcome.dependencyFailed(id, state == JobState.FAILED ? "failed" : "was cancelled"));
                 } else {
                     awaited.computeIfPresent(job, (same, ids) -> ids.remove(id) && ids.isEmpty() ? null : ids);
                     advanced.add(job);
@@ -125,10 +133,25 @@ final class DependencyGate implements Gate {
         }
     }
 
+    /** The same for all the elements of this array that have not succeeded. */
+    void elementsReopened(Job array) {
+        newlyReopened.add(array.id());
+        newlyEnded.removeIf(ended -> arrays.inactiveElement(ended.id())
+                .filter(element -> !element.state().isFinal())
+                .isPresent());
+    }
+
+    private boolean wasReopened(String id) {
+        ArrayElement element = ArrayElement.parse(id);
+        return newlyReopened.contains(id) || (element != null && newlyReopened.contains(element.array()));
+    }
+
     /** A job that has not started waits again for a dependency that is retried, as it would under a new leader. */
     private void awaitReopenedJobs(Control control) {
         List<Job> affected = registry.jobs().stream()
-                .filter(job -> job.isNew() && job.spec().dependencies().stream().anyMatch(newlyReopened::contains))
+                .filter(job -> job.isNew()
+                        && !arrays.hasMetDependencies(job)
+                        && job.spec().dependencies().stream().anyMatch(this::wasReopened))
                 .sorted(StartOrder.BY_ARRIVAL)
                 .toList();
         newlyReopened.clear();
@@ -141,7 +164,7 @@ final class DependencyGate implements Gate {
     private void await(Job job, String id, boolean needsSuccess) {
         Job dependency = registry.job(id);
         // After a restart the id may belong to a later job, if the job that was meant has been forgotten.
-        if (dependency != null && dependency.arrival() < job.arrival()) {
+        if (dependency == null ? arrays.watch(id, job) == ElementState.PENDING : dependency.arrival() < job.arrival()) {
             awaited.computeIfAbsent(job, absent -> new LinkedHashSet<>()).add(id);
             dependants.computeIfAbsent(id, absent -> new LinkedHashMap<>()).put(job, needsSuccess);
         }

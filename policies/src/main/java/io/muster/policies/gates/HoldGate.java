@@ -33,7 +33,9 @@ final class HoldGate implements Gate {
         Submission submission = job.submission();
         if (submission.spec().hold()) {
             changes.addHold(
-                    job, PoolStatus.Reason.HELD, "held" + byWhom(submission) + "; it waits for: muster release " + job.id());
+                    job,
+                    PoolStatus.Reason.HELD,
+                    "held" + byWhom(submission) + "; it waits for: muster release " + job.id());
             return true;
         }
         if (submission.spec().startAfter() == null || submission.startsAfter() <= context.now()) {

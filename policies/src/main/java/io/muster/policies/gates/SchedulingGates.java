@@ -6,6 +6,7 @@ import io.muster.policies.attempts.AttemptListener;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.Submission;
 import io.muster.policies.model.ChangeLog;
+import io.muster.policies.model.ElementRoom;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.Registry;
 import io.muster.policies.model.SchedulingContext;
@@ -30,6 +31,8 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
     private final Function<Job, JobTarget> targetOf;
     private final Function<Job, AttemptLifecycle> attemptsOf;
     private final DependencyGate dependencies;
+    private final JobArrays arrays;
+    private final ArrayGate arrayGate;
     private final BudgetGate budgets;
     private final SuitableWorkersGate suitableWorkers;
     private final List<Gate> gates;
@@ -46,13 +49,16 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
         this.changes = changes;
         this.targetOf = targetOf;
         this.attemptsOf = attemptsOf;
-        this.dependencies = new DependencyGate(registry, changes);
+        this.arrays = new JobArrays(context, registry, changes);
+        this.arrayGate = new ArrayGate(arrays, settings, context, changes);
+        this.dependencies = new DependencyGate(registry, arrays, changes);
         this.budgets = new BudgetGate(registry);
         this.suitableWorkers = new SuitableWorkersGate(changes, targetOf);
         // The quota stays last, because a job that it lets through uses up quota even while it waits.
         this.gates = List.of(
                 new HoldGate(context, changes),
                 dependencies,
+                arrayGate,
                 budgets,
                 suitableWorkers,
                 new QuotaGate(settings, context, changes));
@@ -64,7 +70,32 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
      * @param hasFailed whether the job with a given id ended without success before this decision
      */
     public void submit(Job job, Predicate<String> hasFailed) {
+        arrays.register(job);
         dependencies.register(job, hasFailed).ifPresentOrElse(failure -> end(job, failure), () -> enqueue(job));
+    }
+
+    /** The array's elements that failed or were cancelled are to run again. */
+    public void retryFailedElements(Job array) {
+        arrays.retryFailed(array);
+        dependencies.elementsReopened(array);
+        recheck(array);
+    }
+
+    public JobArrays arrays() {
+        return arrays;
+    }
+
+    public void setElementRoom(ElementRoom room) {
+        arrayGate.setRoom(room);
+    }
+
+    /** Ends a waiting job, or tells the tasks of a running one to stop. */
+    public void cancel(Job job, Outcome outcome) {
+        if (job.attempt() == null) {
+            end(job, outcome);
+        } else {
+            attemptsOf.apply(job).update(job, attempt -> attempt.cancel(outcome));
+        }
     }
 
     /** Takes a job that a user has retried. */
@@ -83,6 +114,14 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
 
     /** Lets each gate release, hold or end jobs after the inputs since the previous decision. */
     public void review() {
+        // An array that ends may cancel a dependant that is an array too, and so on.
+        while (!arrays.isEmpty()) {
+            dependencies.review(this);
+            if (!arrays.mustSettle()) {
+                break;
+            }
+            arrays.settle(this);
+        }
         for (Gate gate : gates) {
             gate.review(this);
         }
@@ -115,6 +154,14 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
 
     @Override
     public void end(Job job, Outcome outcome) {
+        if (arrays.stop(job, outcome)) {
+            withdraw(job);
+        } else {
+            endAtOnce(job, outcome);
+        }
+    }
+
+    void endAtOnce(Job job, Outcome outcome) {
         withdraw(job);
         job.end(outcome, context.now());
         jobEnded(job);
@@ -158,6 +205,7 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
 
     @Override
     public void jobEnded(Job job) {
+        arrays.jobEnded(job);
         changes.add(Change.JobStep.ENDED, job);
         registry.remove(job);
         for (Gate gate : gates) {

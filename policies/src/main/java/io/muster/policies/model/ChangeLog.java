@@ -19,6 +19,10 @@ public final class ChangeLog {
         changes.add(new Change.OfWorker(step, worker.record()));
     }
 
+    public void add(Change.OfArray change) {
+        changes.add(change);
+    }
+
     public void add(Job job, PendingStatus status) {
         changes.add(new Change.OfPending(job.id(), status));
     }

@@ -1,5 +1,6 @@
 package io.muster.policies.model;
 
+import io.muster.api.job.JobSpec;
 import io.muster.policies.facts.Counters;
 import java.util.Collection;
 import java.util.HashMap;
@@ -22,8 +23,10 @@ public final class Registry {
         return lastArrival;
     }
 
-    public long nextArrival() {
-        return ++lastArrival;
+    /** An array takes a number for each of its elements before its own. */
+    public long nextArrival(JobSpec job) {
+        lastArrival += job.array() == null ? 1 : job.array().size() + 1;
+        return lastArrival;
     }
 
     public long lastWorkerNumber() {

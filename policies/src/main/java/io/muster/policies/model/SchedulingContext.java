@@ -11,6 +11,7 @@ public final class SchedulingContext {
     private final FairShareSettings fairShare;
     private final SchedulingHistory history;
     private final long ageing;
+    private final ArrayBacklog arrayBacklog = new ArrayBacklog();
 
     public SchedulingContext(SchedulerClock clock, FairShareSettings fairShare, SchedulingHistory history) {
         this.clock = clock;
@@ -34,6 +35,10 @@ public final class SchedulingContext {
 
     public SchedulingHistory history() {
         return history;
+    }
+
+    public ArrayBacklog arrayBacklog() {
+        return arrayBacklog;
     }
 
     public RuntimeEstimate estimate(Job job) {

@@ -130,7 +130,8 @@ public final class Route implements JobTarget {
                         context.history()
                                 .throughput(settings.name(), pool.settings().name()),
                         firstBlocked));
-        RoutingRule rule = RoutingRule.of(settings, candidates, queue.tasks(), context);
+        RoutingRule rule = RoutingRule.of(
+                settings, candidates, queue.tasks() + context.arrayBacklog().tasksFor(settings.name()), context);
         FairShareQueue.FairShareIterator order = queue.iterator(Integer.MAX_VALUE);
         Job firstToWait = null;
         while (firstToWait == null || !candidates.stream().allMatch(PoolCandidate::isExhausted)) {

@@ -1,13 +1,23 @@
 package io.muster.policies.status;
 
+import io.muster.policies.facts.ArrayProgress;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Routing;
 import io.muster.policies.facts.WorkerRecord;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One change that the scheduler made, with the job or worker as it was just afterwards. */
 public sealed interface Change {
     record OfJob(JobStep step, JobRecord job) implements Change {}
+
+    /**
+     * An array's progress has changed. If that is because of an element, the element's own change comes next.
+     *
+     * @param pages the numbers of the pages that have changed
+     * @param isStart whether the array's first element has just started
+     */
+    record OfArray(JobRecord array, ArrayProgress progress, List<Integer> pages, boolean isStart) implements Change {}
 
     record OfWorker(WorkerStep step, WorkerRecord worker) implements Change {}
 

@@ -38,6 +38,7 @@ public record PoolStatus(
         HELD,
         START_AFTER,
         DEPENDENCY,
+        ARRAY,
         QUEUE_LIMIT,
         ROUTING,
         LEASE_FAILED,

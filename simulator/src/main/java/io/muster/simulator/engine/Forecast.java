@@ -4,6 +4,7 @@ import io.muster.api.job.JobState;
 import io.muster.api.pool.WorkerState;
 import io.muster.policies.Scheduler;
 import io.muster.policies.SchedulerSnapshot;
+import io.muster.policies.facts.ArrayProgress;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.history.RuntimeEstimate;
@@ -30,7 +31,9 @@ public final class Forecast {
     private final SchedulingHistory history;
     private final EventLoop loop;
     private final Map<String, Long> starts = new HashMap<>();
-    private final Set<String> running = new HashSet<>();
+
+    /** The queued jobs that have not started yet. Elements that an array creates on the way are not among them. */
+    private final Set<String> waiting = new HashSet<>();
 
     private Forecast(Scheduler scheduler) {
 
@@ -47,27 +50,31 @@ public final class Forecast {
         Forecast forecast = new Forecast(restored);
         snapshot.workers().forEach(forecast::scheduleNextEvent);
         snapshot.jobs().forEach(forecast::scheduleNextEvent);
-        forecast.run(
-                snapshot.jobs().stream()
-                        .filter(job -> job.state() == JobState.QUEUED)
-                        .count(),
-                shouldContinue);
+        for (JobRecord job : snapshot.jobs()) {
+            ArrayProgress array = snapshot.arrays().get(job.id());
+            if (job.state() == JobState.QUEUED
+                    && (array == null || !array.summary().hasStarted())) {
+                forecast.waiting.add(job.id());
+            }
+        }
+        forecast.run(shouldContinue);
         return forecast.starts;
     }
 
-    private void run(long waiting, BooleanSupplier shouldContinue) {
+    private void run(BooleanSupplier shouldContinue) {
         loop.schedule(loop.now(), () -> {});
         // Bound the steps, because a lease that always times out would be retried forever.
-        for (long steps = 1000 + 20 * waiting;
-                steps > 0 && starts.size() < waiting && !loop.isIdle() && shouldContinue.getAsBoolean();
+        for (long steps = 1000 + 20L * waiting.size();
+                steps > 0 && !waiting.isEmpty() && !loop.isIdle() && shouldContinue.getAsBoolean();
                 steps--) {
             for (Change change : loop.step()) {
                 if (change instanceof Change.OfJob ofJob) {
-                    if (ofJob.step() == Change.JobStep.STARTED
-                            && !running.contains(ofJob.job().id())) {
-                        starts.putIfAbsent(ofJob.job().id(), loop.now());
+                    if (ofJob.step() == Change.JobStep.STARTED) {
+                        started(ofJob.job());
                     }
                     scheduleNextEvent(ofJob.job());
+                } else if (change instanceof Change.OfArray ofArray && ofArray.isStart()) {
+                    started(ofArray.array());
                 } else if (change instanceof Change.OfWorker ofWorker) {
                     scheduleNextEvent(ofWorker.worker());
                 }
@@ -75,11 +82,16 @@ public final class Forecast {
         }
     }
 
+    private void started(JobRecord job) {
+        if (waiting.remove(job.id())) {
+            starts.put(job.id(), loop.now());
+        }
+    }
+
     private void scheduleNextEvent(JobRecord job) {
         if (job.state() != JobState.RUNNING) {
             return;
         }
-        running.add(job.id());
         RuntimeEstimate estimate = history.estimate(
                 job.submission(), job.lastAttempt().placements().size());
         if (job.lastAttempt().outcome() != null) {
