@@ -42,7 +42,8 @@ class LogsIT extends SharedService {
         api.awaitLines("timed", 2);
         OutputEnd mark = api.get("jobs/timed/logs/end").expect(200).as(OutputEnd.class);
         Files.createFile(muster.home().resolve("later"));
-        Instant endedAt = api.awaitEnd("timed").endedAt();
+        api.awaitEnd("timed");
+        Instant afterEnd = api.get("jobs/timed/logs/end").as(OutputEnd.class).time();
 
         JsonNode line = muster.run(
                         "logs",
@@ -53,7 +54,7 @@ class LogsIT extends SharedService {
                 .awaitJson(JsonNode.class);
 
         assertThat(line.path("text").asText()).isEqualTo("three");
-        assertThat(Instant.parse(line.path("time").asText())).isBetween(mark.time(), endedAt);
+        assertThat(Instant.parse(line.path("time").asText())).isBetween(mark.time(), afterEnd);
         assertThat(api.logs("timed", "since=1h&tail=1&timestamps"))
                 .isEqualTo(line.path("time").asText() + " three\n");
         assertThat(api.logs("timed", "since=0s")).isEmpty();
