@@ -32,7 +32,7 @@ class PrometheusIT extends SharedService {
         // The webhook is there for its metrics, and no test causes its event.
         return """
                 pools: {default: {idleTimeout: 0}}
-                secretsFolder: secrets
+                secretsFolder: .
                 queues:
                   default:
                     budget: 10

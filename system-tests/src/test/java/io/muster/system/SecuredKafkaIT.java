@@ -161,7 +161,7 @@ class SecuredKafkaIT {
         HttpServer endpoint = tokenEndpoint();
         String settings = """
                 intake: [{topic: muster.jobs}, {topic: unread.jobs}, {topic: hidden.jobs}, {topic: deleted.jobs}]
-                secretsFolder: secrets
+                secretsFolder: .
                 queues: {default: {webhooks: {chat: {format: slack, urlFrom: URL, events: [muster.budget.spent]}}}}
                 kafka:
                   properties:
