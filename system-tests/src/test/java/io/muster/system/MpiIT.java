@@ -112,6 +112,21 @@ class MpiIT {
 
     @ParameterizedTest
     @EnumSource
+    void eachProcessStartsInItsOwnHostsCopyOfAnUpload(Mpi mpi) throws IOException {
+        Path source = Files.createDirectories(launcher.home().resolve("upload-" + mpi + "/src"));
+        Path program = Files.writeString(source.resolve("where"), """
+                #!/bin/sh
+                [ . -ef "$MUSTER_SCRATCH/src" ] && echo "own copy on $(uname -n)"
+                """);
+        assertThat(program.toFile().setExecutable(true)).isTrue();
+
+        String output = run("default", mpi.bin(), "cd src; mpirun ./where", "--upload=" + source.getParent());
+
+        assertThat(output).contains("own copy on ada", "own copy on bob", "own copy on cy");
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void eachProcessHasItsOwnRankOrNoneAndItsOwnWorkersScratchFolder(Mpi mpi) throws IOException {
         Files.writeString(launcher.home().resolve("report"), """
                 own=${OMPI_COMM_WORLD_RANK:-$PMI_RANK}
@@ -248,7 +263,6 @@ class MpiIT {
                 "-n=3",
                 "--mpi",
                 "--pool=" + pool,
-                "--workdir=" + launcher.home(),
                 "--time-limit=2m",
                 "-e=PATH=" + bin + ":/usr/bin:/bin",
                 "-e=OMPI_ALLOW_RUN_AS_ROOT=1",
@@ -257,6 +271,9 @@ class MpiIT {
                 "-e=JAVA_TOOL_OPTIONS=-Xms256m",
                 "-e=LC_ALL=C"));
         arguments.addAll(List.of(flags));
+        if (arguments.stream().noneMatch(flag -> flag.startsWith("--upload"))) {
+            arguments.add("--workdir=" + launcher.home());
+        }
         arguments.addAll(List.of("--", "sh", "-c", script));
         return serviceHost.muster(arguments.toArray(String[]::new));
     }
