@@ -20,6 +20,10 @@ import io.muster.dispatcher.dashboard.WhatIfs;
 import io.muster.dispatcher.election.KafkaElection;
 import io.muster.dispatcher.failure.FatalException;
 import io.muster.dispatcher.failure.UnavailableException;
+import io.muster.dispatcher.files.Blobs;
+import io.muster.dispatcher.files.FileJournal;
+import io.muster.dispatcher.files.FileStore;
+import io.muster.dispatcher.files.StoreLimits;
 import io.muster.dispatcher.forecast.Forecasts;
 import io.muster.dispatcher.forecast.StartForecaster;
 import io.muster.dispatcher.http.LeaderProxy;
@@ -37,6 +41,7 @@ import io.muster.dispatcher.loop.EventQueue;
 import io.muster.dispatcher.loop.Leadership;
 import io.muster.dispatcher.loop.SchedulerLoop;
 import io.muster.dispatcher.loop.SchedulerThread;
+import io.muster.dispatcher.metrics.FileMetrics;
 import io.muster.dispatcher.metrics.LoopMetrics;
 import io.muster.dispatcher.metrics.MusterMetrics;
 import io.muster.dispatcher.metrics.PolicyEfficiency;
@@ -177,6 +182,11 @@ final class Dispatcher {
     @Singleton
     final OutputUpload outputUpload = new OutputUpload(agentSync, output, committed);
 
+    @Produces
+    @Singleton
+    final FileStore files = new FileStore(
+            Blobs.of(settings, kafka, clock), StoreLimits.forThisHeap(settings.files()), FileJournal.of(leadership, committed), clock);
+
     Dispatcher(MeterRegistry meters) {
         this.meters = meters;
     }
@@ -203,6 +213,7 @@ final class Dispatcher {
                 .forEach(loop::addListener);
         Webhooks webhooks = new Webhooks(settings, kafka, leadership, clock);
         Stream.of(webhooks, new WebhookMetrics(metrics, webhooks.all())).forEach(loop::addListener);
+        loop.addListener(new FileMetrics(metrics, committed, files.limits()));
         if (settings.log().jobs()) {
             loop.addListener(jobLog);
         }
@@ -221,6 +232,7 @@ final class Dispatcher {
                         webhooks,
                         secretReader::shutdownNow,
                         output,
+                        files,
                         provisioning,
                         election,
                         journal,
@@ -292,6 +304,7 @@ final class Dispatcher {
                                 "load-history",
                                 () -> loadHistory.sample(
                                         committed.get(), committed.get().now(clock))),
+                        everyTick("file-sweeper", files.newSweeper()::tick),
                         everyTick("forwarding", leaderProxy::dropIfOutdated),
                         everyTick("efficiency", efficiency::refresh))
                 .forEach(onStop);

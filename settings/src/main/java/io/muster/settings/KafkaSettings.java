@@ -121,6 +121,10 @@ public record KafkaSettings(
         return prefix + ".output";
     }
 
+    public String filesTopic() {
+        return prefix + ".files";
+    }
+
     @Override
     public String toString() {
         // The properties may hold passwords.

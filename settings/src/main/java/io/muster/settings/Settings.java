@@ -29,6 +29,7 @@ public record Settings(
 
         @Nullable KubernetesSettings kubernetes,
         Limits limits,
+        FileSettings files,
         LogSettings log,
         AccessSettings access,
         @Nullable TlsSettings tls,
@@ -55,6 +56,7 @@ public record Settings(
                 intake,
                 kubernetes,
                 limits,
+                files,
                 log,
                 access,
                 tls,

@@ -56,6 +56,7 @@ public final class SettingsReader {
                 readIntake(root, kafka, queues.keySet()),
                 onKubernetes ? KubernetesSettings.read(root.section("kubernetes")) : null,
                 Limits.read(root.section("limits")),
+                FileSettings.read(root.section("files")),
                 LogSettings.read(root.section("log")),
                 AccessSettings.read(root.section("access"), scheduler),
                 root.has("tls") ? TlsSettings.read(root.section("tls")) : null,
@@ -86,6 +87,7 @@ public final class SettingsReader {
                 "routes",
                 "kubernetes",
                 "limits",
+                "files",
                 "log",
                 "access",
                 "tls",
@@ -144,7 +146,8 @@ public final class SettingsReader {
                 kafka.usageTopic(),
                 kafka.stateTopic(),
                 kafka.commitsTopic(),
-                kafka.outputTopic()));
+                kafka.outputTopic(),
+                kafka.filesTopic()));
         List<IntakeTopic> topics = new ArrayList<>();
         for (Fields fields : root.sections("intake")) {
             IntakeTopic topic = IntakeTopic.read(fields);

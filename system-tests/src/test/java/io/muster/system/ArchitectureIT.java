@@ -137,10 +137,10 @@ class ArchitectureIT {
                         List.of(
                                 "failure",
                                 "state kafka",
-                                "access admission election report stored view",
+                                "access admission blob election report stored view",
                                 "commit journal",
                                 "loop",
-                                "budget forecast intake log output provisioning webhook",
+                                "budget files forecast intake log output provisioning webhook",
                                 "agents dashboard metrics",
                                 "http",
                                 ".")),

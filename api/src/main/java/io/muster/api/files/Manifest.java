@@ -15,6 +15,9 @@ public record Manifest(List<Part> parts, long unpackedBytes, long files) {
     public static final int MAX_PART_BYTES = 4 << 20;
     public static final int MAX_PARTS = 20_000;
 
+    /** About what each part adds to a manifest as JSON. */
+    public static final int JSON_BYTES_PER_PART = 100;
+
     /** A piece of an archive, of 1 to {@link #MAX_PART_BYTES} bytes. */
     public record Part(String digest, int bytes) {}
 

@@ -199,5 +199,11 @@ final class JobRules {
                 "must lie in the years 0 to 9999 in UTC; leave it out for no deadline");
         job.after().forEach(id -> Names.check("after", id));
         job.afterAny().forEach(id -> Names.check("afterAny", id));
+        for (String id : job.inputs()) {
+            check(
+                    job.after().contains(id) || job.afterAny().contains(id),
+                    "inputs",
+                    "names " + Text.quote(id) + ", which must also be in after or afterAny");
+        }
     }
 }

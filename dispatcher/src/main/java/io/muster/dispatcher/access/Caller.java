@@ -30,11 +30,15 @@ public record Caller(String name, List<Grant> grants) {
     }
 
     public void requireQueueOf(JobSpec job) {
+        requireQueue(job.queue());
+    }
+
+    public void requireQueue(@Nullable String queue) {
         require(Grant.Role.SUBMITTER);
-        if (!actsFor(job.queue())) {
+        if (!actsFor(queue)) {
             throw new InvalidInputException(
                     Refusal.FORBIDDEN,
-                    Text.quote(name) + " is not a submitter of queue " + job.queue() + ", only of "
+                    Text.quote(name) + " is not a submitter of queue " + queue + ", only of "
                             + String.join(", ", queues()));
         }
     }

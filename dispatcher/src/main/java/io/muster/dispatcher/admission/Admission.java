@@ -26,12 +26,7 @@ public record Admission(Settings settings) {
         String queue = requireNonNullElse(spec.queue(), defaultQueue);
         String pool = requireNonNullElse(spec.pool(), settings.defaultPoolOf(queue));
         List<PoolSettings> pools = settings.scheduler().poolsOf(pool);
-        if (!settings.queues().isEmpty() && !settings.queues().containsKey(queue)) {
-            throw new InvalidInputException(
-                    Refusal.UNKNOWN_QUEUE,
-                    "there is no queue '" + queue + "'; the queues are "
-                            + String.join(", ", settings.queues().keySet()));
-        }
+        checkQueue(queue);
         checkAllowed(spec, pool, queue);
         checkMounts(spec, pools, queue);
         checkFits(spec.mounts().isEmpty() ? spec : spec.toBuilder().queue(queue).buildUnchecked(), pools);
@@ -45,6 +40,15 @@ public record Admission(Settings settings) {
                 .pool(pool)
                 .queue(queue)
                 .build();
+    }
+
+    public void checkQueue(String queue) {
+        if (!settings.queues().isEmpty() && !settings.queues().containsKey(queue)) {
+            throw new InvalidInputException(
+                    Refusal.UNKNOWN_QUEUE,
+                    "there is no queue '" + queue + "'; the queues are "
+                            + String.join(", ", settings.queues().keySet()));
+        }
     }
 
     public PoolSettings pool(String name) {

@@ -5,6 +5,7 @@ import io.muster.api.Json;
 import io.muster.api.Text;
 import io.muster.dispatcher.access.BearerToken;
 import io.muster.dispatcher.access.WorkerCredentials;
+import io.muster.protocol.AgentFileRoutes;
 import io.muster.protocol.AgentProtocol;
 import io.muster.protocol.AgentStatus;
 import io.vertx.core.Future;
@@ -30,6 +31,7 @@ import org.jboss.logging.Logger;
 final class AgentRoutes {
     private static final Logger LOG = Logger.getLogger(AgentRoutes.class);
     private static final String WORKER = AgentProtocol.WORKERS_PATH + ":worker";
+    private static final String READS_OWN_BODY = "readsOwnBody";
 
     private final Provider<AgentSync> agentSync;
     private final Provider<OutputUpload> outputUpload;
@@ -46,7 +48,17 @@ final class AgentRoutes {
 
     void register(@Observes Router router) {
         router.post(WORKER + "/*").handler(this::authenticate);
-        router.post(WORKER + "/*").handler(BodyHandler.create(false).setBodyLimit(AgentProtocol.MAX_CHUNK_BYTES));
+        BodyHandler bodies = BodyHandler.create(false).setBodyLimit(AgentProtocol.MAX_CHUNK_BYTES);
+        // The routes for files read their own bodies, which are larger.
+        router.post(WORKER + AgentFileRoutes.ROOT + "/*")
+                .handler(context -> context.put(READS_OWN_BODY, true).next());
+        router.post(WORKER + "/*").handler(context -> {
+            if (context.get(READS_OWN_BODY, false)) {
+                context.next();
+            } else {
+                bodies.handle(context);
+            }
+        });
         router.post(WORKER + AgentProtocol.SYNC).handler(context -> answer(context, this::sync));
         router.post(WORKER + AgentProtocol.LEAVE).handler(context -> answer(context, this::leave));
         router.post(WORKER + AgentProtocol.OUTPUT).handler(context -> answer(context, this::upload));

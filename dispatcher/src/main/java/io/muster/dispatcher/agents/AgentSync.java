@@ -55,11 +55,15 @@ public final class AgentSync {
 
     /** Returns the job's id if this task is still assigned to the worker. */
     Optional<String> jobOf(String worker, String task, long revision) {
+        return taskOf(worker, task, revision).map(assigned -> assigned.job().id());
+    }
+
+    /** Returns the task with this key if it is still assigned to the worker. */
+    public Optional<AssignedTask> taskOf(String worker, String task, long revision) {
         return stateFor(worker, revision)
                 .jobs()
                 .taskOn(worker)
-                .filter(assigned -> assigned.key().equals(task))
-                .map(assigned -> assigned.job().id());
+                .filter(assigned -> assigned.key().equals(task));
     }
 
     /** A dispatcher with an older state than the agent has seen would wrongly stop the agent or its task. */

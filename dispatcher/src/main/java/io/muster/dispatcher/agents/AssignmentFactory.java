@@ -13,12 +13,15 @@ import io.muster.policies.facts.TaskPlacement;
 import io.muster.protocol.Allocation;
 import io.muster.protocol.Assignment;
 import io.muster.protocol.EndingRules;
+import io.muster.protocol.TaskFiles;
+import io.muster.settings.FileSettings;
 import io.muster.settings.Resource;
 import io.muster.settings.Settings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the assignment that an agent needs to run a task. */
 public record AssignmentFactory(JobSecrets secrets, WorkerCredentials credentials, Settings settings) {
@@ -50,7 +53,23 @@ public record AssignmentFactory(JobSecrets secrets, WorkerCredentials credential
                         spec.unset(),
                         allocationOf(spec, attempt, ofWorker),
                         EndingRules.of(spec, assigned.rank()),
-                        null));
+                        filesOf(spec)));
+    }
+
+    private @Nullable TaskFiles filesOf(JobSpec spec) {
+        if (spec.upload() == null && spec.inputs().isEmpty() && spec.outputs().isEmpty() && !spec.checkpoint()) {
+            return null;
+        }
+        FileSettings limits = settings.files();
+        return new TaskFiles(
+                Objects.requireNonNull(spec.queue()),
+                spec.upload(),
+                spec.inputs(),
+                spec.outputs(),
+                spec.checkpoint(),
+                Micros.of(limits.checkpointInterval()),
+                limits.maxUpload(),
+                limits.maxFiles());
     }
 
     private Allocation allocationOf(JobSpec spec, AttemptRecord attempt, Resources ofWorker) {

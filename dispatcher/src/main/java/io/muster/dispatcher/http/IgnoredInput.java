@@ -7,7 +7,7 @@ import io.muster.api.Refusal;
 import io.muster.api.Text;
 import io.muster.api.document.Spelling;
 import io.vertx.ext.web.RoutingContext;
-import jakarta.ws.rs.POST;
+import jakarta.ws.rs.GET;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ResourceInfo;
 import java.io.IOException;
@@ -39,7 +39,7 @@ final class IgnoredInput {
         }
         Method route = resource.getResourceMethod();
         // A machine with a later release may send more parameters, and must still be able to join.
-        boolean strict = route.isAnnotationPresent(POST.class) && resource.getResourceClass() != JoinResource.class;
+        boolean strict = !route.isAnnotationPresent(GET.class) && resource.getResourceClass() != JoinResource.class;
         if (strict && !List.of(route.getParameterTypes()).contains(InputStream.class) && hasBody(request)) {
             // Release 0.1.0 took any body here, and programs that send one must keep working.
             Warnings.add(context, "ignored: the body, since this request takes none");

@@ -29,6 +29,7 @@ import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.net.URI;
 import java.security.GeneralSecurityException;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** On a standby, forwards each request unchanged to the leader, which checks its token. */
@@ -84,7 +85,7 @@ public final class LeaderProxy implements AutoCloseable {
             context.next();
             return;
         }
-        if (context.request().method().equals(HttpMethod.POST)
+        if (Set.of(HttpMethod.POST, HttpMethod.PUT).contains(context.request().method())
                 && !context.request().headers().contains("Content-Length")) {
             // HTTP/2 needs no header to stream a body, but the hop to the leader does.
             context.request().headers().set("Transfer-Encoding", "chunked");

@@ -2,6 +2,7 @@ package io.muster.dispatcher.kafka;
 
 import io.muster.api.Durations;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -21,9 +22,17 @@ public final class PartitionReader implements AutoCloseable {
 
     private final KafkaClients clients;
     private final TopicPartition partition;
+    private final Map<String, Object> config = new HashMap<>();
     private org.apache.kafka.clients.consumer.@Nullable Consumer<byte[], byte[]> consumer;
 
     public PartitionReader(KafkaClients clients, TopicPartition partition) {
+        this(clients, partition, Map.of());
+    }
+
+    public PartitionReader(KafkaClients clients, TopicPartition partition, Map<String, Object> moreConfig) {
+        config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+        config.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, FETCH_BYTES);
+        config.putAll(moreConfig);
         this.clients = clients;
         this.partition = partition;
     }
@@ -39,13 +48,7 @@ public final class PartitionReader implements AutoCloseable {
             return;
         }
         if (consumer == null) {
-            consumer = clients.consumer(
-                    "reader",
-                    Map.of(
-                            ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
-                            "earliest",
-                            ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG,
-                            FETCH_BYTES));
+            consumer = clients.consumer("reader", config);
             consumer.assign(List.of(partition));
         }
         consumer.seek(partition, from);

@@ -133,6 +133,24 @@ public final class TopicSetup {
         checkSettings();
     }
 
+    /** Creates a topic that is not needed at start-up, and checks that Kafka only ever compacts it. */
+    void prepareCompacted(TopicSpec topic, boolean exists) {
+        if (!exists) {
+            checkMayCreate(List.of(topic));
+            failIfRefused(topicAdmin.create(List.of(topic), replicasOn(Brokers.describe(clients))));
+        }
+        String cleanup = settingOf(topic.name(), configOf(topic.name()), TopicConfig.CLEANUP_POLICY_CONFIG);
+        if (!cleanup.equals(TopicConfig.CLEANUP_POLICY_COMPACT)) {
+            throw new FatalException("it needs cleanup.policy=compact; with " + cleanup + " Kafka would delete files");
+        }
+    }
+
+    private Config configOf(String topic) {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+        return retryWhileUnknown(() -> resultOf(
+                requireNonNull(admin.describeConfigs(List.of(resource)).values().get(resource))));
+    }
+
     private static List<TopicSpec> without(Set<String> existing, Stream<TopicSpec> topics) {
         return topics.filter(topic -> !existing.contains(topic.name())).toList();
     }
@@ -196,9 +214,7 @@ public final class TopicSetup {
     private Map<String, Config> checkSettings() {
         Map<String, Config> configs = new LinkedHashMap<>();
         for (String topic : List.of(kafka.stateTopic(), kafka.commitsTopic(), kafka.eventsTopic())) {
-            ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-            Config config = retryWhileUnknown(() -> resultOf(requireNonNull(
-                    admin.describeConfigs(List.of(resource)).values().get(resource))));
+            Config config = configOf(topic);
             check(topic, config);
             configs.put(topic, config);
         }
@@ -266,7 +282,7 @@ public final class TopicSetup {
     }
 
     /** A broker learns of a new topic a moment after it was created. */
-    private static <T> T retryWhileUnknown(Supplier<T> description) {
+    static <T> T retryWhileUnknown(Supplier<T> description) {
         long giveUpAt = System.nanoTime() + KafkaLimits.CALL_TIMEOUT.toNanos();
         while (true) {
             try {

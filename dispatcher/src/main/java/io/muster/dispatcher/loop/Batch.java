@@ -11,6 +11,7 @@ import io.muster.api.job.JobSpec;
 import io.muster.api.report.BudgetView;
 import io.muster.dispatcher.admission.DependencyOrder;
 import io.muster.dispatcher.admission.ElementIds;
+import io.muster.dispatcher.admission.FileRules;
 import io.muster.dispatcher.admission.IdConflict;
 import io.muster.dispatcher.admission.JobLimits;
 import io.muster.dispatcher.commit.CommitBuilder;
@@ -19,6 +20,7 @@ import io.muster.dispatcher.state.CommittedJob;
 import io.muster.dispatcher.state.Entry;
 import io.muster.dispatcher.state.HeapEstimate;
 import io.muster.dispatcher.state.Jobs;
+import io.muster.dispatcher.state.State;
 import io.muster.policies.JobAmender;
 import io.muster.policies.JoinResult;
 import io.muster.policies.Scheduler;
@@ -92,6 +94,9 @@ public final class Batch {
         newJobs.values()
                 .forEach(job -> elementIds.checkArray(job, builder.state().jobs()));
         List<JobSpec> inOrder = List.copyOf(DependencyOrder.sort(newJobs, id -> find(id).isPresent()));
+        for (JobSpec job : inOrder) {
+            FileRules.check(job, state().files(), id -> newJobs.containsKey(id) ? newJobs.get(id) : get(id));
+        }
         long heapBytes = newJobs.values().stream().mapToLong(HeapEstimate::of).sum();
         if (!newJobs.isEmpty()) {
             jobLimits.checkRoomFor(unfinished.plus(newJobs.size(), heapBytes));
@@ -119,6 +124,26 @@ public final class Batch {
      */
     public boolean tryRaiseLevel(int level) {
         return featureLevels.tryRaise(builder, level);
+    }
+
+    /** The committed state with this batch's entries. The scheduler's changes, such as new jobs, come only later. */
+    public State state() {
+        return builder.state();
+    }
+
+    public Collection<JobSpec> acceptedJobs() {
+        return accepted.values();
+    }
+
+    /** Adds an entry that the scheduler need not know of. */
+    public void add(Entry entry) {
+        add(entry, 0);
+    }
+
+    /** Like {@link #add(Entry)}, for an entry that holds this many bytes besides its few fields. */
+    public void add(Entry entry, long moreBytes) {
+        builder.add(entry);
+        bytes += SMALL_INPUT_BYTES + moreBytes;
     }
 
     /** The job as it was submitted. */

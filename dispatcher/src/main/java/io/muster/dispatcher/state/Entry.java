@@ -168,6 +168,20 @@ public sealed interface Entry {
         }
     }
 
+    record File(FileRecord record) implements Entry {
+        @Override
+        public State applyTo(State state) {
+            return state.with(state.files().with(record));
+        }
+    }
+
+    record FileForgotten(FileRecord.Key key) implements Entry {
+        @Override
+        public State applyTo(State state) {
+            return state.with(state.files().without(key));
+        }
+    }
+
     /**
      * The entry that ends every commit.
      *

@@ -19,10 +19,12 @@ public final class Snapshot {
         Stream<Entry> workers = Stream.concat(state.workers().goneSince(0).stream(), state.workers().leased().stream())
                 .map(Entry.Worker::new);
         Stream<Entry> costs = state.ledger().buckets().map(Entry.Cost::new);
+        Stream<Entry> files = state.files().records().map(Entry.File::new);
         return Stream.of(
                         Stream.of(globalEntriesOf(state)),
                         Stream.concat(workers, costs).map(List::of),
                         state.jobs().all().stream().map(job -> of(job, state.jobs())),
+                        files.map(List::of),
                         Stream.of(List.<Entry>of(state.progress())))
                 .flatMap(groups -> groups);
     }

@@ -38,7 +38,8 @@ public record State(
         int featureLevel,
         DrainsAndBudgets drainsAndBudgets,
         Entry.Progress progress,
-        SoftState softState) {
+        SoftState softState,
+        FileIndex files) {
     public static final State EMPTY = new State(
             Jobs.NONE,
             Workers.NONE,
@@ -48,7 +49,8 @@ public record State(
             FeatureLevel.FIRST,
             DrainsAndBudgets.NONE,
             new Entry.Progress(0, Counters.START, 0, 0, List.of()),
-            SoftState.NONE);
+            SoftState.NONE,
+            FileIndex.EMPTY);
 
     /** The next offset to read. It is empty if the partition has never been read. */
     public Optional<Long> position(String topicId, int partition) {
@@ -76,7 +78,16 @@ public record State(
 
     public State with(SoftState changed) {
         return new State(
-                jobs, workers, ledger, positions, commitLogPosition, featureLevel, drainsAndBudgets, progress, changed);
+                jobs,
+                workers,
+                ledger,
+                positions,
+                commitLogPosition,
+                featureLevel,
+                drainsAndBudgets,
+                progress,
+                changed,
+                files);
     }
 
     State with(Jobs changed) {
@@ -89,7 +100,8 @@ public record State(
                 featureLevel,
                 drainsAndBudgets,
                 progress,
-                softState);
+                softState,
+                files);
     }
 
     State with(Workers changed) {
@@ -102,7 +114,8 @@ public record State(
                 featureLevel,
                 drainsAndBudgets,
                 progress,
-                softState);
+                softState,
+                files);
     }
 
     State with(Ledger changed) {
@@ -115,7 +128,8 @@ public record State(
                 featureLevel,
                 drainsAndBudgets,
                 progress,
-                softState);
+                softState,
+                files);
     }
 
     State with(Entry.Position read) {
@@ -128,12 +142,13 @@ public record State(
                 featureLevel,
                 drainsAndBudgets,
                 progress,
-                softState);
+                softState,
+                files);
     }
 
     State with(Entry.Delivered changed) {
         return new State(
-                jobs, workers, ledger, positions, changed, featureLevel, drainsAndBudgets, progress, softState);
+                jobs, workers, ledger, positions, changed, featureLevel, drainsAndBudgets, progress, softState, files);
     }
 
     State with(Entry.Progress changed) {
@@ -146,7 +161,8 @@ public record State(
                 featureLevel,
                 drainsAndBudgets,
                 changed,
-                softState);
+                softState,
+                files);
     }
 
     State with(Entry.Level changed) {
@@ -159,11 +175,26 @@ public record State(
                 changed.level(),
                 drainsAndBudgets,
                 progress,
-                softState);
+                softState,
+                files);
     }
 
     State with(DrainsAndBudgets changed) {
         return new State(
-                jobs, workers, ledger, positions, commitLogPosition, featureLevel, changed, progress, softState);
+                jobs, workers, ledger, positions, commitLogPosition, featureLevel, changed, progress, softState, files);
+    }
+
+    State with(FileIndex changed) {
+        return new State(
+                jobs,
+                workers,
+                ledger,
+                positions,
+                commitLogPosition,
+                featureLevel,
+                drainsAndBudgets,
+                progress,
+                softState,
+                changed);
     }
 }

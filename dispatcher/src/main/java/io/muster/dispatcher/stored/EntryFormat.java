@@ -61,6 +61,9 @@ public final class EntryFormat {
             Map.entry(LEVEL, StoredEntry.Level.class),
             Map.entry("pool", StoredEntry.Pool.class),
             Map.entry("budget", StoredEntry.Budget.class),
+            Map.entry(StoredFile.PART, StoredFile.Part.class),
+            Map.entry(StoredFile.FOLDER, StoredFile.Folder.class),
+            Map.entry(StoredFile.SAVED, StoredFile.Saved.class),
             Map.entry(PROGRESS, StoredEntry.Progress.class));
 
     private record Envelope(int version, StoredEntry data) {}
@@ -91,6 +94,8 @@ public final class EntryFormat {
                         .forEach(account -> put.accept("cost/" + bucketKey(costs.hour(), account), Optional.empty()));
             } else if (entry instanceof Entry.WorkerForgotten worker) {
                 put.accept("worker/" + worker.id(), Optional.empty());
+            } else if (entry instanceof Entry.FileForgotten file) {
+                put.accept(StoredFile.keyOf(file.key()), Optional.empty());
             } else {
                 put.accept(keyOf(entry), Optional.of(entry));
             }
@@ -159,6 +164,8 @@ public final class EntryFormat {
                 case "worker" -> Optional.of(new Entry.WorkerForgotten(key.substring("worker/".length())));
                 case "cost" ->
                     Optional.of(new Entry.CostsForgotten(Micros.of(Instant.parse(key.split("/", -1)[1])), List.of()));
+                case StoredFile.PART, StoredFile.FOLDER, StoredFile.SAVED ->
+                    Optional.of(new Entry.FileForgotten(StoredFile.parseKey(key)));
                 default -> Optional.empty();
             };
         } catch (DateTimeException | IllegalArgumentException | IndexOutOfBoundsException e) {
@@ -221,6 +228,8 @@ public final class EntryFormat {
             return "budget/" + budget.queue();
         } else if (entry instanceof Entry.Pool pool) {
             return "pool/" + pool.name();
+        } else if (entry instanceof Entry.File file) {
+            return StoredFile.keyOf(file.record().key());
         } else if (entry instanceof Entry.Delivered) {
             return DELIVERED;
         } else if (entry instanceof Entry.Level) {

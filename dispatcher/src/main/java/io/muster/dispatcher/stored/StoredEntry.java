@@ -41,6 +41,8 @@ sealed interface StoredEntry {
             return new Pool(pool.name(), pool.drained());
         } else if (entry instanceof Entry.Budget budget) {
             return new Budget(budget.queue(), budget.level(), budget.holdsJobs());
+        } else if (entry instanceof Entry.File file) {
+            return StoredFile.of(file.record());
         } else if (entry instanceof Entry.Progress progress) {
             return new Progress(
                     progress.revision(),
@@ -51,6 +53,8 @@ sealed interface StoredEntry {
         }
         throw new IllegalArgumentException("no stored form for " + entry.getClass());
     }
+
+    sealed interface File extends StoredEntry permits StoredFile.Part, StoredFile.Folder, StoredFile.Saved {}
 
     record Job(StoredSubmission submission) implements StoredEntry {
         @Override

@@ -121,6 +121,9 @@ class StoredTypesTest {
         if (!(type instanceof Class<?> plain)) {
             return Stream.of(type);
         }
+        if (plain.isInterface() && plain.isSealed()) {
+            return Stream.of(plain.getPermittedSubclasses()).flatMap(StoredTypesTest::foreignTypesIn);
+        }
         if (plain.isRecord() && plain.getPackageName().equals(StoredEntry.class.getPackageName())) {
             return Stream.of(plain.getRecordComponents())
                     .map(RecordComponent::getGenericType)
