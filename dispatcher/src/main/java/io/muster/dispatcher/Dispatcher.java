@@ -185,7 +185,10 @@ final class Dispatcher {
     @Produces
     @Singleton
     final FileStore files = new FileStore(
-            Blobs.of(settings, kafka, clock), StoreLimits.forThisHeap(settings.files()), FileJournal.of(leadership, committed), clock);
+            Blobs.of(settings, kafka, clock),
+            StoreLimits.forThisHeap(settings.files()),
+            FileJournal.of(leadership, committed),
+            clock);
 
     Dispatcher(MeterRegistry meters) {
         this.meters = meters;

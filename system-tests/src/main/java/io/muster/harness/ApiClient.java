@@ -76,6 +76,14 @@ public record ApiClient(String url, String token, HttpClient http) {
                         .POST(HttpRequest.BodyPublishers.ofString(body)));
     }
 
+    public Response put(String path, byte[] body) {
+        return send(
+                path,
+                HttpRequest.newBuilder()
+                        .header("Content-Type", "application/octet-stream")
+                        .PUT(HttpRequest.BodyPublishers.ofByteArray(body)));
+    }
+
     public JobView submit(String job) {
         return post("jobs", job).expect(201).as(JobView.class);
     }

@@ -224,7 +224,9 @@ public final class FileStore implements AutoCloseable {
         } else if (earlier.get().keptUntil() >= folder.keptUntil()) {
             return false;
         }
-        batch.add(new Entry.File(folder), (long) Manifest.JSON_BYTES_PER_PART * folder.manifest().parts().size());
+        batch.add(
+                new Entry.File(folder),
+                (long) Manifest.JSON_BYTES_PER_PART * folder.manifest().parts().size());
         return true;
     }
 

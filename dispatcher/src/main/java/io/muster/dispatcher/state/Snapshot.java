@@ -23,8 +23,8 @@ public final class Snapshot {
         return Stream.of(
                         Stream.of(globalEntriesOf(state)),
                         Stream.concat(workers, costs).map(List::of),
-                        state.jobs().all().stream().map(job -> of(job, state.jobs())),
                         files.map(List::of),
+                        state.jobs().all().stream().map(job -> of(job, state.jobs())),
                         Stream.of(List.<Entry>of(state.progress())))
                 .flatMap(groups -> groups);
     }
