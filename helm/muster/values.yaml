@@ -19,7 +19,7 @@ defaultShapes:
   medium: {cpu: 1, memory: 4Gi, pricePerHour: 0.04}
   large: {cpu: 4, memory: 16Gi, pricePerHour: 0.16}
 
-# Any other settings, such as currency, queues, routes, intake, access, limits, log.format and kafka.prefix.
+# Any other settings, such as currency, queues, routes, intake, access, limits, files, log.format and kafka.prefix.
 settings: {}
 
 auth:
@@ -34,6 +34,10 @@ tls:
 
 jobSecrets:
   # A Secret whose keys are the secrets that settings.queues allows jobs to name, and those of the queues' webhooks.
+  existingSecret: ""
+
+files:
+  # For a bucket in settings.files.s3: a Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
   existingSecret: ""
 
 dispatcher:
@@ -64,6 +68,7 @@ kafka:
 broker:
   # A Secret with the key password. Without one, it is generated once.
   existingSecret: ""
+  # The default limits on files and on tasks' output fit this size.
   storage: 10Gi
   storageClassName: ""
   resources:

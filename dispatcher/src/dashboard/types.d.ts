@@ -29,6 +29,11 @@ interface View {
 }
 type Page = (context: Context) => Promise<View>;
 
+interface SavedFolderPage {
+  items: { index?: number; attempt: number; rank: number; bytes: number; files: number }[];
+  next: string | null;
+}
+
 interface Layer {
   label: string;
   shade: string;
@@ -198,6 +203,10 @@ interface Job {
     minTasks?: number;
     processesPerTask?: number;
     mounts?: string[];
+    upload?: string;
+    inputs?: string[];
+    outputs?: string[];
+    checkpoint?: boolean;
     endsWith?: string;
     silenceLimit?: string;
     stopSignal?: string;

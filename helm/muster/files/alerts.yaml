@@ -85,6 +85,15 @@ groups:
         annotations:
           summary: Over half of what pool {{ $labels.pool }} leases is not used
           description: Consider a lower minWorkers or idleTimeout. The dashboard's Efficiency page tries other settings.
+      - alert: MusterFileStoreNearlyFull
+        expr: |
+          max(muster_files_bytes{job="muster"} / muster_files_limit_bytes{job="muster"}) >= 0.9
+          or max(muster_files_index_bytes{job="muster"} / muster_files_index_limit_bytes{job="muster"}) >= 0.9
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The store of uploads, outputs and checkpoints is nearly full
+          description: Consider a larger files.maxTotal or heap, or a lower limits.finishedJobAge.
       - alert: MusterBudgetNearlySpent
         expr: |
           max by (queue) (muster_budget_spent{job="muster"} / muster_budget{job="muster"}) >= 0.8 < 1

@@ -80,6 +80,14 @@ spec:
             - name: MUSTER_WORKER_KEY
               valueFrom:
                 secretKeyRef: {name: {{ include "muster.authSecret" . }}, key: workerKey}
+            {{- with (.Values.files | default dict).existingSecret }}
+            - name: AWS_ACCESS_KEY_ID
+              valueFrom:
+                secretKeyRef: {name: {{ . | quote }}, key: AWS_ACCESS_KEY_ID}
+            - name: AWS_SECRET_ACCESS_KEY
+              valueFrom:
+                secretKeyRef: {name: {{ . | quote }}, key: AWS_SECRET_ACCESS_KEY}
+            {{- end }}
             {{- if not .Values.kafka.bootstrap }}
             {{- include "muster.brokerPassword" . | nindent 12 }}
             {{- end }}

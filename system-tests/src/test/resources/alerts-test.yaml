@@ -70,6 +70,18 @@ tests:
     promql_expr_test:
       - {expr: *firing, eval_time: 4m, exp_samples: []}
       - {expr: *firing, eval_time: 8m, exp_samples: [{labels: '{alertname="MusterLeaderFailing"}', value: 1}]}
+  - name: the store of files fills, is emptied, and then its list fills
+    interval: 1m
+    input_series:
+      - *leading
+      - {series: 'muster_files_bytes{job="muster"}', values: 95+0x20 10+0x30}
+      - {series: 'muster_files_limit_bytes{job="muster"}', values: 100+0x50}
+      - {series: 'muster_files_index_bytes{job="muster"}', values: 10+0x29 90+0x20}
+      - {series: 'muster_files_index_limit_bytes{job="muster"}', values: 100+0x50}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 19m, exp_samples: [{labels: '{alertname="MusterFileStoreNearlyFull"}', value: 1}]}
+      - {expr: *firing, eval_time: 40m, exp_samples: []}
+      - {expr: *firing, eval_time: 48m, exp_samples: [{labels: '{alertname="MusterFileStoreNearlyFull"}', value: 1}]}
   - name: the loop slows down after 20 minutes
     interval: 1m
     input_series:

@@ -13,6 +13,7 @@ import com.nimbusds.jose.JWSHeader;
 import com.nimbusds.jose.crypto.MACSigner;
 import com.nimbusds.jwt.PlainJWT;
 import com.nimbusds.jwt.SignedJWT;
+import io.muster.api.files.Digests;
 import io.muster.api.job.CancelResult;
 import io.muster.api.job.JobView;
 import io.muster.harness.ApiClient;
@@ -129,6 +130,14 @@ class AccessIT {
         expected.put("get /machines", "200 200 200 200");
         // The admin is authorized, and gets 400 because the pool is not external.
         expected.put("post /pools/{name}/join", "403 403 403 400");
+        expected.put("get /jobs/{id}/outputs", "403 403 200 200");
+        expected.put("get /files/limits", "403 403 200 200");
+        // Those who are authorized get 400 for the body, or 404 for the digest.
+        expected.put("post /queues/{queue}/files/missing", "403 403 400 400");
+        expected.put("post /queues/{queue}/files/manifests", "403 403 400 400");
+        expected.put("get /queues/{queue}/files/manifests/{digest}", "403 403 404 404");
+        expected.put("put /queues/{queue}/files/parts/{digest}", "403 403 400 400");
+        expected.put("get /queues/{queue}/files/parts/{digest}", "403 403 404 404");
         List<String> invalidTokens =
                 List.of("", "wrong", AccessSettings.hashOf(tokens.get("admin")), credentialOf("w-1"));
         List<String> routes = new ArrayList<>();
@@ -170,11 +179,17 @@ class AccessIT {
     private String statusesOf(String route, Collection<String> callers) {
         String path = route.substring(route.indexOf('/') + 1)
                 .replace("{id}", "theirs")
+                .replace("{queue}", "vision")
+                .replace("{digest}", Digests.of(new byte[0]))
+                .replace("files/limits", "files/limits?queue=vision")
                 .replace("{name}", "private");
         return callers.stream()
                 .map(admin::withToken)
-                .map(api ->
-                        route.startsWith("get") ? api.get(path) : api.post(path, "{queue: vision, command: 'true'}"))
+                .map(api -> route.startsWith("get")
+                        ? api.get(path)
+                        : route.startsWith("put")
+                                ? api.put(path, new byte[1])
+                                : api.post(path, "{queue: vision, command: 'true'}"))
                 .map(response -> Integer.toString(response.status()))
                 .collect(joining(" "));
     }

@@ -76,7 +76,8 @@ class FileStoreIT {
         assertThat(vision.missing(first, second)).containsExactly(Digests.of(second));
         vision.put(second).expect(204);
         vision.post(FileRoutes.MANIFESTS, manifestOf(first, second)).expect(200);
-        assertThat(vision.get(FileRoutes.MANIFESTS + "/" + manifestOf(first, second).digest())
+        assertThat(vision.get(FileRoutes.MANIFESTS + "/"
+                                + manifestOf(first, second).digest())
                         .as(Manifest.class))
                 .isEqualTo(manifestOf(first, second));
         assertThat(Digests.of(vision.read(Digests.of(first)).body())).isEqualTo(Digests.of(first));
@@ -254,8 +255,8 @@ class FileStoreIT {
     }
 
     private static DesiredState awaitTask(ApiClient agent, String worker, String task, TaskResult result) {
-        AgentStatus status = new AgentStatus(
-                Incarnation.of("first"), "127.0.0.1", 20_000, 0, task, false, result, true);
+        AgentStatus status =
+                new AgentStatus(Incarnation.of("first"), "127.0.0.1", 20_000, 0, task, false, result, true);
         return Await.until(
                 () -> agent.post(worker + AgentProtocol.SYNC, new String(Json.write(status), UTF_8))
                         .expect(200)

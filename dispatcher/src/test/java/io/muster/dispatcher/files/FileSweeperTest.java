@@ -127,6 +127,8 @@ class FileSweeperTest extends FileFixture {
         sweepAfter(Duration.ZERO);
 
         assertThat(held()).containsExactly("code");
-        assertThat(store.read(store.findPart(QUEUE, digestOf("code")))).asString().isEqualTo("code");
+        assertThat(store.read(store.findPart(QUEUE, digestOf("code"))))
+                .asString()
+                .isEqualTo("code");
     }
 }

@@ -2,6 +2,7 @@ import { call, get } from "../api.js";
 import { h } from "../dom.js";
 import { duration, money, resources, span, time, width } from "../format.js";
 import { showOutput } from "../output.js";
+import { outputsCard } from "../outputs.js";
 import { badge, card, choice, empty, figure, heading, table } from "../parts.js";
 import { usageCard } from "../usage.js";
 
@@ -47,6 +48,7 @@ export async function jobPage(context) {
     `${each.shape ? `${each.shape}: ` : ""}${each.workers.join(", ")}`,
     each.message ?? "running",
   ]);
+  const savedFiles = mine && spec.outputs ? await outputsCard(job, path) : null;
   return {
     title: `Job ${job.id}`,
     everySeconds: job.endedAt ? 10 : 1,
@@ -90,6 +92,7 @@ export async function jobPage(context) {
         ),
       ),
       h("div", {}, usageCard(job, session)),
+      h("div", {}, savedFiles),
       card(
         "Output",
         !mine
@@ -113,6 +116,10 @@ function details({ spec, user, expectedStartAt, dueAt, attempts }, session) {
     Elastic: spec.minTasks && `From ${spec.minTasks} to ${spec.tasks} tasks`,
     "Processes per task": spec.processesPerTask && String(spec.processesPerTask),
     Mounts: spec.mounts?.join(", "),
+    Upload: spec.upload && h("code", { title: spec.upload }, spec.upload.slice(0, 19)),
+    Inputs: spec.inputs?.join(", "),
+    Outputs: spec.outputs?.join(", "),
+    Checkpoint: spec.checkpoint && "Carried between attempts",
     Routed: attempts.at(-1)?.routedBecause,
     Queue: spec.queue,
     User: user,
