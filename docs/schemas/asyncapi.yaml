@@ -11,10 +11,11 @@ defaultContentType: application/json
 channels:
   jobs:
     address: muster.jobs
-    description: The settings may name more intake topics. Give a job and its cancellation the same key.
+    description: The settings may name more intake topics. Give a job, its changes and its cancellation the same key.
     messages:
       job: {$ref: '#/components/messages/job'}
       cancellation: {$ref: '#/components/messages/cancellation'}
+      change: {$ref: '#/components/messages/change'}
   events:
     address: muster.events
     description: CloudEvents 1.0 in structured JSON, keyed by their subject.
@@ -54,8 +55,24 @@ components:
         additionalProperties: false
         properties:
           cancel: {type: string}
+    change:
+      summary: Updates, holds, releases or retries the job with this id.
+      headers: {$ref: '#/components/schemas/SenderHeaders'}
+      payload:
+        type: object
+        additionalProperties: false
+        properties:
+          update: {type: string}
+          hold: {type: string}
+          release: {type: string}
+          retry: {type: string}
+          priority: {type: integer, description: Only with update or retry.}
+          timeLimit: {type: [string, number], description: 'Only with update or retry: a duration, or none.'}
+          deadline: {type: [string, number], description: 'Only with update or retry: a time, a duration from now, or none.'}
+          requestId: {type: string, description: A job is changed only once under one such name.}
+        oneOf: [{required: [update]}, {required: [hold]}, {required: [release]}, {required: [retry]}]
     jobEvent:
-      summary: Each job gets one last event, which is succeeded, failed or cancelled.
+      summary: A job ends with the event succeeded, failed or cancelled. Only retried can follow that.
       contentType: application/cloudevents+json
       headers: {$ref: '#/components/schemas/EventHeaders'}
       payload:
@@ -64,7 +81,8 @@ components:
           - properties:
               type:
                 enum: [muster.job.queued, muster.job.started, muster.job.retrying, muster.job.succeeded,
-                       muster.job.failed, muster.job.cancelled]
+                       muster.job.failed, muster.job.cancelled, muster.job.updated, muster.job.held,
+                       muster.job.released, muster.job.retried]
               data: {$ref: '#/components/schemas/JobView'}
     workerEvent:
       summary: Each worker gets the event released, a lost one too.
@@ -139,6 +157,26 @@ components:
         dueAt: {type: string, format: date-time, description: 'Its deadline, as a time.'}
         usage: {$ref: '#/components/schemas/ResourceUsage'}
         cheaperShape: {$ref: '#/components/schemas/CheaperShape'}
+        changes:
+          type: array
+          items: {$ref: '#/components/schemas/JobChange'}
+          description: The latest 20 changes by users, oldest first. In the event of a change, it is the last.
+        waitingFrom: {type: string, format: date-time, description: 'Set if a hold, startAfter or a retry has put off its wait.'}
+    JobChange:
+      type: object
+      required: [action, at, user]
+      properties:
+        action: {type: string, enum: [UPDATE, HOLD, RELEASE, RETRY]}
+        at: {type: string, format: date-time}
+        user: {type: string}
+        set: {$ref: '#/components/schemas/JobUpdate'}
+        requestId: {type: string}
+    JobUpdate:
+      type: object
+      properties:
+        priority: {type: integer}
+        timeLimit: {type: string, examples: [2h, none]}
+        deadline: {type: string, examples: ['2027-01-04T18:00:00Z', none]}
     ResourceUsage:
       type: object
       description: Times are added up over ranks and attempts. A peak is that of the largest task.

@@ -213,9 +213,13 @@ interface Job {
     warnBefore?: string;
     warnSignal?: string;
     signalTo?: string;
+    hold?: boolean;
+    startAfter?: string;
     labels: Record<string, string>;
   };
   submittedAt: string;
+  waitingFrom?: string;
+  changes?: { action: string; at: string; user: string; set?: Record<string, string | number> }[];
   expectedStartAt?: string;
   dueAt?: string;
   startedAt: string | null;

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param hold whether the dispatcher should delay its answer until the desired state differs from this status
  * @param usage what the task has used so far. It is null once there is a result, and if it is not known
  * @param silentMicros how long ago the task last printed, or else started. It is null if that is not known
+ * @param timeLimitMicros the limit that the agent enforces, or 0 for none. It is null unless a new one would count
  */
 public record AgentStatus(
         String incarnation,
@@ -28,7 +29,8 @@ public record AgentStatus(
         @Nullable TaskResult result,
         boolean hold,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ResourceUsage usage,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long silentMicros) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long silentMicros,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long timeLimitMicros) {
     private static final Pattern WORD = Pattern.compile("[\\w.:%-]{1,253}");
     private static final long MAX_SILENT_MICROS = Long.MAX_VALUE / 4;
 
@@ -53,7 +55,7 @@ public record AgentStatus(
             boolean stopping,
             @Nullable TaskResult result,
             boolean hold) {
-        this(incarnation, address, freePort, revision, task, stopping, result, hold, null, null);
+        this(incarnation, address, freePort, revision, task, stopping, result, hold, null, null, null);
     }
 
     public static boolean isWord(String text) {

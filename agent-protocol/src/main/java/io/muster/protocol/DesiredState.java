@@ -1,5 +1,6 @@
 package io.muster.protocol;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,9 +9,15 @@ import org.jspecify.annotations.Nullable;
  * @param revision the revision of the dispatcher's state. An agent ignores a lower revision than it has already seen
  * @param task the key of the task that the agent should have, or null if it should be idle
  * @param assignment the task's details, or null if the agent has them already
+ * @param timeLimitMicros the task's new time limit, or 0 for none. It is null unless the agent has reported another
  */
 public record DesiredState(
         long revision,
         @Nullable String task,
         boolean stop,
-        @Nullable Assignment assignment) {}
+        @Nullable Assignment assignment,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long timeLimitMicros) {
+    public DesiredState(long revision, @Nullable String task, boolean stop, @Nullable Assignment assignment) {
+        this(revision, task, stop, assignment, null);
+    }
+}

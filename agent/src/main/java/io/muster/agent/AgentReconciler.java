@@ -40,6 +40,13 @@ public final class AgentReconciler {
             return null;
         }
 
+        /** Returns the time limit in force, which is 0 for none, or null if it cannot be changed. */
+        default @Nullable Long timeLimitMicros() {
+            return null;
+        }
+
+        default void setTimeLimit(long micros) {}
+
         boolean isRunning();
 
         boolean isStopping();
@@ -89,7 +96,8 @@ public final class AgentReconciler {
                 result,
                 longPoll,
                 current == null || result != null ? null : current.usage(),
-                current == null ? null : current.silentMicros());
+                current == null ? null : current.silentMicros(),
+                current == null || result != null ? null : current.timeLimitMicros());
     }
 
     /**
@@ -111,6 +119,8 @@ public final class AgentReconciler {
             start(factory, desired);
         } else if (current != null && desired.stop()) {
             current.stop();
+        } else if (current != null && desired.timeLimitMicros() != null) {
+            current.setTimeLimit(desired.timeLimitMicros());
         }
     }
 

@@ -40,6 +40,7 @@ final class Task implements AgentReconciler.TaskHandle {
     private final PortReservation port;
     private final Runnable onResult;
     private final Runnable onGrowth;
+    private final TimeLimit timeLimit;
     private final CompletableFuture<Integer> stopRequest = new CompletableFuture<>();
     private final CompletableFuture<Boolean> processesGone = new CompletableFuture<>();
     private final long receivedNanos = System.nanoTime();
@@ -67,6 +68,7 @@ final class Task implements AgentReconciler.TaskHandle {
         this.port = port;
         this.onResult = onResult;
         this.onGrowth = onGrowth;
+        this.timeLimit = new TimeLimit(assignment.timeLimitMicros(), assignment.endingOrDefault());
     }
 
     @Override
@@ -112,6 +114,16 @@ final class Task implements AgentReconciler.TaskHandle {
         }
         OutputSpool spool = printed;
         return spool == null ? null : microsSince(spool.lastOutputNanos());
+    }
+
+    @Override
+    public Long timeLimitMicros() {
+        return timeLimit.micros();
+    }
+
+    @Override
+    public void setTimeLimit(long micros) {
+        timeLimit.set(micros);
     }
 
     @Override
@@ -227,20 +239,12 @@ final class Task implements AgentReconciler.TaskHandle {
 
     private Exit supervise(TaskProcess process, TaskFolder folder)
             throws IOException, InterruptedException, ExecutionException {
-        long began = System.nanoTime();
         CompletableFuture<Integer> exit = process.exit();
-        CompletableFuture<?> exitOrStop = CompletableFuture.anyOf(exit, stopRequest);
-        long limit = assignment.timeLimitMicros() == 0 ? Long.MAX_VALUE : assignment.timeLimitMicros();
-        EndingRules rules = assignment.endingOrDefault();
-        EndingRules.Delivery warned = null;
-        if (rules.warning() != null && !completesWithin(exitOrStop, limit - rules.warnBeforeMicros())) {
-            warned = rules.warning();
-            process.warn(warned);
-        }
-        TaskResult.Ending ending = completesWithin(exitOrStop, limit - microsSince(began))
+        TaskResult.Ending ending = timeLimit.await(CompletableFuture.anyOf(exit, stopRequest), process::warn)
                 ? TaskResult.Ending.STOPPED
                 : TaskResult.Ending.TIMED_OUT;
         if (exit.isDone()) {
+            EndingRules.Delivery warned = timeLimit.warned();
             Exit own = awaitLeftovers(process, exit.get(), folder);
             return warned != null && own.code() > KILLED_BY_SIGNAL
                     ? own.withDetail("exited with code " + own.code() + " after SIG" + warned.signal()

@@ -10,6 +10,7 @@ import io.muster.cli.failure.CommandFailure;
 import io.muster.cli.files.DownloadCommand;
 import io.muster.cli.files.UploadCommand;
 import io.muster.cli.jobs.CancelCommand;
+import io.muster.cli.jobs.ChangeCommand;
 import io.muster.cli.jobs.JobsCommand;
 import io.muster.cli.jobs.LogsCommand;
 import io.muster.cli.jobs.RunCommand;
@@ -122,6 +123,10 @@ public final class Muster implements Runnable {
         commands.put("download", DownloadCommand::new);
         commands.put("wait", WaitCommand::new);
         commands.put("cancel", CancelCommand::new);
+        commands.put("update", ChangeCommand.Update::new);
+        commands.put("hold", ChangeCommand.Hold::new);
+        commands.put("release", ChangeCommand.Release::new);
+        commands.put("retry", ChangeCommand.Retry::new);
         commands.put("workers", WorkersCommand::new);
         commands.put("pools", PoolsCommand::new);
         commands.put("join", JoinCommand::new);

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When a job should have ended: either a time, or a duration after its submission. The form is kept as given, so that a
+ * When a job should have ended, or when it may start: either a time, or a duration after its submission. The form is kept as given, so that a
  * repeated submission equals the first.
  */
 public record Deadline(@Nullable Instant at, Duration afterSubmission) {

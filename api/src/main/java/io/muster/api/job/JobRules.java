@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Validates a new job. Stored jobs are never validated again, so a rule can be added or tightened. */
 final class JobRules {
@@ -183,6 +184,11 @@ final class JobRules {
         check(job.warnSignal() == null || warning != null, "warnSignal", "needs warnBefore");
     }
 
+    private static boolean isWritable(@Nullable Deadline when) {
+        Instant time = when == null ? null : when.at();
+        return time == null || !(time.isBefore(FIRST_DEADLINE) || time.isAfter(LAST_DEADLINE));
+    }
+
     private static void checkScheduling(JobSpec job) {
         check(
                 job.estimate() == null || Micros.of(job.estimate()) > 0,
@@ -192,11 +198,11 @@ final class JobRules {
                 job.priority() >= -JobSpec.MAX_PRIORITY && job.priority() <= JobSpec.MAX_PRIORITY,
                 "priority",
                 "must be from -1,000,000 to 1,000,000");
-        Instant due = job.deadline() == null ? null : job.deadline().at();
         check(
-                due == null || !(due.isBefore(FIRST_DEADLINE) || due.isAfter(LAST_DEADLINE)),
+                isWritable(job.deadline()),
                 "deadline",
                 "must lie in the years 0 to 9999 in UTC; leave it out for no deadline");
+        check(isWritable(job.startAfter()), "startAfter", "must lie in the years 0 to 9999 in UTC");
         job.after().forEach(id -> Names.check("after", id));
         job.afterAny().forEach(id -> Names.check("afterAny", id));
         for (String id : job.inputs()) {

@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * @param changes the latest changes by users, oldest first. {@code spec} has the values that they led to
  * @param array the tally of an array. An array has no attempts, and its times and cost are those of all its elements
  * @param element set if the job is an element of an array
+ * @param waitingFrom from when the job counts as waiting, if a hold, its {@code startAfter} or a retry has made that
+ *     later than its submission
  */
 public record JobView(
         String id,
@@ -45,7 +47,8 @@ public record JobView(
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable CheaperShape cheaperShape,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<JobChange> changes,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ArrayView array,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ArrayElement element) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ArrayElement element,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant waitingFrom) {
     /** The list is null when it is read from JSON, which omits an empty one. */
     public JobView {
         changes = requireNonNullElse(changes, List.of());
@@ -89,6 +92,7 @@ public record JobView(
                 null,
                 null,
                 List.of(),
+                null,
                 null,
                 null);
     }

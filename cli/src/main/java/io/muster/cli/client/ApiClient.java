@@ -54,7 +54,7 @@ public final class ApiClient {
     }
 
     /** The service cannot be reached or cannot answer now, perhaps only because it is restarting. */
-    private static final class ServiceUnavailable extends CommandFailure {
+    public static final class ServiceUnavailable extends CommandFailure {
         private static final long serialVersionUID = 1;
 
         ServiceUnavailable(String message) {

@@ -44,10 +44,17 @@ public final class CancelCommand implements Callable<Integer> {
         if (!result.items().isEmpty()) {
             format.printEach(result.items(), ids.size() > 1, job -> Console.print(JobText.summary(job)));
         }
+        return report(result.refused());
+    }
+
+    /** Prints why each job was left alone, and returns the exit code. */
+    static int report(List<CancelResult.RefusedId> refusals) {
         int code = ExitCode.OK;
-        for (CancelResult.RefusedId refused : result.refused()) {
+        for (CancelResult.RefusedId refused : refusals) {
             boolean forbidden = refused.reason().equals(Refusal.FORBIDDEN.name());
-            Console.printErr("muster: " + (forbidden ? "job " + refused.id() + ": " : "") + refused.detail());
+            String prefix = "job " + refused.id() + ": ";
+            Console.printErr(
+                    "muster: " + (forbidden && !refused.detail().startsWith(prefix) ? prefix : "") + refused.detail());
             code = forbidden || code == ExitCode.SOFTWARE ? ExitCode.SOFTWARE : ExitCode.USAGE;
         }
         return code;

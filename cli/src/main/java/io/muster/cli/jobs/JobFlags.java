@@ -227,6 +227,12 @@ final class JobFlags {
 
     @Mixin
     ArrayFlags array = new ArrayFlags();
+    @Option(names = "--hold", description = "It waits until 'muster release'.")
+    boolean hold;
+
+    @Option(names = "--start-after", paramLabel = "WHEN", description = "A time, or a duration from submission.")
+    @Nullable
+    String startAfter;
 
     JobSpec toSpec(List<String> command) {
         JobSpec.Builder job = JobSpec.builder(JobCommand.of(command))
@@ -249,6 +255,7 @@ final class JobFlags {
                 .preemptible(preemptible)
                 .after(after)
                 .afterAny(afterAny)
+                .hold(hold)
                 .minTasks(minTasks)
                 .processesPerTask(processesPerTask)
                 .mounts(mounts)
@@ -259,6 +266,7 @@ final class JobFlags {
         Optional.ofNullable(maxAttempts).ifPresent(job::maxAttempts);
         Fields texts = flagsToParse();
         texts.get("deadline", JobReader::parseDeadline).ifPresent(job::deadline);
+        texts.get("startAfter", JobReader::parseDeadline).ifPresent(job::startAfter);
         texts.get("stopSignal", Signal::parse).ifPresent(job::stopSignal);
         texts.get("warnSignal", Signal::parse).ifPresent(job::warnSignal);
         texts.get("signalTo", text -> Scalars.choice(text, SignalTarget.class)).ifPresent(job::signalTo);
@@ -273,6 +281,7 @@ final class JobFlags {
         Map<String, String> given = new HashMap<>();
         BiConsumer<String, @Nullable String> add = (name, text) -> given.compute(name, (same, absent) -> text);
         add.accept("deadline", deadline);
+        add.accept("startAfter", startAfter);
         add.accept("stopSignal", stopSignal);
         add.accept("warnSignal", warnSignal);
         add.accept("signalTo", signalTo);

@@ -48,9 +48,7 @@ final class JobText {
                                         .map(Object::toString)
                                         .collect(joining(", ")))
                 .add("Submitted", Units.time(job.submittedAt()))
-                .add(
-                        "Waited",
-                        Units.elapsed(job.submittedAt(), job.startedAt() == null ? job.endedAt() : job.startedAt()))
+                .add("Waited", ChangeText.waited(job))
                 .add("Ended", Units.time(job.endedAt()))
                 .add(
                         "Busy",
@@ -61,7 +59,9 @@ final class JobText {
         addOptionalRows(job, details);
         addWorkerAndEndingRows(spec, details);
         addFileRows(job, details);
+        ChangeText.addRows(job, details);
         details.print();
+        ChangeText.printHistory(job);
         if (!job.attempts().isEmpty()) {
             Table attempts = new Table("ATTEMPT", "POOL", "SHAPE", "TASKS", "STARTED", "RAN", "WORKERS", "OUTCOME")
                     .hideIfEmpty("SHAPE", "TASKS");

@@ -20,6 +20,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(description = "Submit the jobs in YAML or JSON files, all or none, and print their ids.")
@@ -29,6 +30,9 @@ public final class SubmitCommand implements Runnable {
             arity = "1..*",
             description = "One job, a list, several YAML documents or JSON Lines; - is standard input.")
     List<String> files = List.of();
+
+    @Option(names = "--hold", description = "The jobs wait until 'muster release'.")
+    boolean hold;
 
     @Mixin
     OutputFormat format = new OutputFormat();
@@ -45,6 +49,7 @@ public final class SubmitCommand implements Runnable {
         List<JobSpec> jobs = IntStream.range(0, files.size())
                 .boxed()
                 .flatMap(i -> withUploadsSent(jobFiles.get(i), files.get(i), uploader))
+                .map(job -> hold ? job.toBuilder().hold(true).build() : job)
                 .map(job ->
                         job.id() == null ? job.toBuilder().id(Names.newJobId()).build() : job)
                 .toList();

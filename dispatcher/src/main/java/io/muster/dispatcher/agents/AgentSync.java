@@ -13,6 +13,7 @@ import io.muster.protocol.DesiredState;
 import io.muster.protocol.TaskResult;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Serves the agents' long polls. It reports each agent's status to the scheduler, and answers with the orders that
@@ -102,7 +103,15 @@ public final class AgentSync {
         Optional<AssignedTask> assigned = state.jobs().taskOn(worker);
         return !isWanted(state, worker, status)
                 || !assigned.map(AssignedTask::key).equals(Optional.ofNullable(status.task()))
-                || (assigned.filter(AssignedTask::mustStop).isPresent() && !status.stopping());
+                || (assigned.filter(AssignedTask::mustStop).isPresent() && !status.stopping())
+                || newTimeLimit(assigned.orElse(null), status) != null;
+    }
+
+    private static @Nullable Long newTimeLimit(@Nullable AssignedTask assigned, AgentStatus status) {
+        Long enforced = status.timeLimitMicros();
+        return assigned == null || assigned.mustStop() || enforced == null || enforced == assigned.timeLimitMicros()
+                ? null
+                : Long.valueOf(assigned.timeLimitMicros());
     }
 
     private CompletableFuture<Optional<DesiredState>> orders(State state, String worker, AgentStatus status) {
@@ -116,7 +125,8 @@ public final class AgentSync {
                     revision,
                     assigned == null ? null : assigned.key(),
                     assigned != null && assigned.mustStop(),
-                    null)));
+                    null,
+                    newTimeLimit(assigned, status))));
         }
         return assignments
                 .create(

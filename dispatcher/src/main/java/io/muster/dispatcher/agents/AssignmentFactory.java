@@ -17,7 +17,6 @@ import io.muster.protocol.TaskFiles;
 import io.muster.settings.FileSettings;
 import io.muster.settings.Resource;
 import io.muster.settings.Settings;
-import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -42,7 +41,7 @@ public record AssignmentFactory(JobSecrets secrets, WorkerCredentials credential
                         DependencyVariables.addTo(spec.env(), assigned.job(), state.jobs()),
                         read,
                         spec.workdir(),
-                        Micros.of(requireNonNullElse(spec.timeLimit(), Duration.ZERO)),
+                        assigned.timeLimitMicros(),
                         Micros.of(spec.gracePeriod()),
                         settings.limits().taskOutput(),
                         spec.mpi()

@@ -62,8 +62,7 @@ public record WhatIf(
                 Micros.toInstant(calculator.now()),
                 results,
                 sample.jobs().stream()
-                        .mapToDouble(job -> Micros.toSeconds(
-                                job.endedAt() - job.submission().at()))
+                        .mapToDouble(job -> Micros.toSeconds(job.responseTime()))
                         .average()
                         .orElseThrow(),
                 CostStatement.costOf(calculator, replayed, pool.name()::equals),

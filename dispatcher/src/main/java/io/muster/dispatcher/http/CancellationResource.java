@@ -78,12 +78,7 @@ public class CancellationResource {
                         .flatMap(id -> state.jobs().find(id).stream())
                         .map(job -> views.job(job.record()))
                         .toList(),
-                answer.value().entrySet().stream()
-                        .map(refusal -> new CancelResult.RefusedId(
-                                refusal.getKey(),
-                                refusal.getValue().refusal().name(),
-                                refusal.getValue().getMessage()))
-                        .toList());
+                JobChanges.refusedIds(answer.value()));
     }
 
     private static CancelRequest read(byte[] body, long maxValues) {

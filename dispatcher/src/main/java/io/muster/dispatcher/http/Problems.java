@@ -83,7 +83,7 @@ final class Problems {
                     DEADLINE -> 400;
             case FORBIDDEN -> 403;
             case UNKNOWN_JOB, UNKNOWN_FILE -> 404;
-            case ID_CONFLICT, WRONG_STATE, MISSING_PARTS -> 409;
+            case ID_CONFLICT, WRONG_STATE, PARTLY_RETRIED, MISSING_PARTS -> 409;
             case OUTPUT_EXPIRED -> 410;
             case REQUEST_TOO_LARGE -> 413;
             case FULL -> 429;

@@ -104,7 +104,7 @@ public final class IntakeBuffer {
             IntakeRecord record = new IntakeRecord(next.record(), next.topicId(), admission, rules);
             parsed.add(record);
             parsedBytes += record.heapBytes();
-            cancellationsRead += record.cancellation().isPresent() ? 1 : 0;
+            cancellationsRead += record.stopsAJob() ? 1 : 0;
         }
     }
 

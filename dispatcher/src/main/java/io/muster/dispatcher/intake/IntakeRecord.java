@@ -8,6 +8,7 @@ import io.muster.api.Refusal;
 import io.muster.api.document.Fields;
 import io.muster.api.document.Node;
 import io.muster.api.event.Rejection;
+import io.muster.api.job.JobAction;
 import io.muster.api.job.JobReader;
 import io.muster.api.job.JobSpec;
 import io.muster.dispatcher.admission.Admission;
@@ -39,6 +40,7 @@ final class IntakeRecord {
     private @Nullable Map<String, String> labels;
     private @Nullable JobSpec job;
     private @Nullable Cancellation cancellation;
+    private @Nullable ChangeRecord change;
     private long heapBytes;
     private final Consumer<Batch> action;
 
@@ -69,8 +71,16 @@ final class IntakeRecord {
         return Optional.ofNullable(cancellation);
     }
 
+    /** Whether the record cancels or holds a job. Such records should share a decision. */
+    boolean stopsAJob() {
+        return cancellation != null || (change != null && change.action() == JobAction.HOLD);
+    }
+
     /** The ids of the jobs that must exist before this record can be applied. */
     Stream<String> requiredJobIds() {
+        if (change != null) {
+            return Stream.of(change.job());
+        }
         return job == null
                 ? cancellation().map(Cancellation::job).stream()
                 : Stream.concat(job.after().stream(), job.afterAny().stream());
@@ -83,7 +93,7 @@ final class IntakeRecord {
 
     /** Returns false if the record must wait: its job needs room, or an older dispatcher must leave first. */
     boolean applyTo(Batch batch) {
-        if (job != null && !batch.hasLevelFor(job)) {
+        if ((job != null && !batch.hasLevelFor(job)) || (change != null && !batch.hasLevelForChanges())) {
             return false;
         }
         try {
@@ -112,6 +122,14 @@ final class IntakeRecord {
             Fields fields = Fields.of(document, "a record");
             if (fields.has(Cancellation.FIELD)) {
                 return readCancellation(record, fields, rules);
+            }
+            Optional<JobAction> changeAction = ChangeRecord.actionOf(fields);
+            if (changeAction.isPresent()) {
+                id = RecordText.shorten(fields.required(changeAction.get().verb()));
+                ChangeRecord read = ChangeRecord.of(record, changeAction.get(), fields);
+                change = read;
+                heapBytes += (long) Character.BYTES * read.job().length();
+                return batch -> read.applyTo(batch, rules, admission);
             }
             readIdAndLabels(fields);
             JobSpec admitted =

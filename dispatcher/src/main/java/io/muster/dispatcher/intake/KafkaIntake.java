@@ -31,7 +31,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jboss.logging.Logger;
 
 /**
- * Reads jobs and cancellations from the intake topics while this dispatcher leads.
+ * Reads jobs, changes and cancellations from the intake topics while this dispatcher leads.
  *
  * <p>It has a thread of its own, which parses and admits records and then offers them to the scheduler thread. Every
  * few seconds it lists the partitions. When they or the term have changed, it restarts from the stored positions.

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Decides which intake topics may submit and cancel the jobs of a queue. A queue with its own topic accepts no other.
+ * Decides which intake topics may submit, change and cancel the jobs of a queue. A queue with its own topic accepts no other.
  */
 record TopicQueueRules(List<IntakeTopic> topics) {
     String defaultQueue(String topic) {

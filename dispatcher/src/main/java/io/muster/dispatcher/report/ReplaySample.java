@@ -2,9 +2,12 @@ package io.muster.dispatcher.report;
 
 import io.muster.api.Micros;
 import io.muster.api.Text;
+import io.muster.api.job.Deadline;
+import io.muster.api.job.JobSpec;
 import io.muster.api.report.PolicyResult;
 import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.JobTimes;
 import io.muster.settings.FairShareSettings;
@@ -79,11 +82,23 @@ public record ReplaySample(PoolSettings pool, List<JobRecord> jobs, long leaseDe
                         job.submission().at(),
                         JobTimes.runTimeAtFullWidth(job),
                         job.spec().tasks(),
-                        job.spec()))
+                        specToReplay(job.submission())))
                 .filter(job -> job.fewestTasks() <= own.maxWidth(job))
                 .toList();
         return new Comparison(pool.name(), Workload.of(workloadJobs), scenarios.toList())
                 .runSequentially(Comparison.ObserverFactory.NONE);
+    }
+
+    /** No user takes part in a replay, so a start time stands in for a hold or a retry. */
+    private static JobSpec specToReplay(Submission job) {
+        if (job.amendments() == null) {
+            return job.spec();
+        }
+        return job.spec().toBuilder()
+                .hold(false)
+                .startAfter(Deadline.at(Micros.toInstant(job.waitsFrom())))
+                .deadline(job.dueAt() == Micros.NEVER ? null : Deadline.at(Micros.toInstant(job.dueAt())))
+                .buildUnchecked();
     }
 
     private Stream<PolicyName> policies() {
@@ -101,10 +116,11 @@ public record ReplaySample(PoolSettings pool, List<JobRecord> jobs, long leaseDe
                 varied);
     }
 
-    /** Finished jobs never change, so two samples with the same fingerprint give the same replays. */
+    /** A finished job changes only by a retry, which adds attempts. So two samples with the same fingerprint give the same replays. */
     public Object fingerprint() {
         long digest = jobs.stream()
-                .mapToLong(job -> job.submission().arrival())
+                .mapToLong(job ->
+                        job.submission().arrival() + ((long) job.submission().earlierAttempts() << 40))
                 .reduce(0, (sum, arrival) -> 1_000_003 * sum + arrival);
         return List.of(pool.name(), jobs.size(), digest, leaseDelay, releaseDelay);
     }

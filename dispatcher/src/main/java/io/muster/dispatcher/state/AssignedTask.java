@@ -1,12 +1,20 @@
 package io.muster.dispatcher.state;
 
+import io.muster.api.Micros;
 import io.muster.policies.facts.JobRecord;
+import java.time.Duration;
 
 /** The task that is assigned to a worker: one rank of a job's latest attempt. */
 public record AssignedTask(JobRecord job, int rank) {
     /** A key that is unique among all tasks of all attempts, even if the job's id is used again. */
     public String key() {
         return keyPrefix(job.submission().arrival(), job.lastAttempt().number()) + rank;
+    }
+
+    /** The job's present time limit, or 0 for none. */
+    public long timeLimitMicros() {
+        Duration limit = job.spec().timeLimit();
+        return limit == null ? 0 : Micros.of(limit);
     }
 
     public boolean mustStop() {

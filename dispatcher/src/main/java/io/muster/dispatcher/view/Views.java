@@ -247,7 +247,10 @@ public record Views(State state, long now, Map<String, PoolSettings> pools, Live
                 ShapeAdvice.of(job, pools.get(job.pool())).orElse(null),
                 job.submission().changes(),
                 array == null ? null : array.tally(),
-                element == null ? null : new ArrayElement(element.array(), element.index()));
+                element == null ? null : new ArrayElement(element.array(), element.index()),
+                job.submission().waitsFrom() == job.submission().at()
+                        ? null
+                        : instant(job.submission().waitsFrom()));
     }
 
     private Bill billOf(JobRecord job) {

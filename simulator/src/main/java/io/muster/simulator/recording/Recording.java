@@ -49,7 +49,7 @@ public final class Recording implements SimulationObserver {
         busyNow += width;
         waitsByMaxWidth
                 .computeIfAbsent(Integer.highestOneBit(2 * job.tasks() - 1), maxWidth -> new DoubleSummaryStatistics())
-                .accept(Micros.toSeconds(record.startedAt() - job.submitTime()));
+                .accept(Micros.toSeconds(record.waitTime()));
         timeline.jobStarted(job, record);
     }
 

@@ -16,6 +16,7 @@ import io.muster.api.job.JobSpec;
 import io.muster.simulator.workload.WorkloadJob;
 import java.io.IOException;
 import java.io.Reader;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -95,13 +96,18 @@ final class JobHistoryReader {
 
     private void add(JsonNode job) {
         long submitted = time(job, "submittedAt");
+        // The attempts from before a user's retry are left out.
+        long waitingFrom = job.hasNonNull("waitingFrom") ? time(job, "waitingFrom") : Long.MIN_VALUE;
+        List<JsonNode> attempts = job.path("attempts")
+                .valueStream()
+                .filter(attempt -> waitingFrom == Long.MIN_VALUE || time(attempt, "startedAt") >= waitingFrom)
+                .toList();
         if (!job.hasNonNull("endedAt")) {
             trace.skip(SkipReason.NOT_FINISHED);
-        } else if (job.path("attempts").isEmpty()) {
+        } else if (attempts.isEmpty()) {
             trace.skip(SkipReason.NEVER_STARTED);
         } else {
-            long runTime = job.path("attempts")
-                    .valueStream()
+            long runTime = attempts.stream()
                     .mapToLong(attempt -> runTimeAtFullWidth(attempt, job.path("spec")))
                     .sum();
             trace.add(new WorkloadJob(
@@ -128,6 +134,13 @@ final class JobHistoryReader {
                 .filter(field -> SCHEDULING_FIELDS.contains(field.getKey())
                         || (readsResources && field.getKey().equals("resources")))
                 .forEach(field -> kept.set(field.getKey(), field.getValue()));
+        if (job.hasNonNull("waitingFrom")) {
+            // No user takes part in a replay, so a start time stands in for a hold or a retry too.
+            kept.set("startAfter", job.get("waitingFrom"));
+            if (job.hasNonNull("dueAt")) {
+                kept.set("deadline", job.get("dueAt"));
+            }
+        }
         if (kept.has("minTasks")) {
             // The rules compare the two.
             kept.set("tasks", job.path("spec").get("tasks"));

@@ -1,4 +1,5 @@
 import { call, get } from "../api.js";
+import { changeButton, changesCard, startOfRun, waited } from "../changes.js";
 import { h } from "../dom.js";
 import { duration, money, resources, span, time, width } from "../format.js";
 import { showOutput } from "../output.js";
@@ -53,7 +54,11 @@ export async function jobPage(context) {
     title: `Job ${job.id}`,
     everySeconds: job.endedAt ? 10 : 1,
     content: [
-      heading(job.id, mine && !job.endedAt && h("button.danger", { onclick: cancel }, "Cancel job")),
+      heading(
+        job.id,
+        mine && changeButton(job, path, context),
+        mine && !job.endedAt && h("button.danger", { onclick: cancel }, "Cancel job"),
+      ),
       h(
         "section.card",
         { id: "status" },
@@ -63,14 +68,10 @@ export async function jobPage(context) {
       h(
         "div.figures",
         {},
-        figure(
-          "Waited",
-          span(job.submittedAt, job.startedAt ?? job.endedAt),
-          `Submitted ${time(job.submittedAt, session)}`,
-        ),
+        figure("Waited", waited(job), `Submitted ${time(job.submittedAt, session)}`),
         figure(
           "Ran",
-          span(job.startedAt, job.endedAt),
+          span(startOfRun(job), job.endedAt),
           job.endedAt ? `Ended ${time(job.endedAt, session)}` : "Not ended",
         ),
         figure(
@@ -91,6 +92,7 @@ export async function jobPage(context) {
             : table(["Attempt", "Started", "#Ran", "#Tasks", "Workers", "Outcome"], attemptRows),
         ),
       ),
+      h("div", {}, changesCard(job, session)),
       h("div", {}, usageCard(job, session)),
       h("div", {}, savedFiles),
       card(
@@ -136,6 +138,8 @@ function details({ spec, user, expectedStartAt, dueAt, attempts }, session) {
     "Signals go to": spec.signalTo,
     Estimate: spec.estimate,
     "Expected start": expectedStartAt && time(expectedStartAt, session),
+    Held: spec.hold && "Until it is released",
+    "Start after": spec.startAfter,
     Priority: spec.priority && String(spec.priority),
     Preemptible: spec.preemptible && "Yes",
     Deadline: dueAt && time(dueAt, session),

@@ -1,0 +1,170 @@
+package io.muster.cli.jobs;
+
+import io.muster.api.Json;
+import io.muster.api.Names;
+import io.muster.api.Text;
+import io.muster.api.document.Fields;
+import io.muster.api.job.ChangeReader;
+import io.muster.api.job.ChangeRequest;
+import io.muster.api.job.ChangeResult;
+import io.muster.api.job.JobAction;
+import io.muster.api.job.JobView;
+import io.muster.cli.client.ApiClient;
+import io.muster.cli.client.Endpoint;
+import io.muster.cli.client.ServerFlags;
+import io.muster.cli.console.Console;
+import io.muster.cli.console.OutputFormat;
+import io.muster.cli.failure.CommandFailure;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The commands that change jobs. Each sends one request, which it can safely repeat during a failover. */
+public abstract class ChangeCommand implements Callable<Integer> {
+    private static final int MAX_LISTED_DEPENDANTS = 10;
+
+    @Parameters(paramLabel = "ID", arity = "1..*", description = "The jobs; at most 10,000.")
+    List<String> ids = List.of();
+
+    @Mixin
+    OutputFormat format = new OutputFormat();
+
+    @Mixin
+    ServerFlags server = new ServerFlags();
+
+    private final JobAction action;
+    private final String route;
+
+    ChangeCommand(JobAction action, String route) {
+        this.action = action;
+        this.route = route;
+    }
+
+    /** {@code muster update}. */
+    @Command(description = "Change the priority, time limit or deadline of jobs that wait or run.")
+    public static final class Update extends ChangeCommand {
+        @Mixin
+        UpdateFlags flags = new UpdateFlags();
+
+        public Update() {
+            super(JobAction.UPDATE, "updates");
+        }
+
+        @Override
+        Map<String, String> newValues() {
+            return flags.byField();
+        }
+    }
+
+    /** {@code muster hold}. */
+    @Command(description = "Keep jobs from starting until they are released. A running attempt goes on.")
+    public static final class Hold extends ChangeCommand {
+        public Hold() {
+            super(JobAction.HOLD, "holds");
+        }
+    }
+
+    /** {@code muster release}. */
+    @Command(description = "Let held jobs start.")
+    public static final class Release extends ChangeCommand {
+        public Release() {
+            super(JobAction.RELEASE, "releases");
+        }
+    }
+
+    /** {@code muster retry}. */
+    @Command(description = "Run finished jobs again under their ids, with the jobs that their failure cancelled.")
+    public static final class Retry extends ChangeCommand {
+        @Mixin
+        UpdateFlags flags = new UpdateFlags();
+
+        public Retry() {
+            super(JobAction.RETRY, "retries");
+        }
+
+        @Override
+        Map<String, String> newValues() {
+            return flags.byField();
+        }
+    }
+
+    /** The fields of a job that can change. */
+    static final class UpdateFlags {
+        @Option(names = "--priority", paramLabel = "N", description = "A new priority; higher goes first.")
+        @Nullable
+        String priority;
+
+        @Option(
+                names = "--time-limit",
+                paramLabel = "TIME",
+                description = "A new limit, from the start of each attempt, such as 2h; or none.")
+        @Nullable
+        String timeLimit;
+
+        @Option(
+                names = "--deadline",
+                paramLabel = "WHEN",
+                description = "A new deadline: a time, a duration from now, or none.")
+        @Nullable
+        String deadline;
+
+        Map<String, String> byField() {
+            Map<String, String> given = new HashMap<>();
+            Optional.ofNullable(priority).ifPresent(text -> given.put("priority", text));
+            Optional.ofNullable(timeLimit).ifPresent(text -> given.put("timeLimit", text));
+            Optional.ofNullable(deadline).ifPresent(text -> given.put("deadline", text));
+            return given;
+        }
+    }
+
+    /** The values that the flags give, by field. */
+    Map<String, String> newValues() {
+        return Map.of();
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Map<String, String> fields = new HashMap<>(newValues());
+        fields.put("requestId", Names.newJobId());
+        ChangeResult result = send(ChangeReader.read(action, ids, Fields.empty().withOverrides(fields), List.of()));
+        if (!result.items().isEmpty()) {
+            Set<String> unchanged = Set.copyOf(result.unchanged());
+            format.printEach(
+                    result.items(), ids.size() > 1, job -> Console.print(lineOf(job, unchanged.contains(job.id()))));
+        }
+        if (!result.dependants().isEmpty()) {
+            Console.printErr(
+                    "muster: also retried " + Text.count(result.dependants().size(), "dependant") + ": "
+                            + Text.list(result.dependants(), MAX_LISTED_DEPENDANTS));
+        }
+        result.dependantsLeft()
+                .forEach(left -> Console.printErr("muster: job " + left.id() + " stays cancelled: " + left.detail()));
+        return CancelCommand.report(result.refused());
+    }
+
+    private ChangeResult send(ChangeRequest request) throws InterruptedException {
+        ApiClient client = server.client();
+        byte[] body = Json.write(request);
+        try {
+            return client.retryWhileUnavailable(() ->
+                            ApiClient.ifSupported(() -> client.post(Endpoint.of(route), body, ChangeResult.class)))
+                    .orElseThrow(() -> new CommandFailure(
+                            "the service is of an older release, which cannot " + action.verb() + " jobs"));
+        } catch (ApiClient.ServiceUnavailable e) {
+            throw new CommandFailure(e.getMessage() + "; if the request arrived, 'muster status' lists the change");
+        }
+    }
+
+    private String lineOf(JobView job, boolean isUnchanged) {
+        return job.id() + " " + (isUnchanged ? "unchanged" : action.pastTense()) + ", " + job.state() + ": "
+                + job.message();
+    }
+}
