@@ -43,6 +43,12 @@
       <artifactId>jackson-jr-objects</artifactId>
     </dependency>
     <dependency>
+      <!-- Only the program that holds a pseudo-terminal loads it. -->
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.19.1</version>
+    </dependency>
+    <dependency>
       <!-- The messages carry these for the dispatcher's mapper. Only the compiler needs them here. -->
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-annotations</artifactId>

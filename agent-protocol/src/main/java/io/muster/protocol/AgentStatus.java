@@ -3,6 +3,7 @@ package io.muster.protocol;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.muster.api.InvalidInputException;
 import io.muster.api.job.ResourceUsage;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param usage what the task has used so far. It is null once there is a result, and if it is not known
  * @param silentMicros how long ago the task last printed, or else started. It is null if that is not known
  * @param timeLimitMicros the limit that the agent enforces, or 0 for none. It is null unless a new one would count
+ * @param execs the ids of the sessions of {@code muster exec} that the agent has been told of
  */
 public record AgentStatus(
         String incarnation,
@@ -30,7 +32,8 @@ public record AgentStatus(
         boolean hold,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ResourceUsage usage,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long silentMicros,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long timeLimitMicros) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long timeLimitMicros,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> execs) {
     private static final Pattern WORD = Pattern.compile("[\\w.:%-]{1,253}");
     private static final long MAX_SILENT_MICROS = Long.MAX_VALUE / 4;
 
@@ -40,6 +43,7 @@ public record AgentStatus(
      */
     public AgentStatus {
         InvalidInputException.check(isWord(incarnation) && isWord(address), "the status", "is not an agent's");
+        execs = execs == null ? List.of() : execs;
         usage = ReportedUsage.checked(usage);
         silentMicros =
                 silentMicros == null || silentMicros < 0 || silentMicros > MAX_SILENT_MICROS ? null : silentMicros;
@@ -55,7 +59,23 @@ public record AgentStatus(
             boolean stopping,
             @Nullable TaskResult result,
             boolean hold) {
-        this(incarnation, address, freePort, revision, task, stopping, result, hold, null, null, null);
+        this(incarnation, address, freePort, revision, task, stopping, result, hold, null, null, null, List.of());
+    }
+
+    public AgentStatus withExecs(List<String> ids) {
+        return new AgentStatus(
+                incarnation,
+                address,
+                freePort,
+                revision,
+                task,
+                stopping,
+                result,
+                hold,
+                usage,
+                silentMicros,
+                timeLimitMicros,
+                ids);
     }
 
     public static boolean isWord(String text) {

@@ -1,6 +1,7 @@
 package io.muster.protocol;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,14 +11,24 @@ import org.jspecify.annotations.Nullable;
  * @param task the key of the task that the agent should have, or null if it should be idle
  * @param assignment the task's details, or null if the agent has them already
  * @param timeLimitMicros the task's new time limit, or 0 for none. It is null unless the agent has reported another
+ * @param execs the sessions of {@code muster exec} that the agent should have
  */
 public record DesiredState(
         long revision,
         @Nullable String task,
         boolean stop,
         @Nullable Assignment assignment,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long timeLimitMicros) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long timeLimitMicros,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<ExecOrder> execs) {
+    public DesiredState {
+        execs = execs == null ? List.of() : execs;
+    }
+
     public DesiredState(long revision, @Nullable String task, boolean stop, @Nullable Assignment assignment) {
-        this(revision, task, stop, assignment, null);
+        this(revision, task, stop, assignment, null, List.of());
+    }
+
+    public DesiredState withExecs(List<ExecOrder> orders) {
+        return new DesiredState(revision, task, stop, assignment, timeLimitMicros, orders);
     }
 }

@@ -42,6 +42,7 @@ final class Agent {
     private final PortReservation port = new PortReservation();
     private final AgentReconciler reconciler;
     private final WorkerFiles files;
+    private final ExecSessions execs;
 
     /**
      * Completes with true if the latest task ended while the next sync call waited for it, and with false once that
@@ -55,6 +56,7 @@ final class Agent {
         this.dispatcher = dispatcher;
         this.context = context;
         this.files = new WorkerFiles(dispatcher, context.folder(), SharedThreads.executor());
+        this.execs = new ExecSessions(dispatcher);
         this.reconciler = new AgentReconciler(
                 Long.toHexString(ThreadLocalRandom.current().nextLong()),
                 address,
@@ -74,13 +76,17 @@ final class Agent {
                 touchedAt = System.nanoTime();
             }
             try {
-                Optional<DesiredState> desired = dispatcher.sync(reconciler.status(true));
+                Optional<DesiredState> desired =
+                        dispatcher.sync(reconciler.status(true).withExecs(execs.ids()));
                 if (desired.isEmpty()) {
                     TaskFolder.deleteSpare(context.folder());
                     files.deleteCache();
                     return "this worker is no longer leased";
                 }
                 reconciler.reconcile(desired.get());
+                if (desired.get().revision() == reconciler.revision()) {
+                    execs.reconcile(desired.get().execs(), (Task) reconciler.task());
+                }
                 // While brief tasks follow each other, making a spare folder would only delay the next one.
                 if (!awaitBriefTask() || desired.get().task() == null) {
                     TaskFolder.prepareSpare(context.folder());

@@ -8,6 +8,7 @@ import io.muster.protocol.Assignment;
 import io.muster.protocol.DesiredState;
 import io.muster.protocol.Incarnation;
 import io.muster.protocol.TaskResult;
+import java.util.List;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -97,7 +98,8 @@ public final class AgentReconciler {
                 longPoll,
                 current == null || result != null ? null : current.usage(),
                 current == null ? null : current.silentMicros(),
-                current == null || result != null ? null : current.timeLimitMicros());
+                current == null || result != null ? null : current.timeLimitMicros(),
+                List.of());
     }
 
     /**
@@ -126,6 +128,11 @@ public final class AgentReconciler {
 
     long revision() {
         return revision;
+    }
+
+    @Nullable
+    TaskHandle task() {
+        return task;
     }
 
     boolean isBusy() {

@@ -43,6 +43,7 @@ final class Task implements AgentReconciler.TaskHandle {
     private final TimeLimit timeLimit;
     private final CompletableFuture<Integer> stopRequest = new CompletableFuture<>();
     private final CompletableFuture<Boolean> processesGone = new CompletableFuture<>();
+    private final TaskCommands commands = new TaskCommands(processesGone);
     private final long receivedNanos = System.nanoTime();
     private volatile boolean abandoned;
     private volatile @Nullable Finished finished;
@@ -136,6 +137,10 @@ final class Task implements AgentReconciler.TaskHandle {
         return stopRequest.isDone();
     }
 
+    TaskCommands commands() {
+        return commands;
+    }
+
     @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own end.
     void start() {
         SharedThreads.start(this::run);
@@ -224,7 +229,7 @@ final class Task implements AgentReconciler.TaskHandle {
         UsageMeter usage = UsageMeter.create(
                 TaskGpus.of(assignment.allocationOrNone(), context.environment()), context.environment());
         ProcessTable newProcesses = ProcessTable.fromNowOn();
-        TaskProcess process = TaskProcess.start(assignment, context, folder, spool, newProcesses);
+        TaskProcess process = TaskProcess.start(assignment, context, folder, spool, newProcesses, commands);
         if (usage == null) {
             return supervise(process, folder);
         }

@@ -29,6 +29,10 @@ import java.util.stream.Stream;
 /** A task's command, running in a session of its own, with both its output streams copied to a spool. */
 final class TaskProcess {
     private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(2);
+
+    /** A command of {@code muster exec} may be what ended the task, so it gets this long to exit by itself. */
+    private static final Duration LAST_COMMANDS_TIMEOUT = Duration.ofMillis(250);
+
     private static final String ARGUMENTS_TOO_LONG = "Argument list too long";
 
     private final Process command;
@@ -36,8 +40,11 @@ final class TaskProcess {
     private final CompletableFuture<Boolean> copier;
     private final ProcessTracker processes;
     private final TaskSignals signals;
+    private final TaskCommands commands;
 
-    private TaskProcess(Process command, OutputPipe pipe, OutputSpool spool, TaskSignals signals) {
+    private TaskProcess(
+            Process command, OutputPipe pipe, OutputSpool spool, TaskSignals signals, TaskCommands commands) {
+        this.commands = commands;
         this.command = command;
         this.pipe = pipe;
         this.processes = signals.processes();
@@ -46,7 +53,12 @@ final class TaskProcess {
     }
 
     static TaskProcess start(
-            Assignment task, WorkerContext context, TaskFolder folder, OutputSpool spool, ProcessTable newProcesses)
+            Assignment task,
+            WorkerContext context,
+            TaskFolder folder,
+            OutputSpool spool,
+            ProcessTable newProcesses,
+            TaskCommands commands)
             throws IOException, InterruptedException, CannotStartException {
         if (task.secrets().problem() != null) {
             throw new CannotStartException(
@@ -99,8 +111,13 @@ final class TaskProcess {
         }
         ProcessHandle leader = command.toHandle();
         PidFile.write(folder.leaderPidFile(), leader);
+        commands.open(context.sessions(), folder, workdir, environment);
         return new TaskProcess(
-                command, pipe, spool, new TaskSignals(task, folder, leader, folder.processes(newProcesses, leader)));
+                command,
+                pipe,
+                spool,
+                new TaskSignals(task, folder, leader, folder.processes(newProcesses, leader)),
+                commands);
     }
 
     ProcessHandle leader() {
@@ -128,6 +145,7 @@ final class TaskProcess {
 
     /** Terminates the command and every process that it started, and collects the rest of their output. */
     void terminate(Supplier<Duration> grace) throws IOException, InterruptedException {
+        commands.close(Duration.ZERO);
         signals.stop(grace);
         drainOutput();
     }
@@ -140,6 +158,7 @@ final class TaskProcess {
      */
     boolean awaitLeftovers(Supplier<Duration> timeout, Supplier<Duration> grace)
             throws IOException, InterruptedException {
+        commands.close(LAST_COMMANDS_TIMEOUT);
         boolean finished = processes.awaitExit(timeout);
         if (!finished) {
             processes.terminate(grace);
@@ -172,7 +191,7 @@ final class TaskProcess {
                 .toList();
     }
 
-    private static void checkProgram(String program, Path workdir, String searchPath) throws CannotStartException {
+    static void checkProgram(String program, Path workdir, String searchPath) throws CannotStartException {
         boolean exists = false;
         for (String folder : program.contains("/") ? new String[] {""} : searchPath.split(":", -1)) {
             Path candidate = workdir.resolve(folder).resolve(program);

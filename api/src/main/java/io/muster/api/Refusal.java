@@ -15,6 +15,7 @@ public enum Refusal {
     ID_CONFLICT,
     UNKNOWN_JOB,
     OUTPUT_EXPIRED,
+    SESSION_ENDED,
     FULL,
     UNSUPPORTED,
     UNKNOWN_DEPENDENCY,

@@ -6,6 +6,7 @@ import io.muster.api.InvalidInputException;
 import io.muster.api.Text;
 import io.muster.cli.console.Console;
 import io.muster.cli.demo.DemoCommand;
+import io.muster.cli.exec.ExecCommand;
 import io.muster.cli.failure.CommandFailure;
 import io.muster.cli.files.DownloadCommand;
 import io.muster.cli.files.UploadCommand;
@@ -121,6 +122,7 @@ public final class Muster implements Runnable {
         commands.put("logs", LogsCommand::new);
         commands.put("upload", UploadCommand::new);
         commands.put("download", DownloadCommand::new);
+        commands.put("exec", ExecCommand::new);
         commands.put("wait", WaitCommand::new);
         commands.put("cancel", CancelCommand::new);
         commands.put("update", ChangeCommand.Update::new);

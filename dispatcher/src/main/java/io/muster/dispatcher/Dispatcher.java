@@ -18,6 +18,7 @@ import io.muster.dispatcher.budget.Budgets;
 import io.muster.dispatcher.dashboard.LoadHistory;
 import io.muster.dispatcher.dashboard.WhatIfs;
 import io.muster.dispatcher.election.KafkaElection;
+import io.muster.dispatcher.exec.ExecSessions;
 import io.muster.dispatcher.failure.FatalException;
 import io.muster.dispatcher.failure.UnavailableException;
 import io.muster.dispatcher.files.Blobs;
@@ -168,11 +169,16 @@ final class Dispatcher {
 
     @Produces
     @Singleton
+    final ExecSessions execs = new ExecSessions(settings.limits().execSessions(), committed);
+
+    @Produces
+    @Singleton
     final AgentSync agentSync = new AgentSync(
             leadership,
             committed,
             heartbeats,
-            new AssignmentFactory(new JobSecrets(settings, secretReader), credentials, settings));
+            new AssignmentFactory(new JobSecrets(settings, secretReader), credentials, settings),
+            execs);
 
     @Produces
     @Singleton
@@ -212,7 +218,7 @@ final class Dispatcher {
                 leadership,
                 committed,
                 clock);
-        Stream.of(output, heartbeats, provisioning, endpoints, loadHistory, forecasts, metrics)
+        Stream.of(output, heartbeats, provisioning, endpoints, loadHistory, forecasts, metrics, execs)
                 .forEach(loop::addListener);
         Webhooks webhooks = new Webhooks(settings, kafka, leadership, clock);
         Stream.of(webhooks, new WebhookMetrics(metrics, webhooks.all())).forEach(loop::addListener);
@@ -302,6 +308,8 @@ final class Dispatcher {
                         intake::stop,
                         everyTick("heartbeats", () -> heartbeats.tick(provisioning::giveUp)),
                         everyTick("task-reports", agentSync.taskReports()::tick),
+                        execs,
+                        everyTick("exec", execs::tick),
                         everyTick("budgets", this::reviewBudgets),
                         everyTick(
                                 "load-history",

@@ -13,6 +13,7 @@ import java.util.List;
  *
  * @param unfinishedJobs the limit on unfinished jobs. The size of the heap imposes another
  * @param workerSilence how long an agent may stay silent before its worker counts as lost
+ * @param execSessions how many sessions of {@code muster exec} may be open at once. 0 turns it off
  */
 public record Limits(
         int unfinishedJobs,
@@ -22,7 +23,8 @@ public record Limits(
         long taskOutput,
         long totalOutput,
         Duration outputAge,
-        Duration workerSilence) {
+        Duration workerSilence,
+        int execSessions) {
     private static final Duration THIRTEEN_MONTHS = Duration.ofDays(366 + 31);
 
     public Limits {
@@ -34,6 +36,7 @@ public record Limits(
         check(totalOutput >= 1 << 20, "totalOutput", "must be at least 1MiB");
         check(outputAge.toSeconds() >= 1, "outputAge", "must be at least 1s");
         check(workerSilence.toSeconds() >= 3, "workerSilence", "must be at least 3s");
+        check(execSessions >= 0 && execSessions <= 1000, "execSessions", "must be from 0 to 1,000");
     }
 
     static Limits read(Fields fields) {
@@ -45,7 +48,8 @@ public record Limits(
                 "taskOutput",
                 "totalOutput",
                 "outputAge",
-                "workerSilence"));
+                "workerSilence",
+                "execSessions"));
         return fields.build(() -> new Limits(
                 fields.get("unfinishedJobs", Scalars::integer).orElse(Integer.MAX_VALUE),
                 fields.get("finishedJobs", Scalars::integer).orElse(200_000),
@@ -54,6 +58,7 @@ public record Limits(
                 fields.get("taskOutput", Scalars::bytes).orElse(16L << 20),
                 fields.get("totalOutput", Scalars::bytes).orElse(2L << 30),
                 fields.get("outputAge", Durations::parse).orElse(Duration.ofDays(7)),
-                fields.get("workerSilence", Durations::parse).orElse(Duration.ofSeconds(30))));
+                fields.get("workerSilence", Durations::parse).orElse(Duration.ofSeconds(30)),
+                fields.get("execSessions", Scalars::integer).orElse(64)));
     }
 }

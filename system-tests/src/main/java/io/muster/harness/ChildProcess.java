@@ -66,6 +66,16 @@ public final class ChildProcess implements AutoCloseable {
         return this;
     }
 
+    /** Writes to the standard input, and leaves it open. */
+    public void type(String text) {
+        try {
+            process.getOutputStream().write(text.getBytes(UTF_8));
+            process.getOutputStream().flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     public ChildProcess signal(String signal) {
         signal(process.pid(), signal);
         return this;

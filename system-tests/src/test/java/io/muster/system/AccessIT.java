@@ -126,6 +126,13 @@ class AccessIT {
         expected.put("get /jobs/{id}/logs/warnings", "200 200 200 200");
         // A submitter is authorized, and gets 400 because the body is not a cancellation.
         expected.put("post /cancellations", "403 400 400 400");
+        // A submitter gets 400 because the body is no session, and those who may use a session find none.
+        expected.put("post /jobs/{id}/exec", "403 400 400 400");
+        Stream.of(
+                        "get /jobs/{id}/exec/{session}/output",
+                        "post /jobs/{id}/exec/{session}/input",
+                        "post /jobs/{id}/exec/{session}/close")
+                .forEach(route -> expected.put(route, "403 403 410 410"));
         expected.put("get /budgets", "200 200 200 200");
         expected.put("get /machines", "200 200 200 200");
         // The admin is authorized, and gets 400 because the pool is not external.
@@ -182,6 +189,7 @@ class AccessIT {
                 .replace("{queue}", "vision")
                 .replace("{digest}", Digests.of(new byte[0]))
                 .replace("files/limits", "files/limits?queue=vision")
+                .replace("{session}", "none")
                 .replace("{name}", "private");
         return callers.stream()
                 .map(admin::withToken)

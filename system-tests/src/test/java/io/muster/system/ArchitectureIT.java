@@ -114,7 +114,7 @@ class ArchitectureIT {
     /** Each module's packages in layers, lowest first. "." is the module's root package. */
     static Stream<Arguments> packageLayers() {
         return Stream.of(
-                arguments("api", List.of(".", "document event files report", "job", "feature pool")),
+                arguments("api", List.of(".", "document event exec files report", "job", "feature pool")),
                 arguments("settings", List.of(".")),
                 arguments("archive", List.of(".")),
                 arguments("protocol", List.of(".", "process")),
@@ -131,7 +131,7 @@ class ArchitectureIT {
                                 ".")),
                 arguments("simulator", List.of("workload", "engine trace", "comparison recording", "study", ".")),
                 arguments("vm", List.of(".", "local kubernetes external")),
-                arguments("agent", List.of("output process", "files mpi usage", ".")),
+                arguments("agent", List.of("output process terminal", "files mpi usage", ".")),
                 arguments(
                         "dispatcher",
                         List.of(
@@ -141,6 +141,7 @@ class ArchitectureIT {
                                 "commit journal",
                                 "loop",
                                 "budget files forecast intake log output provisioning webhook",
+                                "exec",
                                 "agents dashboard metrics",
                                 "http",
                                 ".")),
@@ -150,7 +151,7 @@ class ArchitectureIT {
                                 "failure console flags taskoutput",
                                 "client results",
                                 "files page",
-                                "demo jobs join launch pools simulate",
+                                "demo exec jobs join launch pools simulate",
                                 ".")));
     }
 

@@ -68,9 +68,11 @@ class UpgradeIT {
         service = Service.start(release, SETTINGS);
         try (ChildProcess oldMachine = join(release, "old")) {
             History history = makeHistory(service.api());
+            CommandAssertions.assertRefused(build.run("exec", "running"), 1, "service is of release 0.1.0");
 
             ApiClient upgraded = killAndStart(build);
             assertKept(history, upgraded);
+            CommandAssertions.assertRefused(build.run("exec", "running"), 2, "agent is of release 0.1.0");
             assertJobsContinue(upgraded);
             useTheOldCommand();
 

@@ -76,7 +76,7 @@ public record MpiTask(List<String> argv, Map<String, String> variables) {
         Map<String, String> visible = new HashMap<>(taskVariables);
         // A JVM looks for a program on its own PATH.
         visible.keySet().retainAll(Set.of("PATH", SCRATCH));
-        visible.putAll(agentLocale());
+        visible.putAll(JvmCommand.locale());
         return HiddenVariables.hide(taskVariables, visible);
     }
 
@@ -140,17 +140,10 @@ public record MpiTask(List<String> argv, Map<String, String> variables) {
     /** mpirun starts the launcher with the job's variables, which its JVM must not see. */
     private static String launcherScript(List<String> rendezvous) {
         List<String> words = new ArrayList<>();
-        agentLocale().forEach((name, value) -> words.add(name + "=" + value));
+        JvmCommand.locale().forEach((name, value) -> words.add(name + "=" + value));
         words.addAll(javaCommand(Launcher.class, rendezvous, List.of()));
         return "#!/bin/sh\nPATH=/usr/bin:/bin\nexec env -i %1$s=\"$%1$s\" %2$s \"$@\"\n"
                 .formatted(SCRATCH, Shell.quote(words));
-    }
-
-    /** The helper JVMs must decode their arguments in the encoding that the agent used. */
-    private static Map<String, String> agentLocale() {
-        Map<String, String> locale = new HashMap<>(System.getenv());
-        locale.keySet().retainAll(Set.of("LC_ALL", "LC_CTYPE", "LANG", "LOCPATH"));
-        return locale;
     }
 
     private static List<String> javaCommand(Class<?> main, List<String> rendezvous, List<String> arguments) {

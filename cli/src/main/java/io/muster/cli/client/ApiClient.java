@@ -19,7 +19,9 @@ import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
 import java.security.cert.CertificateException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -92,6 +94,9 @@ public final class ApiClient {
     /** The address is looked up for each call, because a restarted service may listen on another port. */
     private final Supplier<ServerConfig> serverLookup;
 
+    /** A connection is reused only with the factory that made it. The key is the trusted certificates. */
+    private final Map<String, SSLSocketFactory> socketFactories = new HashMap<>();
+
     private volatile boolean hasResponded;
 
     public ApiClient(Supplier<ServerConfig> serverLookup) {
@@ -146,6 +151,26 @@ public final class ApiClient {
                 }
                 if (!warned) {
                     Console.printErr("muster: waiting for the service: " + unavailable.getMessage());
+                }
+                Thread.sleep(RETRY_INTERVAL.toMillis());
+            }
+        }
+    }
+
+    /** Sends a POST, or a GET if {@code request} is null, that the service answers within a few seconds. */
+    public <T> T callBriefly(Endpoint endpoint, byte @Nullable [] request, BodyReader<T> reader) {
+        return call(endpoint, request, FIRST_RESPONSE_TIMEOUT, reader).body();
+    }
+
+    /** Repeats a call, without a word to the user, until the service has been unavailable for too long. */
+    public <T> T retryFor(Duration limit, Supplier<T> call) throws InterruptedException {
+        long giveUpAt = System.nanoTime() + limit.toNanos();
+        while (true) {
+            try {
+                return call.get();
+            } catch (ServiceUnavailable unavailable) {
+                if (System.nanoTime() > giveUpAt) {
+                    throw unavailable;
                 }
                 Thread.sleep(RETRY_INTERVAL.toMillis());
             }
@@ -207,9 +232,14 @@ public final class ApiClient {
                 .toList();
     }
 
-    private static SSLSocketFactory sslSocketFactoryFor(ServerConfig server) throws IOException {
+    private synchronized SSLSocketFactory sslSocketFactoryFor(ServerConfig server) throws IOException {
         try {
-            return TlsTrust.sslContext(server.trustedCertificates()).getSocketFactory();
+            SSLSocketFactory factory = socketFactories.get(server.trustedCertificates());
+            if (factory == null) {
+                factory = TlsTrust.sslContext(server.trustedCertificates()).getSocketFactory();
+                socketFactories.put(server.trustedCertificates(), factory);
+            }
+            return factory;
         } catch (GeneralSecurityException e) {
             throw new InvalidInputException("MUSTER_CA is not a file of certificates in PEM");
         }

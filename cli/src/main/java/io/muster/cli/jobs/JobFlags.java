@@ -227,6 +227,7 @@ final class JobFlags {
 
     @Mixin
     ArrayFlags array = new ArrayFlags();
+
     @Option(names = "--hold", description = "It waits until 'muster release'.")
     boolean hold;
 

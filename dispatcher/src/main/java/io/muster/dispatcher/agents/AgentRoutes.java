@@ -46,7 +46,7 @@ final class AgentRoutes {
         this.credentials = credentials;
     }
 
-    void register(@Observes Router router) {
+    void register(@Observes Router router, ExecCalls execs) {
         router.post(WORKER + "/*").handler(this::authenticate);
         BodyHandler bodies = BodyHandler.create(false).setBodyLimit(AgentProtocol.MAX_CHUNK_BYTES);
         // The routes for files read their own bodies, which are larger.
@@ -62,6 +62,8 @@ final class AgentRoutes {
         router.post(WORKER + AgentProtocol.SYNC).handler(context -> answer(context, this::sync));
         router.post(WORKER + AgentProtocol.LEAVE).handler(context -> answer(context, this::leave));
         router.post(WORKER + AgentProtocol.OUTPUT).handler(context -> answer(context, this::upload));
+        router.post(WORKER + ExecCalls.PATH)
+                .handler(context -> answer(context, call -> execs.answer(call, bodyOf(call))));
     }
 
     private void authenticate(RoutingContext context) {

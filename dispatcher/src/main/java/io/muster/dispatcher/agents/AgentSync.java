@@ -1,5 +1,6 @@
 package io.muster.dispatcher.agents;
 
+import io.muster.dispatcher.exec.ExecSessions;
 import io.muster.dispatcher.failure.UnavailableException;
 import io.muster.dispatcher.loop.Leadership;
 import io.muster.dispatcher.state.AssignedTask;
@@ -11,6 +12,7 @@ import io.muster.policies.facts.WorkerRecord;
 import io.muster.protocol.AgentStatus;
 import io.muster.protocol.DesiredState;
 import io.muster.protocol.TaskResult;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +27,15 @@ public final class AgentSync {
     private final Heartbeats heartbeats;
     private final AssignmentFactory assignments;
     private final TaskReports taskReports;
+    private final ExecSessions execs;
 
     public AgentSync(
-            Leadership leadership, CommittedState committed, Heartbeats heartbeats, AssignmentFactory assignments) {
+            Leadership leadership,
+            CommittedState committed,
+            Heartbeats heartbeats,
+            AssignmentFactory assignments,
+            ExecSessions execs) {
+        this.execs = execs;
         this.leadership = leadership;
         this.committed = committed;
         this.heartbeats = heartbeats;
@@ -46,7 +54,8 @@ public final class AgentSync {
         return committed
                 .whenWorker(
                         worker, latest -> !status.hold() || hasNewOrders(latest, worker, status), heartbeats.maxHold())
-                .thenCompose(latest -> orders(latest, worker, status));
+                .thenCompose(latest -> orders(latest, worker, status))
+                .thenApply(orders -> orders.map(desired -> desired.withExecs(execs.ordersFor(worker))));
     }
 
     public void leave(String worker) {
@@ -99,9 +108,10 @@ public final class AgentSync {
         }
     }
 
-    private static boolean hasNewOrders(State state, String worker, AgentStatus status) {
+    private boolean hasNewOrders(State state, String worker, AgentStatus status) {
         Optional<AssignedTask> assigned = state.jobs().taskOn(worker);
         return !isWanted(state, worker, status)
+                || !execs.areKnownTo(worker, status.execs())
                 || !assigned.map(AssignedTask::key).equals(Optional.ofNullable(status.task()))
                 || (assigned.filter(AssignedTask::mustStop).isPresent() && !status.stopping())
                 || newTimeLimit(assigned.orElse(null), status) != null;
@@ -126,7 +136,8 @@ public final class AgentSync {
                     assigned == null ? null : assigned.key(),
                     assigned != null && assigned.mustStop(),
                     null,
-                    newTimeLimit(assigned, status))));
+                    newTimeLimit(assigned, status),
+                    List.of())));
         }
         return assignments
                 .create(

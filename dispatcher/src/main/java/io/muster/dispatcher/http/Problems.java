@@ -84,7 +84,7 @@ final class Problems {
             case FORBIDDEN -> 403;
             case UNKNOWN_JOB, UNKNOWN_FILE -> 404;
             case ID_CONFLICT, WRONG_STATE, PARTLY_RETRIED, MISSING_PARTS -> 409;
-            case OUTPUT_EXPIRED -> 410;
+            case OUTPUT_EXPIRED, SESSION_ENDED -> 410;
             case REQUEST_TOO_LARGE -> 413;
             case FULL -> 429;
             case STORE_FULL -> 507;

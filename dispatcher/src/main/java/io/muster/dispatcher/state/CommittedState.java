@@ -68,6 +68,10 @@ public final class CommittedState {
         recheck(new WaitKey(true, id));
     }
 
+    public void recheckWorker(String id) {
+        recheck(new WaitKey(false, id));
+    }
+
     public void publish(State next, List<Change> changes) {
         state = next;
         Set<String> stoppedArrays = new HashSet<>();

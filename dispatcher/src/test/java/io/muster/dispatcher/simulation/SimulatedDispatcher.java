@@ -12,6 +12,7 @@ import io.muster.dispatcher.election.Election;
 import io.muster.dispatcher.election.LeaderStatus;
 import io.muster.dispatcher.election.LeaderStatusTracker;
 import io.muster.dispatcher.election.Member;
+import io.muster.dispatcher.exec.ExecSessions;
 import io.muster.dispatcher.failure.FatalException;
 import io.muster.dispatcher.intake.IntakeBuffer;
 import io.muster.dispatcher.journal.Journal;
@@ -78,7 +79,8 @@ final class SimulatedDispatcher implements Election {
                 leadership,
                 committed,
                 heartbeats,
-                new AssignmentFactory(new JobSecrets(run.settings, Runnable::run), credentials, run.settings));
+                new AssignmentFactory(new JobSecrets(run.settings, Runnable::run), credentials, run.settings),
+                new ExecSessions(0, committed));
         provisioning = new Provisioning(
                 run.settings,
                 eventQueue,

@@ -28,6 +28,7 @@ export async function jobPage(context) {
   // An elastic job's attempt may lack the rank that was chosen for another.
   const rank = Number(params.get("rank")) < ranks ? (params.get("rank") ?? "") : "";
   const latest = attempts.at(-1);
+  const execCommand = `muster exec ${job.id} --rank ${rank || 0}`;
   const cancel = () => confirm(`Cancel job ${job.id}?`) && context.act(call(`${path}/cancel`, { method: "POST" }));
   /** @type {(size: number, first: number) => [string, string][]} */
   const numbers = (size, first) =>
@@ -64,6 +65,7 @@ export async function jobPage(context) {
         { id: "status" },
         h("p.advice", {}, badge(job.state), " ", job.message),
         h("p.soft", {}, `Reason: ${job.reason}`),
+        mine && latest && !latest.endedAt && h("p.soft", {}, "Look inside: ", h("code", {}, execCommand)),
       ),
       h(
         "div.figures",
