@@ -34,7 +34,13 @@ final class FileRules {
         }
         if (!job.inputs().isEmpty()) {
             check(job.inputs().size() <= MAX_INPUTS, "inputs", "is past the limit of 1,000 jobs");
-            job.inputs().forEach(id -> Names.check("inputs", id));
+            for (String id : job.inputs()) {
+                Names.check("inputs", id);
+                check(
+                        job.after().contains(id) || job.afterAny().contains(id),
+                        "inputs",
+                        "names " + Text.quote(id) + ", which must also be in after or afterAny");
+            }
         }
     }
 

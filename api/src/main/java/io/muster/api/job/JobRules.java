@@ -205,11 +205,5 @@ final class JobRules {
         check(isWritable(job.startAfter()), "startAfter", "must lie in the years 0 to 9999 in UTC");
         job.after().forEach(id -> Names.check("after", id));
         job.afterAny().forEach(id -> Names.check("afterAny", id));
-        for (String id : job.inputs()) {
-            check(
-                    job.after().contains(id) || job.afterAny().contains(id),
-                    "inputs",
-                    "names " + Text.quote(id) + ", which must also be in after or afterAny");
-        }
     }
 }

@@ -6,6 +6,7 @@ import io.muster.api.document.Fields;
 import io.muster.api.job.JobSpec;
 import java.lang.reflect.RecordComponent;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,6 +38,7 @@ class JobFlagsTest {
         flags.id = "fixed";
         // Some flags are refused without these.
         flags.tasks = 8;
+        flags.afterAny = new ArrayList<>(field.getName().equals("inputs") ? List.of("other") : List.of());
         flags.timeLimit = Duration.ofHours(1);
         flags.warnBefore = Duration.ofMinutes(1);
         Object defaultValue = field.getAccessor().invoke(flags.toSpec(COMMAND));
