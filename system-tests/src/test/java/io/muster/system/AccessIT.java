@@ -222,6 +222,26 @@ class AccessIT {
     }
 
     @Test
+    void aSelectionReachesOnlyTheCallersQueues() {
+        admin.submit("{id: ours-alike, name: alike, queue: speech, hold: true, command: 'true'}");
+        admin.submit("{id: theirs-alike, name: alike, queue: vision, hold: true, command: 'true'}");
+        ApiClient outsider = admin.withToken(tokens.get("outsider"));
+
+        outsider.post("cancellations", "select: {name: alike, queue: vision}").expect(403);
+        assertThat(outsider.post("cancellations", "select: {name: alike}")
+                        .expect(200)
+                        .as(CancelResult.class)
+                        .items())
+                .extracting(JobView::id)
+                .containsExactly("ours-alike");
+        assertThat(outsider.post("releases", "select: {name: alike}")
+                        .expect(404)
+                        .body())
+                .contains("no held job of your queues has the name 'alike'");
+        assertThat(admin.job("theirs-alike").reason()).isEqualTo("HELD");
+    }
+
+    @Test
     void aSubmitterIsLimitedToItsOwnQueues() {
         ApiClient outsider = admin.withToken(tokens.get("outsider"));
 

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a change of jobs from a document. HTTP requests, Kafka records and the command's flags all go through this
@@ -19,8 +20,21 @@ import java.util.function.Function;
 public final class ChangeReader {
     private static final String REQUEST_ID = "requestId";
     private static final List<String> UPDATE_FIELDS = List.of("priority", "timeLimit", "deadline");
+    private static final List<String> NAMING_FIELDS = List.of("ids", "select", "dryRun");
 
     private ChangeReader() {}
+
+    /** Reads the body of a request that cancels many jobs. */
+    public static CancelRequest readCancellation(Fields fields) {
+        fields.allowOnly(NAMING_FIELDS);
+        return new CancelRequest(fields.oneOrMore("ids"), selectionIn(fields), isDryRun(fields));
+    }
+
+    /** Reads the body of a request that changes many jobs. */
+    public static ChangeRequest readMany(JobAction action, Fields fields) {
+        return read(action, fields.oneOrMore("ids"), fields, NAMING_FIELDS)
+                .withSelection(selectionIn(fields), isDryRun(fields));
+    }
 
     /**
      * Refuses every field that the action does not take.
@@ -49,6 +63,18 @@ public final class ChangeReader {
         String requestId = fields.text(REQUEST_ID).orElse(null);
         Names.check(REQUEST_ID, requestId);
         return ChangeRequest.of(ids, update, requestId);
+    }
+
+    private static @Nullable JobSelection selectionIn(Fields fields) {
+        if (fields.has("ids") == fields.has("select")) {
+            throw fields.error(
+                    "ids", fields.has("ids") ? "and select cannot both be given" : "is required, or else select");
+        }
+        return fields.has("select") ? JobSelection.read(fields.section("select")) : null;
+    }
+
+    private static boolean isDryRun(Fields fields) {
+        return fields.get("dryRun", Scalars::flag).orElse(false);
     }
 
     private static String timeLimit(String text) {

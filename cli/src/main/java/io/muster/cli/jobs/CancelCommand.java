@@ -10,6 +10,7 @@ import io.muster.cli.client.Endpoint;
 import io.muster.cli.client.ServerFlags;
 import io.muster.cli.console.Console;
 import io.muster.cli.console.OutputFormat;
+import io.muster.cli.failure.CommandFailure;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -19,8 +20,14 @@ import picocli.CommandLine.Parameters;
 
 @Command(description = "Cancel jobs, all at once. Running tasks get SIGTERM, and SIGKILL after their grace period.")
 public final class CancelCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "ID", arity = "1..*", description = "The jobs; at most 10,000.")
+    @Parameters(
+            paramLabel = "ID",
+            arity = "0..*",
+            description = "The jobs; at most 10,000. Or select them with the flags.")
     List<String> ids = List.of();
+
+    @Mixin
+    SelectionFlags select = new SelectionFlags();
 
     @Mixin
     OutputFormat format = new OutputFormat();
@@ -35,14 +42,28 @@ public final class CancelCommand implements Callable<Integer> {
     static CancelResult cancel(ApiClient client, CancelRequest request) {
         return ApiClient.ifSupported(
                         () -> client.post(Endpoint.of("cancellations"), Json.write(request), CancelResult.class))
-                .orElseGet(() -> OneByOneCancellation.run(client, request));
+                .orElseGet(() -> {
+                    if (request.select() != null || request.dryRun()) {
+                        throw new CommandFailure(
+                                "the service is of an older release, which cancels only by id and has no dry run");
+                    }
+                    return OneByOneCancellation.run(client, request);
+                });
     }
 
     @Override
     public Integer call() {
-        CancelResult result = cancel(server.client(), new CancelRequest(ids));
-        if (!result.items().isEmpty()) {
-            format.printEach(result.items(), ids.size() > 1, job -> Console.print(JobText.summary(job)));
+        CancelRequest request = new CancelRequest(ids, select.insteadOf(ids), select.dryRun);
+        CancelResult result = cancel(server.client(), request);
+        if (request.dryRun()) {
+            SelectionFlags.printDryRun(
+                    "cancel",
+                    result.items().stream()
+                            .filter(job -> !job.state().isFinal())
+                            .toList(),
+                    format);
+        } else if (!result.items().isEmpty()) {
+            format.printEach(result.items(), ids.size() != 1, job -> Console.print(JobText.summary(job)));
         }
         return report(result.refused());
     }

@@ -8,6 +8,7 @@ import io.muster.api.job.ChangeReader;
 import io.muster.api.job.ChangeRequest;
 import io.muster.api.job.ChangeResult;
 import io.muster.api.job.JobAction;
+import io.muster.api.job.JobSelection;
 import io.muster.api.job.JobView;
 import io.muster.cli.client.ApiClient;
 import io.muster.cli.client.Endpoint;
@@ -31,8 +32,14 @@ import picocli.CommandLine.Parameters;
 public abstract class ChangeCommand implements Callable<Integer> {
     private static final int MAX_LISTED_DEPENDANTS = 10;
 
-    @Parameters(paramLabel = "ID", arity = "1..*", description = "The jobs; at most 10,000.")
+    @Parameters(
+            paramLabel = "ID",
+            arity = "0..*",
+            description = "The jobs; at most 10,000. Or select them with the flags.")
     List<String> ids = List.of();
+
+    @Mixin
+    SelectionFlags select = new SelectionFlags();
 
     @Mixin
     OutputFormat format = new OutputFormat();
@@ -134,16 +141,25 @@ public abstract class ChangeCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         Map<String, String> fields = new HashMap<>(newValues());
         fields.put("requestId", Names.newJobId());
-        ChangeResult result = send(ChangeReader.read(action, ids, Fields.empty().withOverrides(fields), List.of()));
-        if (!result.items().isEmpty()) {
-            Set<String> unchanged = Set.copyOf(result.unchanged());
+        JobSelection selection = select.insteadOf(ids);
+        ChangeResult result = send(ChangeReader.read(action, ids, Fields.empty().withOverrides(fields), List.of())
+                .withSelection(selection, select.dryRun));
+        Set<String> unchanged = Set.copyOf(result.unchanged());
+        if (select.dryRun) {
+            SelectionFlags.printDryRun(
+                    action.verb(),
+                    result.items().stream()
+                            .filter(job -> !unchanged.contains(job.id()))
+                            .toList(),
+                    format);
+        } else if (!result.items().isEmpty()) {
             format.printEach(
-                    result.items(), ids.size() > 1, job -> Console.print(lineOf(job, unchanged.contains(job.id()))));
+                    result.items(), ids.size() != 1, job -> Console.print(lineOf(job, unchanged.contains(job.id()))));
         }
         if (!result.dependants().isEmpty()) {
-            Console.printErr(
-                    "muster: also retried " + Text.count(result.dependants().size(), "dependant") + ": "
-                            + Text.list(result.dependants(), MAX_LISTED_DEPENDANTS));
+            Console.printErr("muster: " + (select.dryRun ? "would also retry up to " : "also retried ")
+                    + Text.count(result.dependants().size(), "dependant") + ": "
+                    + Text.list(result.dependants(), MAX_LISTED_DEPENDANTS));
         }
         result.dependantsLeft()
                 .forEach(left -> Console.printErr("muster: job " + left.id() + " stays cancelled: " + left.detail()));

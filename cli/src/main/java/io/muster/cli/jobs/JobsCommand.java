@@ -3,16 +3,12 @@ package io.muster.cli.jobs;
 import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.InvalidInputException;
-import io.muster.api.job.JobPage;
-import io.muster.api.job.JobView;
-import io.muster.cli.client.ApiClient;
-import io.muster.cli.client.ApiResponse;
+import io.muster.api.job.JobSelection;
 import io.muster.cli.client.Endpoint;
 import io.muster.cli.client.ServerFlags;
 import io.muster.cli.console.Console;
 import io.muster.cli.console.OutputFormat;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,24 +18,8 @@ import picocli.CommandLine.Option;
 public final class JobsCommand implements Runnable {
     private static final int DEFAULT_TABLE_ROWS = 50;
 
-    @Option(
-            names = "--state",
-            paramLabel = "STATE",
-            description = "QUEUED, RUNNING, SUCCEEDED, FAILED or CANCELLED; several with commas between them.")
-    @Nullable
-    String state;
-
-    @Option(names = "--pool", paramLabel = "POOL", description = "Only this pool's.")
-    @Nullable
-    String pool;
-
-    @Option(names = "--queue", paramLabel = "QUEUE", description = "Only this queue's.")
-    @Nullable
-    String queue;
-
-    @Option(names = "--user", paramLabel = "USER", description = "Only this user's.")
-    @Nullable
-    String user;
+    @Mixin
+    SelectionFlags select = new SelectionFlags();
 
     @Option(names = "--array", paramLabel = "ID", description = "List this array's elements instead, by index.")
     @Nullable
@@ -60,34 +40,15 @@ public final class JobsCommand implements Runnable {
 
     @Override
     public void run() {
-        ApiClient client = server.client();
+        JobSelection selection = select.selection();
         int wanted = requireNonNullElse(limit, format.isJson() ? Integer.MAX_VALUE : DEFAULT_TABLE_ROWS);
+        boolean onlyByState = selection.equals(new JobSelection(null, Map.of(), null, null, null, selection.state()));
         InvalidInputException.check(
-                array == null || (pool == null && queue == null && user == null && !elements),
-                "--array",
-                "can be narrowed only by --state and --limit");
-        Endpoint endpoint = (array == null
-                        ? Endpoint.of("jobs")
-                        : Endpoint.ofJob(array).resolve("elements"))
-                .withParam("elements", elements ? Boolean.TRUE : null)
-                .withParam("state", state)
-                .withParam("pool", pool)
-                .withParam("queue", queue)
-                .withParam("user", user);
-        List<JobView> jobs = new ArrayList<>();
-        String cursor = null;
-        do {
-            ApiResponse<JobPage> response = client.exchange(
-                    endpoint.withParam("limit", wanted - jobs.size()).withParam("cursor", cursor), null, JobPage.class);
-            JobPage page = response.body();
-            if (page.items().isEmpty() && !response.warnings().isEmpty()) {
-                // The warning names an unknown pool or queue, which an empty table would hide.
-                throw new InvalidInputException(String.join("; ", response.warnings()));
-            }
-            jobs.addAll(page.items());
-            cursor = page.next();
-        } while (cursor != null && jobs.size() < wanted);
-        format.print(new JobPage(jobs, cursor), page -> {
+                array == null || (onlyByState && !elements), "--array", "can be narrowed only by --state and --limit");
+        Endpoint listing = array == null
+                ? Endpoint.of("jobs").withParam("elements", elements ? Boolean.TRUE : null)
+                : Endpoint.ofJob(array).resolve("elements");
+        format.print(JobListing.read(server.client(), listing, selection, wanted), page -> {
             JobText.printTable(page.items());
             if (page.next() != null) {
                 Console.printErr(

@@ -22,6 +22,7 @@ import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 @Path(MusterApi.ROOT)
 @Tag(name = "Jobs")
 @Produces(MediaType.APPLICATION_JSON)
+@APIResponse(responseCode = "404", description = "No job matches the selection")
 @APIResponse(responseCode = "413", description = "Past the limits of one request; nothing was changed")
 public class BulkChangeResource {
     private static final String RESULT = "The jobs, and the ids that were refused";

@@ -7,6 +7,7 @@ import io.muster.api.document.Fields;
 import io.muster.api.document.Node;
 import io.muster.api.job.CancelRequest;
 import io.muster.api.job.CancelResult;
+import io.muster.api.job.ChangeReader;
 import io.muster.dispatcher.access.Caller;
 import io.muster.dispatcher.loop.BulkCancellation;
 import io.muster.dispatcher.loop.EventQueue;
@@ -48,6 +49,8 @@ public class CancellationResource {
         this.clock = clock;
     }
 
+    private record Applied(List<String> ids, Map<String, InvalidInputException> refused) {}
+
     @POST
     @Operation(
             operationId = "cancelJobs",
@@ -59,6 +62,7 @@ public class CancellationResource {
                             mediaType = MediaType.APPLICATION_JSON,
                             schema = @Schema(implementation = CancelRequest.class)))
     @APIResponse(responseCode = "200", description = "The jobs, and the ids that are unknown or not the caller's")
+    @APIResponse(responseCode = "404", description = "No job matches the selection")
     @APIResponse(responseCode = "413", description = "Past the limits of one request; nothing was cancelled")
     public CancelResult cancel(InputStream body, @Context RoutingContext context)
             throws IOException, InterruptedException {
@@ -67,18 +71,23 @@ public class CancellationResource {
     }
 
     private CancelResult cancel(CancelRequest request, Caller caller) {
-        EventQueue.Reply<Map<String, InvalidInputException>> answer = eventQueue
-                .call("cancel", new BulkCancellation(request, caller.name(), caller::requireQueueOf)::applyTo)
+        EventQueue.Reply<Applied> answer = eventQueue
+                .call("cancel", batch -> {
+                    CancelRequest resolved = new JobSelector(batch.state().jobs(), caller).resolve(request);
+                    BulkCancellation cancellation =
+                            new BulkCancellation(resolved, caller.name(), caller::requireQueueOf);
+                    return new Applied(resolved.ids(), cancellation.applyTo(batch));
+                })
                 .join();
         State state = answer.state();
         Views views = new Views(state, state.now(clock), settings.pools());
         return new CancelResult(
-                request.ids().stream()
-                        .filter(id -> !answer.value().containsKey(id))
+                answer.value().ids().stream()
+                        .filter(id -> !answer.value().refused().containsKey(id))
                         .flatMap(id -> state.jobs().find(id).stream())
                         .map(job -> views.job(job.record()))
                         .toList(),
-                JobChanges.refusedIds(answer.value()));
+                JobChanges.refusedIds(answer.value().refused()));
     }
 
     private static CancelRequest read(byte[] body, long maxValues) {
@@ -87,10 +96,6 @@ public class CancellationResource {
             throw new InvalidInputException(
                     Refusal.MALFORMED, "the body must be one document like {\"ids\": [\"a\", \"b\"]}");
         }
-        Fields fields = Fields.of(documents.get(0), "a cancellation").allowOnly(List.of("ids"));
-        if (!fields.has("ids")) {
-            throw fields.error("ids", "is required");
-        }
-        return new CancelRequest(fields.oneOrMore("ids"));
+        return ChangeReader.readCancellation(Fields.of(documents.get(0), "a cancellation"));
     }
 }

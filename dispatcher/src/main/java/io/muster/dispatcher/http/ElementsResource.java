@@ -4,6 +4,7 @@ import io.muster.api.InvalidInputException;
 import io.muster.api.Text;
 import io.muster.api.document.Scalars;
 import io.muster.api.job.JobPage;
+import io.muster.api.job.JobSelection;
 import io.muster.api.job.JobState;
 import io.muster.api.job.JobView;
 import io.muster.dispatcher.state.CommittedArray;
@@ -64,8 +65,9 @@ public class ElementsResource {
             @Parameter(description = "100 by default; a page holds at most 1,000") @RestQuery @Nullable String limit,
             @Parameter(description = "The 'next' of the page before") @RestQuery @Nullable String cursor,
             @Context RoutingContext context) {
-        Set<JobState> states =
-                Parameters.read("state", state, JobsResource::states).orElse(EnumSet.allOf(JobState.class));
+        Set<JobState> states = Parameters.read("state", state, JobSelection::parseStates)
+                .map(EnumSet::copyOf)
+                .orElse(EnumSet.allOf(JobState.class));
         int size = Math.min(
                 JobsResource.MAX_PAGE_SIZE,
                 Parameters.read("limit", limit, Scalars::integer).orElse(JobsResource.DEFAULT_PAGE_SIZE));

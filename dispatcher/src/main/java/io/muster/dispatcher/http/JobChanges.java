@@ -40,27 +40,29 @@ final class JobChanges {
         this.clock = clock;
     }
 
-    /** Changes the jobs that the body names. */
+    private record Applied(List<String> ids, BulkChange.Result result) {}
+
+    /** Changes the jobs that the body names or selects. */
     ChangeResult changeMany(JobAction action, InputStream body, RoutingContext context)
             throws IOException, InterruptedException {
         return memory.readAndApply(
                 body,
-                (bytes, maxValues) -> readMany(action, fieldsOf(bytes, maxValues)),
-                request -> resultOf(request, apply(action, request, context)));
+                (bytes, maxValues) -> ChangeReader.readMany(action, fieldsOf(bytes, maxValues)),
+                request -> resultOf(apply(action, request, context)));
     }
 
     /** Changes one job, and throws its refusal. The body may be empty. */
     JobView changeOne(JobAction action, String id, InputStream body, RoutingContext context)
             throws IOException, InterruptedException {
-        EventQueue.Reply<BulkChange.Result> answer = memory.readAndApply(
+        EventQueue.Reply<Applied> answer = memory.readAndApply(
                 body,
                 (bytes, maxValues) -> ChangeReader.read(action, List.of(id), fieldsOf(bytes, maxValues), List.of()),
                 request -> apply(action, request, context));
-        InvalidInputException refusal = answer.value().refused().get(id);
+        InvalidInputException refusal = answer.value().result().refused().get(id);
         if (refusal != null) {
             throw refusal;
         }
-        answer.value().dependantsLeft().entrySet().stream()
+        answer.value().result().dependantsLeft().entrySet().stream()
                 .findFirst()
                 .ifPresent(left -> Warnings.add(
                         context,
@@ -69,17 +71,23 @@ final class JobChanges {
         return viewsOf(answer.state()).job(answer.state().jobs().get(id).record());
     }
 
-    private EventQueue.Reply<BulkChange.Result> apply(JobAction action, ChangeRequest request, RoutingContext context) {
+    private EventQueue.Reply<Applied> apply(JobAction action, ChangeRequest request, RoutingContext context) {
         Caller caller = AuthFilter.callerOf(context);
-        BulkChange change = new BulkChange(action, request, caller.name(), caller::requireQueueOf, admission);
-        return eventQueue.call(action.verb(), change::applyTo).join();
+        return eventQueue
+                .call(action.verb(), batch -> {
+                    ChangeRequest resolved = new JobSelector(batch.state().jobs(), caller).resolve(action, request);
+                    BulkChange change =
+                            new BulkChange(action, resolved, caller.name(), caller::requireQueueOf, admission);
+                    return new Applied(resolved.ids(), change.applyTo(batch));
+                })
+                .join();
     }
 
-    private ChangeResult resultOf(ChangeRequest request, EventQueue.Reply<BulkChange.Result> answer) {
-        BulkChange.Result result = answer.value();
+    private ChangeResult resultOf(EventQueue.Reply<Applied> answer) {
+        BulkChange.Result result = answer.value().result();
         Views views = viewsOf(answer.state());
         return new ChangeResult(
-                request.ids().stream()
+                answer.value().ids().stream()
                         .filter(id -> !result.refused().containsKey(id))
                         .flatMap(id -> answer.state().jobs().find(id).stream())
                         .map(job -> views.job(job.record()))
@@ -101,14 +109,6 @@ final class JobChanges {
                         refusal.getValue().refusal().name(),
                         refusal.getValue().getMessage()))
                 .toList();
-    }
-
-    private static ChangeRequest readMany(JobAction action, Fields fields) {
-        ChangeRequest request = ChangeReader.read(action, fields.oneOrMore("ids"), fields, List.of("ids"));
-        if (!fields.has("ids")) {
-            throw fields.error("ids", "is required");
-        }
-        return request;
     }
 
     private static Fields fieldsOf(byte[] body, long maxValues) {

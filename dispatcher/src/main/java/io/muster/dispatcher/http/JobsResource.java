@@ -1,16 +1,15 @@
 package io.muster.dispatcher.http;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.muster.api.Durations;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Text;
 import io.muster.api.document.Scalars;
 import io.muster.api.job.JobPage;
-import io.muster.api.job.JobState;
+import io.muster.api.job.JobSelection;
 import io.muster.api.job.JobView;
 import io.muster.dispatcher.forecast.Forecasts;
 import io.muster.dispatcher.state.CommittedState;
+import io.muster.dispatcher.state.JobFilter;
 import io.muster.dispatcher.state.LiveUsage;
 import io.muster.dispatcher.state.State;
 import io.muster.dispatcher.view.Views;
@@ -27,12 +26,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
@@ -73,6 +69,8 @@ public class JobsResource {
             @RestQuery @Nullable String pool,
             @RestQuery @Nullable String queue,
             @RestQuery @Nullable String user,
+            @Parameter(description = "The whole name") @RestQuery @Nullable String name,
+            @Parameter(description = "KEY=VALUE; a job must have each that is given") @RestQuery List<String> label,
             @Parameter(description = "Also list the elements of arrays, as far as they exist as jobs")
                     @RestQuery
                     @Nullable
@@ -80,8 +78,15 @@ public class JobsResource {
             @Parameter(description = "100 by default; a page holds at most 1,000") @RestQuery @Nullable String limit,
             @Parameter(description = "The 'next' of the page before") @RestQuery @Nullable String cursor,
             @Context RoutingContext context) {
-        Set<JobState> states =
-                Parameters.read("state", state, JobsResource::states).orElse(EnumSet.allOf(JobState.class));
+        JobSelection selection = new JobSelection(
+                Parameters.text(name),
+                JobSelection.parseLabels(label),
+                Parameters.text(queue),
+                Parameters.text(user),
+                Parameters.text(pool),
+                Parameters.read("state", state, JobSelection::parseStates).orElse(List.of()));
+        // Unlike the older parameters, an empty name does not stand for any.
+        InvalidInputException.check(!context.queryParam("name").contains(""), "name", "is empty");
         int size = Math.min(
                 MAX_PAGE_SIZE, Parameters.read("limit", limit, Scalars::integer).orElse(DEFAULT_PAGE_SIZE));
         InvalidInputException.check(size >= 1, "limit", "must be at least 1");
@@ -92,10 +97,7 @@ public class JobsResource {
         List<JobRecord> found = (withElements
                         ? latest.jobs().arrivedBefore(before)
                         : latest.jobs().listedBefore(before))
-                .filter(job -> states.contains(latest.jobs().stateOf(job))
-                        && (matches(pool, job.submission().pool()) || matches(pool, job.pool()))
-                        && matches(queue, job.submission().queue())
-                        && matches(user, job.submission().user()))
+                .filter(new JobFilter(selection, latest.jobs()))
                 .limit(size + 1L)
                 .toList();
         if (found.isEmpty()) {
@@ -171,20 +173,10 @@ public class JobsResource {
         return count;
     }
 
-    static Set<JobState> states(String list) {
-        return Stream.of(list.split(",", -1))
-                .map(name -> Scalars.choice(name, JobState.class))
-                .collect(toSet());
-    }
-
     private static long arrival(String cursor) {
         if (!cursor.matches("\\d{1,18}")) {
             throw new InvalidInputException(Text.quote(cursor) + " is not the 'next' of a page");
         }
         return Long.parseLong(cursor);
-    }
-
-    private static boolean matches(@Nullable String filter, String value) {
-        return Parameters.text(filter) == null || value.equals(filter);
     }
 }

@@ -20,7 +20,9 @@ public record BulkCancellation(CancelRequest request, String user, Consumer<JobS
             try {
                 JobSpec job = batch.get(id);
                 permission.accept(job);
-                batch.cancel(job, user);
+                if (!request.dryRun()) {
+                    batch.cancel(job, user);
+                }
             } catch (InvalidInputException e) {
                 refusals.put(id, e);
             }

@@ -53,7 +53,7 @@ public record BulkChange(
             try {
                 JobRecord job = rules.jobs().get(id);
                 permission.accept(job.spec());
-                if (hasSeenRequest(job)) {
+                if (request.isAmong(action, job.submission().changes())) {
                     continue;
                 }
                 if (action == JobAction.RETRY) {
@@ -71,13 +71,6 @@ public record BulkChange(
         return result;
     }
 
-    private boolean hasSeenRequest(JobRecord job) {
-        String requestId = request.requestId();
-        return requestId != null
-                && job.submission().changes().stream()
-                        .anyMatch(change -> change.action() == action && requestId.equals(change.requestId()));
-    }
-
     /** Returns whether anything changed. */
     private boolean amend(JobRecord job, ChangeRules rules, Batch batch, Result result) {
         if (job.state().isFinal()) {
@@ -92,6 +85,9 @@ public record BulkChange(
         }
         if (action == JobAction.UPDATE) {
             rules.checkUpdate(job, changed);
+        }
+        if (request.dryRun()) {
+            return true;
         }
         batch.amend(changed);
         if (action == JobAction.UPDATE && job.submission().isArray()) {
@@ -138,15 +134,19 @@ public record BulkChange(
     }
 
     private void retryOne(JobRecord job, JobUpdate update, ChangeRules rules, Batch batch, Result result) {
-        if (job.submission().isArray()) {
-            new ArrayChanges(rules, batch).retryFailed(job, change(update, batch), result.refused);
-            return;
-        }
-        if (!job.state().isFinal()) {
+        if (!job.submission().isArray() && !job.state().isFinal()) {
             throw new InvalidInputException(
                     Refusal.WRONG_STATE,
                     "job " + job.id() + " is " + job.state().name().toLowerCase(Locale.ROOT)
                             + "; only a job that has ended can be retried");
+        }
+        if (request.dryRun()) {
+            // The further checks need the earlier jobs of the chain to be queued.
+            return;
+        }
+        if (job.submission().isArray()) {
+            new ArrayChanges(rules, batch).retryFailed(job, change(update, batch), result.refused);
+            return;
         }
         if (job.submission().element() != null) {
             new ArrayChanges(rules, batch).retryElement(job, change(update, batch));

@@ -10,15 +10,15 @@ export async function jobsPage(context) {
   const { session, params } = context;
   /** @type {{items: Job[], next: string | null}} */
   const { items, next } = await get("/api/v1/jobs", { ...Object.fromEntries(params), limit: "50" });
-  /** @type {(name: string, label: string) => HTMLElement} */
-  const field = (name, label) => {
+  /** @type {(name: string, label: string, placeholder?: string) => HTMLElement} */
+  const field = (name, label, placeholder = "Any") => {
     /** @type {(event: Event) => void} */
     const onchange = (event) => context.choose({ [name]: /** @type {HTMLInputElement} */ (event.target).value.trim() });
     return h(
       "label",
       {},
       label,
-      h("input", { name, value: params.get(name) ?? "", placeholder: "Any", size: 12, onchange }),
+      h("input", { name, value: params.get(name) ?? "", placeholder, size: 12, onchange }),
     );
   };
   /** @type {(name: string, label: string, values: string[]) => HTMLElement} */
@@ -52,6 +52,8 @@ export async function jobsPage(context) {
         filter("pool", "Pool", session.pools),
         field("queue", "Queue"),
         field("user", "User"),
+        field("name", "Name"),
+        field("label", "Label", "key=value"),
       ),
       h(
         "section.card",
