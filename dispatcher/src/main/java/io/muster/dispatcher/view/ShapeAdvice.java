@@ -42,6 +42,7 @@ final class ShapeAdvice {
     static Optional<CheaperShape> of(JobRecord job, @Nullable PoolSettings pool) {
         if (pool == null
                 || job.state() != JobState.SUCCEEDED
+                || job.attempts().isEmpty()
                 || job.lastAttempt().shape() == null) {
             return Optional.empty();
         }
