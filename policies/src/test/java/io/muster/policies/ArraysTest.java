@@ -15,6 +15,7 @@ import io.muster.policies.facts.ElementState;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.model.ElementRoom;
 import io.muster.policies.status.PoolStatus.Reason;
+import io.muster.protocol.TaskResult;
 import io.muster.settings.PolicyName;
 import java.util.List;
 import java.util.Map;
@@ -167,6 +168,17 @@ class ArraysTest {
         pool.exit("a0", 0, 1);
 
         assertThat(pool.in(JobState.CANCELLED)).hasSize(50);
+    }
+
+    @Test
+    void anArrayIsCancelledWhenOneDependencyFailsAndAnotherSucceedsInTheSameDecision() {
+        given(pool(BACKFILL).fixedAt(2))
+                .submit(job("bad", 1), job("good", 1), array("a", "0-1").after(List.of("bad", "good")))
+                .then(scheduler -> {
+                    scheduler.taskEnded("bad", 1, 0, TaskResult.exited(1, 0));
+                    scheduler.taskEnded("good", 1, 0, TaskResult.exited(0, 0));
+                })
+                .expectEnd("a", Outcome.Reason.DEPENDENCY_FAILED, null, null, 0);
     }
 
     @Test

@@ -170,7 +170,8 @@ final class DependencyGate implements Gate {
         }
     }
 
-    private void stopWaiting(Job job) {
+    /** An array that is stopped waits for nothing, although it ends only later. */
+    void stopWaiting(Job job) {
         for (String id : requireNonNullElse(awaited.remove(job), Set.<String>of())) {
             dependants.computeIfPresent(id, (same, jobs) -> {
                 jobs.remove(job);

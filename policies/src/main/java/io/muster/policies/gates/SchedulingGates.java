@@ -155,6 +155,7 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
     @Override
     public void end(Job job, Outcome outcome) {
         if (arrays.stop(job, outcome)) {
+            dependencies.stopWaiting(job);
             withdraw(job);
         } else {
             endAtOnce(job, outcome);
