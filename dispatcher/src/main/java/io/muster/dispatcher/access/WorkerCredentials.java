@@ -1,6 +1,7 @@
 package io.muster.dispatcher.access;
 
 import io.muster.dispatcher.state.AssignedTask;
+import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.protocol.Hmac;
 import io.muster.protocol.process.WorkerSpec;
@@ -35,7 +36,7 @@ public final class WorkerCredentials {
         return Hmac.of(key, "worker " + worker);
     }
 
-    public String ofAttempt(long arrival, int attempt) {
-        return Hmac.of(key, "attempt " + AssignedTask.keyPrefix(arrival, attempt));
+    public String ofAttempt(Submission job, int attempt) {
+        return Hmac.of(key, "attempt " + AssignedTask.keyPrefix(job, attempt));
     }
 }

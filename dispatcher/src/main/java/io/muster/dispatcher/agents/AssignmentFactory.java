@@ -44,10 +44,7 @@ public record AssignmentFactory(JobSecrets secrets, WorkerCredentials credential
                         assigned.timeLimitMicros(),
                         Micros.of(spec.gracePeriod()),
                         settings.limits().taskOutput(),
-                        spec.mpi()
-                                ? credentials.ofAttempt(
-                                        assigned.job().submission().arrival(), attempt.number())
-                                : null,
+                        spec.mpi() ? credentials.ofAttempt(assigned.job().submission(), attempt.number()) : null,
                         interpreter.isEmpty() ? null : interpreter,
                         spec.unset(),
                         allocationOf(spec, attempt, ofWorker),

@@ -109,7 +109,9 @@ final class Term {
     }
 
     Batch begin(long now) {
-        scheduler.advanceTo(now);
+        // Times tell an element's runs apart, so time moves on even after the clock has been set back.
+        long previous = scheduler.counters().time();
+        scheduler.advanceTo(now < previous ? previous + 1 : now);
         CommitBuilder builder = newCommitBuilder();
         // Jobs are forgotten before the inputs are applied, so a job that an input finds is still there for its reply.
         // The first decision forgets none, because a failed job may still have dependants to cancel.

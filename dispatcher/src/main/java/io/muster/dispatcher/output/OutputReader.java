@@ -210,7 +210,7 @@ public final class OutputReader {
             Query query, CommittedJob job, int attempt, long tailAt, long linesToSkip, OutputStream out) {
         boolean labelled = query.rank() == null && job.record().spec().tasks() > 1;
         return new AttemptText(
-                query, AssignedTask.keyPrefix(job.arrival(), attempt), labelled, tailAt, linesToSkip, out);
+                query, AssignedTask.keyPrefix(job.record().submission(), attempt), labelled, tailAt, linesToSkip, out);
     }
 
     private static int firstAttempt(Query query, CommittedJob job) {

@@ -2,13 +2,14 @@ package io.muster.dispatcher.state;
 
 import io.muster.api.Micros;
 import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Submission;
 import java.time.Duration;
 
 /** The task that is assigned to a worker: one rank of a job's latest attempt. */
 public record AssignedTask(JobRecord job, int rank) {
     /** A key that is unique among all tasks of all attempts, even if the job's id is used again. */
     public String key() {
-        return keyPrefix(job.submission().arrival(), job.lastAttempt().number()) + rank;
+        return keyPrefix(job.submission(), job.lastAttempt().number()) + rank;
     }
 
     /** The job's present time limit, or 0 for none. */
@@ -21,8 +22,11 @@ public record AssignedTask(JobRecord job, int rank) {
         return job.lastAttempt().outcome() != null;
     }
 
-    /** The prefix of the keys of one attempt's tasks. The rank follows it. */
-    public static String keyPrefix(long arrival, int attempt) {
-        return arrival + "." + attempt + ".";
+    /**
+     * The prefix of the keys of one attempt's tasks. The rank follows it. A forgotten element that is retried has its old
+     * arrival number and counts its attempts from 1 again, so an agent could otherwise answer with its earlier result.
+     */
+    public static String keyPrefix(Submission job, int attempt) {
+        return job.arrival() + (job.element() == null ? "" : "-" + job.createdAt()) + "." + attempt + ".";
     }
 }

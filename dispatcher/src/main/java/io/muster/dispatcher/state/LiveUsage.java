@@ -22,8 +22,7 @@ public final class LiveUsage {
         TaskPlacement placement = attempt.placements().get(rank);
         Reported reported = attempt.hasEnded() ? null : byWorker.get(placement.worker());
         boolean isCurrent = reported != null
-                && reported.task()
-                        .equals(AssignedTask.keyPrefix(job.submission().arrival(), attempt.number()) + rank);
+                && reported.task().equals(AssignedTask.keyPrefix(job.submission(), attempt.number()) + rank);
         return reported != null && isCurrent ? reported.usage() : placement.usage();
     }
 

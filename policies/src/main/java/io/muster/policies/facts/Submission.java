@@ -106,6 +106,13 @@ public record Submission(
         return new Submission(arrival, amended.applyTo(submitted), user, at, submitted, amended, element);
     }
 
+    /** A forgotten element becomes a job once more when it is retried. */
+    public Submission createdAgainAt(long now) {
+        Element earlier = requireNonNull(element);
+        Element again = new Element(earlier.array(), earlier.arrayArrival(), earlier.index(), now);
+        return new Submission(arrival, spec, user, at, submitted, amendments, again);
+    }
+
     /** The submission before any user changed it. */
     public Submission original() {
         return amendments == null ? this : new Submission(arrival, submitted, user, at, submitted, null, element);

@@ -116,7 +116,10 @@ public final class JobArrays {
     /** Makes a job of an element that a user has retried. Its array must be unfinished. */
     public Job reopenElement(JobRecord retried) {
         Place place = requireNonNull(find(retried.id()));
-        return activate(place.array, retried);
+        Submission element = retried.submission();
+        return activate(
+                place.array,
+                finished(element.arrival()).isPresent() ? retried : JobRecord.of(element.createdAgainAt(context.now())));
     }
 
     void retryFailed(Job array) {
