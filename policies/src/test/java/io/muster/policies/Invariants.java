@@ -11,6 +11,7 @@ import io.muster.policies.facts.ElementState;
 import io.muster.policies.facts.GangRequest;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Bill;
 import io.muster.policies.ledger.Charge;
@@ -25,13 +26,16 @@ import io.muster.settings.SchedulerSettings;
 import io.muster.settings.Shape;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Follows a scheduler's changes, and checks what must always hold. It keeps its own clock of what each worker does. */
 final class Invariants {
     final Map<String, JobRecord> jobs = new LinkedHashMap<>();
     final Map<String, WorkerRecord> workers = new LinkedHashMap<>();
+    final Set<String> held = new LinkedHashSet<>();
     final ArrayInvariants arrays = new ArrayInvariants();
     private final Map<String, PoolSettings> pools;
     private final Map<String, String> running = new HashMap<>();
@@ -107,9 +111,11 @@ final class Invariants {
         assertThat(ended).as("jobs that have ended").doesNotContainKey(job.id());
         JobRecord before = jobs.put(job.id(), job);
         placed.remove(job.id());
+        followChanges(step, before, job);
         if (step == Change.JobStep.STARTED) {
             aGangStartsWhole(job);
             itsDependenciesAreMet(job);
+            itsUserDoesNotKeepItBack(job);
             itsQueueStaysWithinItsMaximum(job.submission().queue());
             job.lastAttempt()
                     .placements()
@@ -138,6 +144,25 @@ final class Invariants {
             workers.remove(worker.id());
             post(Charge.of(worker));
         }
+    }
+
+    private void followChanges(Change.JobStep step, JobRecord before, JobRecord job) {
+        if (step != Change.JobStep.QUEUED && step != Change.JobStep.AMENDED) {
+            assertThat(job.submission()).as("only a user changes a job").isEqualTo(before.submission());
+        }
+        if (job.spec().hold() && step != Change.JobStep.ENDED) {
+            held.add(job.id());
+        } else {
+            held.remove(job.id());
+        }
+    }
+
+    private void itsUserDoesNotKeepItBack(JobRecord job) {
+        Submission.Element element = job.submission().element();
+        JobRecord whole = element == null ? job : jobs.get(element.array());
+        assertThat(held).as("a held job never starts").doesNotContain(job.id(), whole.id());
+        assertThat(job.lastAttempt().startedAt())
+                .isGreaterThanOrEqualTo(whole.submission().startsAfter());
     }
 
     private void aGangStartsWhole(JobRecord job) {

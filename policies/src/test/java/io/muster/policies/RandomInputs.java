@@ -5,6 +5,7 @@ import static io.muster.policies.Fixtures.resources;
 import io.muster.api.job.Deadline;
 import io.muster.api.job.JobArray;
 import io.muster.api.job.JobSpec;
+import io.muster.api.job.JobUpdate;
 import io.muster.api.job.Resources;
 import io.muster.settings.FairShareSettings;
 import io.muster.settings.PoolSettings;
@@ -84,6 +85,17 @@ record RandomInputs(SplittableRandom random) {
         }
     }
 
+    /** An update that the service would accept for this job. */
+    JobUpdate update(JobSpec job, SchedulerSettings settings) {
+        JobUpdate update = new JobUpdate(
+                random.nextBoolean() ? Integer.valueOf(10 * random.nextInt(-1, 3)) : null,
+                pick("2d", "3d", "none"),
+                pick(null, null, "30s", "5m", "none"));
+        boolean isAccepted =
+                settings.poolsOf(job.pool()).stream().anyMatch(pool -> isAccepted(update.applyTo(job), pool, settings));
+        return isAccepted ? update : new JobUpdate(null, update.timeLimit(), null);
+    }
+
     private JobSpec jobFor(PoolSettings pool, int number) {
         int attempts = random.nextInt(1, 8);
         int tasks = random.nextInt(1, pool.maxWorkers() + 1);
@@ -98,7 +110,9 @@ record RandomInputs(SplittableRandom random) {
                 .gracePeriod(Duration.ofSeconds(random.nextInt(3)))
                 .estimate(random.nextBoolean() ? Duration.ofSeconds(random.nextInt(1, 60)) : null)
                 .after(earlierJobs(number))
-                .afterAny(earlierJobs(number));
+                .afterAny(earlierJobs(number))
+                .hold(random.nextInt(15) == 0)
+                .startAfter(random.nextInt(15) == 0 ? Deadline.after(Duration.ofSeconds(random.nextInt(60))) : null);
         if (isArray(number)) {
             job.array(JobArray.parse(pick("0-3", "0-3,10-30:10") + pick("", "%1", "%3")));
         }

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.api.Micros;
 import io.muster.api.feature.FeatureLevel;
+import io.muster.api.job.JobAction;
+import io.muster.api.job.JobChange;
 import io.muster.api.job.JobState;
+import io.muster.api.job.JobUpdate;
 import io.muster.api.pool.WorkerState;
 import io.muster.policies.facts.AgentContact;
 import io.muster.policies.facts.JobRecord;
@@ -17,6 +20,7 @@ import io.muster.settings.PoolSettings;
 import io.muster.settings.RouteRule;
 import io.muster.settings.RouteSettings;
 import io.muster.settings.SchedulerSettings;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -78,6 +82,7 @@ class SchedulerPropertyTest {
         if (upgrading) {
             finishTheUpgrade();
         }
+        List.copyOf(invariants.held).forEach(id -> change(id, JobAction.RELEASE));
         // A pool that is full of small machines could never run the larger jobs.
         invariants.workers.values().stream()
                 .filter(worker -> worker.hardware().equals(RandomInputs.SMALL_MACHINE))
@@ -95,7 +100,7 @@ class SchedulerPropertyTest {
     }
 
     private void applyRandomEvent() {
-        switch (random.nextInt(20)) {
+        switch (random.nextInt(23)) {
             case 0, 1, 2 -> submit();
             case 3 -> anyOf(invariants.jobs.keySet()).ifPresent(id -> scheduler.cancel(id, "ada"));
             case 4 -> anyOf(invariants.workers.keySet()).ifPresent(this::applyWorkerFault);
@@ -111,6 +116,9 @@ class SchedulerPropertyTest {
                 scheduler.cancel(inputs.idOfJobOrElement(Math.max(0, submitted - 1 - random.nextInt(40))), "ada");
             case 16 ->
                 anyOf(workersIn(WorkerState.LEASING)).ifPresent(worker -> scheduler.workerDelayed(worker, "no node"));
+            case 20 -> anyOf(invariants.jobs.keySet()).ifPresent(id -> change(id, JobAction.UPDATE));
+            case 21 -> anyOf(invariants.jobs.keySet()).ifPresent(id -> change(id, JobAction.HOLD));
+            case 22 -> anyOf(invariants.held).ifPresent(id -> change(id, JobAction.RELEASE));
             case 15 -> machinesJoin(true);
             case 13, 14 -> anyOf(workersIn(WorkerState.RELEASING)).ifPresent(this::gone);
             default -> anyOf(workersIn(WorkerState.LEASING)).ifPresent(this::up);
@@ -165,6 +173,20 @@ class SchedulerPropertyTest {
 
     private void submit() {
         scheduler.submit(inputs.job(submitted++, schedulerSettings), "ada", invariants::hasFailed);
+    }
+
+    /** The job may have ended or changed since the last decision. */
+    private void change(String id, JobAction action) {
+        Instant at = Micros.toInstant(now);
+        scheduler.amender().unfinished(id).ifPresent(job -> {
+            JobUpdate update = action == JobAction.UPDATE
+                    ? inputs.update(job.spec(), schedulerSettings).madeAt(at)
+                    : null;
+            JobRecord changed = job.after(new JobChange(action, at, "ada", update, null));
+            if (!changed.spec().equals(job.spec())) {
+                scheduler.amender().apply(changed);
+            }
+        });
     }
 
     private void restart() {

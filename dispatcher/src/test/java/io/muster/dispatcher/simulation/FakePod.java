@@ -101,10 +101,23 @@ final class FakePod implements AgentReconciler.TaskFactory<FakePod.Task> {
         private final String key;
         private boolean running = true;
         private boolean stopping;
+        private long timeLimit;
 
         Task(String key, Assignment assignment) {
             this.key = key;
             this.assignment = assignment;
+            this.timeLimit = assignment.timeLimitMicros();
+        }
+
+        @Override
+        public Long timeLimitMicros() {
+            return timeLimit;
+        }
+
+        @Override
+        public void setTimeLimit(long micros) {
+            timeLimit = micros;
+            run.checker.reasons.add("time limit of a running task");
         }
 
         @Override

@@ -2,6 +2,7 @@ package io.muster.dispatcher.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.muster.api.job.JobAction;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -10,6 +11,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -27,7 +29,11 @@ class FaultSimulationTest {
             "shape small",
             "shape large",
             "narrower",
-            "grown");
+            "grown",
+            "array at its limit",
+            "resent after a change",
+            "retried with dependants",
+            "time limit of a running task");
 
     @BeforeAll
     static void silence() {
@@ -81,6 +87,10 @@ class FaultSimulationTest {
             assertThat(outcomes.get("resumed cascades")).isPositive();
             assertThat(outcomes).containsKey("mended a loss");
             assertThat(reasons).containsAll(CASES_TO_REACH);
+            for (JobAction action : JobAction.values()) {
+                Stream.of("job ", "array ", "element ")
+                        .forEach(kind -> assertThat(reasons).contains(kind + action.pastTense()));
+            }
         }
     }
 

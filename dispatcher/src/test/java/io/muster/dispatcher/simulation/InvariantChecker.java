@@ -31,8 +31,6 @@ import java.util.regex.Pattern;
 
 /** Checks the service's guarantees against what was really committed and what really ran. */
 final class InvariantChecker {
-    private static final Pattern JOB_EVENTS =
-            Pattern.compile("queued (started retrying )*(started (succeeded |failed |cancelled )?|cancelled )?");
     private static final Pattern WORKER_EVENTS = Pattern.compile("leased (ready )?(lost )?(released )?");
     private static final Set<Fault> HARMING_WORKERS =
             EnumSet.of(Fault.STALE_BELIEF, Fault.BAD_NETWORK, Fault.LOST_WORKER, Fault.MASS_LOSS);
@@ -42,22 +40,29 @@ final class InvariantChecker {
     final Set<String> acceptedJobs = new TreeSet<>();
 
     final List<Long> invalidOffsets = new ArrayList<>();
+
+    /** The records that change jobs, which the job's state may rule out by the time that they are read. */
+    final Set<Long> refusableOffsets = new HashSet<>();
+
     final List<String> history = new ArrayList<>();
     final Set<String> reasons = new HashSet<>();
     State committedState = State.EMPTY;
 
     private final SimulationRun run;
-    private final Map<String, String> eventsBySubject = new HashMap<>();
+    private final Map<String, String> eventsByWorker = new HashMap<>();
+    private final Map<String, String> keysByName = new HashMap<>();
     private final Map<String, FakePod.Task> tasks = new HashMap<>();
     private final Map<FakePod.Task, Long> supersededAt = new HashMap<>();
     private final Set<String> everOrdered = new HashSet<>();
-    private final Map<String, JobState> ended = new HashMap<>();
+    private final Map<String, Integer> earlierAttempts = new HashMap<>();
+    private final Map<FakePod.Task, Long> wrongLimitSince = new HashMap<>();
+    private final LifeChecker lives;
     private final List<Long> rejected = new ArrayList<>();
     private long leaseTime;
-    private long busyTime;
 
     InvariantChecker(SimulationRun run) {
         this.run = run;
+        this.lives = new LifeChecker(run);
         run.env.every(Micros.SECOND, () -> true, this::checkSuperseded);
     }
 
@@ -74,15 +79,13 @@ final class InvariantChecker {
         commit.rejections().forEach(rejection -> rejected.add(rejection.offset()));
         for (Event<?> event : commit.events()) {
             String step = event.type().substring(event.type().lastIndexOf('.') + 1);
-            String events = eventsBySubject.merge(event.subject(), step + " ", String::concat);
             log(event.subject() + " " + step);
             if (event.data() instanceof JobView job) {
-                check(
-                        JOB_EVENTS.matcher(events).matches(),
-                        "a job is queued once, and ends once",
-                        job.id() + ": " + events);
+                lives.follow(job, step);
+                run.changeChecker.follow(job, step);
                 checkJobEvent(job, step);
             } else if (event.data() instanceof WorkerView worker) {
+                String events = eventsByWorker.merge(worker.id(), step + " ", String::concat);
                 check(
                         WORKER_EVENTS.matcher(events).matches(),
                         "a worker is leased once, and released once",
@@ -102,13 +105,13 @@ final class InvariantChecker {
     void starting(FakePod pod, FakePod.Task task) {
         String name = nameOf(task.assignment.job(), task.assignment.attempt(), task.assignment.rank());
         log(name + " starts on " + pod.id);
-        check(tasks.put(name, task) == null, "an attempt is started at most once", name);
-        check(everOrdered.contains(name + pod.id), "nothing leaves before its commit", name);
+        check(tasks.put(task.key(), task) == null, "an attempt is started at most once", name);
+        check(everOrdered.contains(task.key() + pod.id), "nothing leaves before its commit", name);
         check(pod.task == null || !pod.task.isRunning(), "a worker runs one task", pod.id);
     }
 
     void leasing(String worker) {
-        check(eventsBySubject.containsKey(worker), "nothing leaves before its commit", worker);
+        check(eventsByWorker.containsKey(worker), "nothing leaves before its commit", worker);
     }
 
     void deleting(String worker) {
@@ -127,7 +130,7 @@ final class InvariantChecker {
     /** Lists what must still happen before the run may end. */
     List<String> outstanding() {
         List<String> left = new ArrayList<>(acceptedJobs);
-        left.removeAll(ended.keySet());
+        left.removeAll(lives.ended.keySet());
         committedState
                 .jobs()
                 .arrivedBefore(Long.MAX_VALUE)
@@ -138,6 +141,9 @@ final class InvariantChecker {
         invalidOffsets.stream()
                 .filter(offset -> !rejected.contains(offset))
                 .forEach(offset -> left.add("garbage at " + offset));
+        if (committedState.position("topic", 0).orElse(0L) < run.broker.intake.size()) {
+            left.add("records to read");
+        }
         if (!run.storeChecker.hasDeliveredAll()) {
             left.add("events to deliver");
         }
@@ -155,11 +161,13 @@ final class InvariantChecker {
                 "every leased second is in the ledger once",
                 ledger.lease() + " against " + leaseTime);
         check(
-                ledger.busy() == busyTime,
+                ledger.busy() == lives.busyTime,
                 "every busy second is in the ledger once",
-                ledger.busy() + " against " + busyTime);
+                ledger.busy() + " against " + lives.busyTime);
         check(ledger.busy() + ledger.overhead() <= ledger.lease(), "idle time is never negative", ledger);
-        check(rejected.equals(invalidOffsets), "garbage is rejected once", rejected);
+        check(Set.copyOf(rejected).size() == rejected.size(), "a record is rejected once", rejected);
+        rejected.removeAll(refusableOffsets);
+        check(rejected.equals(invalidOffsets), "garbage is rejected, and no job is", rejected);
     }
 
     private void checkMaximum(PoolSettings pool) {
@@ -201,21 +209,20 @@ final class InvariantChecker {
     private void checkJobEvent(JobView job, String step) {
         reasons.add(job.reason());
         if (job.state().isFinal()) {
-            ended.put(job.id(), job.state());
             check(!job.reason().equals("PREEMPTED"), "no job is lost to preemption", job.id());
-            busyTime += Math.round(job.busySeconds() * Micros.SECOND);
+        }
+        if (step.equals("queued") || step.equals("retried")) {
+            earlierAttempts.put(job.id(), job.attempts().size());
         }
         if (job.attempts().isEmpty()) {
             return;
         }
-        check(
-                job.spec().after().stream().allMatch(id -> ended.get(id) == JobState.SUCCEEDED)
-                        && ended.keySet().containsAll(job.spec().afterAny()),
-                "a job starts only after its dependencies",
-                job.id());
         AttemptView last = job.attempts().get(job.attempts().size() - 1);
         reasons.add(String.valueOf(last.reason()));
-        check(last.number() <= job.spec().maxAttempts(), "a job has no more attempts than it allows", job.id());
+        check(
+                last.number() <= earlierAttempts.get(job.id()) + job.spec().maxAttempts(),
+                "a job has no more attempts than it allows",
+                job.id());
         check(
                 !"WORKER_LOST".equals(last.reason()) || !Collections.disjoint(run.env.enabledFaults, HARMING_WORKERS),
                 "gangs outlive the dispatcher and Kafka",
@@ -240,9 +247,16 @@ final class InvariantChecker {
         }
         for (int rank = 0; rank < last.workers().size(); rank++) {
             String name = nameOf(job.id(), last.number(), rank);
-            everOrdered.add(name + last.workers().get(rank));
+            String worker = last.workers().get(rank);
+            if (step.equals("started")) {
+                String key = committedState.jobs().taskOn(worker).orElseThrow().key();
+                check(!keysByName.containsValue(key), "no two tasks have the same key", name);
+                keysByName.put(name, key);
+                everOrdered.add(key + worker);
+            }
             if (step.equals("succeeded") || Objects.equals(last.failedRank(), rank)) {
-                TaskResult real = tasks.containsKey(name) ? tasks.get(name).result : null;
+                FakePod.Task task = tasks.get(keysByName.get(name));
+                TaskResult real = task == null ? null : task.result;
                 check(
                         real != null && Objects.equals(real.exitCode(), last.exitCode()),
                         "an attempt ends with its own tasks' results",
@@ -259,7 +273,22 @@ final class InvariantChecker {
             if (reachable && pod.task != null && pod.task.isRunning() && !isCurrent(pod)) {
                 long since = supersededAt.computeIfAbsent(pod.task, task -> run.env.now);
                 check(run.env.now - since < KILL_TIMEOUT, "a superseded task is killed once it can be reached", pod.id);
+            } else if (reachable && pod.task != null && pod.task.isRunning() && !pod.task.isStopping()) {
+                checkTimeLimit(pod);
             }
+        }
+    }
+
+    private void checkTimeLimit(FakePod pod) {
+        long wanted = committedState.jobs().taskOn(pod.id).orElseThrow().timeLimitMicros();
+        if (pod.task.timeLimitMicros() == wanted) {
+            wrongLimitSince.remove(pod.task);
+        } else {
+            long since = wrongLimitSince.computeIfAbsent(pod.task, task -> run.env.now);
+            check(
+                    run.env.now - since < KILL_TIMEOUT,
+                    "a task learns its new time limit once it can be reached",
+                    pod.id);
         }
     }
 

@@ -2,10 +2,10 @@ package io.muster.dispatcher.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.muster.api.InvalidInputException;
 import io.muster.api.Json;
 import io.muster.api.Micros;
 import io.muster.api.job.Deadline;
+import io.muster.api.job.JobArray;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.Resources;
@@ -13,13 +13,14 @@ import io.muster.dispatcher.loop.Batch;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
 
 /** Users who submit over HTTP and Kafka, send invalid records, cancel jobs and drain the pool. */
 final class SimulatedUsers {
     static final String FAILING_JOB = "fails";
+
+    /** It spans several pages of elements, and is cancelled once the faults stop. */
+    private static final String ENDLESS_ARRAY = "endless";
 
     private static final int JOBS = 25;
     private static final int DEPENDANTS = 30;
@@ -27,16 +28,24 @@ final class SimulatedUsers {
     private final SimulationRun run;
     private final SimulatedEnvironment env;
     private final List<String> accepted = new ArrayList<>();
-    private int openRequests;
+    private final SimulatedClient client;
 
-    SimulatedUsers(SimulationRun run) {
+    /** Without them, the store may stay at the first feature level. */
+    private final boolean usesLaterFeatures;
+
+    SimulatedUsers(SimulationRun run, SimulatedClient client) {
         this.run = run;
         this.env = run.env;
+        this.client = client;
+        this.usesLaterFeatures = env.random.nextInt(5) > 0;
+    }
+
+    void begin() {
         for (int number = 0; number < JOBS; number++) {
             String id = "job-" + number;
             atSomeTime(() -> submit(id));
             if (env.random.nextInt(8) == 0) {
-                atSomeTime(() -> send(batch -> cancel(batch, id), true, () -> {}));
+                atSomeTime(() -> client.send(batch -> cancel(batch, id), true, done -> {}));
             }
         }
         atSomeTime(() -> {
@@ -44,16 +53,16 @@ final class SimulatedUsers {
             run.broker.produce("{not: a job}");
         });
         if (env.random.nextInt(3) == 0) {
-            atSomeTime(() -> send(batch -> batch.setDrained("default", true), true, () -> {}));
+            atSomeTime(() -> client.send(batch -> batch.setDrained("default", true), true, done -> {}));
         }
         if (env.random.nextInt(4) == 0) {
             atSomeTime(this::submitCascade);
         }
+        if (env.random.nextInt(10) == 0) {
+            atSomeTime(() -> submitOverHttp(List.of(
+                    ordinaryJob(ENDLESS_ARRAY).array(JobArray.parse("0-2999%1")).build())));
+        }
         env.every(5 * Micros.SECOND, () -> true, this::unblockJobs);
-    }
-
-    boolean areDone() {
-        return openRequests == 0;
     }
 
     private void atSomeTime(Runnable action) {
@@ -65,7 +74,9 @@ final class SimulatedUsers {
             submitOverHttp(List.of(
                     anyJob(id).after(someAccepted()).afterAny(someAccepted()).build()));
         } else {
-            run.broker.produce(new String(Json.write(anyJob(id).build()), UTF_8));
+            JobSpec job = anyJob(id).build();
+            run.changeChecker.submitted(job);
+            run.broker.produce(new String(Json.write(job), UTF_8));
             run.checker.acceptedJobs.add(id);
         }
     }
@@ -83,18 +94,27 @@ final class SimulatedUsers {
     private void submitOverHttp(List<JobSpec> jobs) {
         // Once its id has been forgotten, a job that arrives again is rightly a new one.
         AtomicBoolean arrived = new AtomicBoolean();
-        String first = jobs.get(0).id();
-        send(
-                batch -> arrived.getAndSet(true) && run.forgetsJobs ? batch.get(first) : batch.submit(jobs, "ada"),
+        JobSpec first = jobs.get(0);
+        jobs.forEach(run.changeChecker::submitted);
+        client.send(
+                batch -> arrived.getAndSet(true) && run.forgetsJobs ? batch.get(first.id()) : batch.submit(jobs, "ada"),
                 !run.forgetsJobs,
-                () -> {
+                done -> {
                     jobs.forEach(job -> run.checker.acceptedJobs.add(job.id()));
-                    accepted.add(first);
+                    boolean namesElement = first.array() != null && env.random.nextBoolean();
+                    accepted.add(first.id() + (namesElement ? "_" + env.random.nextInt(2) : ""));
                 });
     }
 
     private JobSpec.Builder anyJob(String id) {
         JobSpec.Builder job = ordinaryJob(id);
+        if (usesLaterFeatures) {
+            job.hold(env.random.nextInt(12) == 0)
+                    .startAfter(env.random.nextInt(12) == 0 ? Deadline.after(Duration.ofSeconds(15)) : null);
+        }
+        if (usesLaterFeatures && !id.equals(FAILING_JOB) && env.random.nextInt(8) == 0) {
+            return job.array(JobArray.parse("0-" + env.random.nextInt(1, 7) + env.oneOf(List.of("", "%1", "%2"))));
+        }
         return env.random.nextInt(40) == 0
                 ? ExtremeJobs.withExtremeFields(
                         job,
@@ -133,46 +153,26 @@ final class SimulatedUsers {
 
     /** Once the faults have stopped, nothing that users did may keep a job from ending. */
     private void unblockJobs() {
-        if (env.faultsHaveStopped() && openRequests == 0) {
+        if (env.faultsHaveStopped() && client.isIdle()) {
             run.cluster.pods.values().stream()
                     .filter(pod ->
                             pod.task != null && pod.task.hangs && pod.task.isRunning() && run.checker.isCurrent(pod))
-                    .forEach(pod -> send(batch -> cancel(batch, pod.task.assignment.job()), false, () -> {}));
+                    .forEach(pod -> client.send(batch -> cancel(batch, pod.task.assignment.job()), false, done -> {}));
+            if (run.checker
+                    .committedState
+                    .jobs()
+                    .queued()
+                    .anyMatch(job -> job.id().equals(ENDLESS_ARRAY))) {
+                client.send(batch -> cancel(batch, ENDLESS_ARRAY), false, done -> {});
+            }
             if (!run.checker.committedState.drainsAndBudgets().drainedPools().isEmpty()) {
-                send(batch -> batch.setDrained("default", false), false, () -> {});
+                client.send(batch -> batch.setDrained("default", false), false, done -> {});
             }
         }
     }
 
-    private static boolean cancel(Batch batch, String id) {
+    static boolean cancel(Batch batch, String id) {
         batch.cancel(batch.get(id), "ada");
         return true;
-    }
-
-    private void send(Function<Batch, ?> operation, boolean retry, Runnable onAcknowledged) {
-        AtomicBoolean answered = new AtomicBoolean();
-        openRequests++;
-        run.request(
-                dispatcher -> dispatcher
-                        .eventQueue
-                        .call("request", operation)
-                        .thenApply(done -> true)
-                        .exceptionallyCompose(SimulatedUsers::refusalAsFalse),
-                answer -> {
-                    answered.compareAndSet(false, answer.isPresent());
-                    answer.filter(taken -> taken).ifPresent(taken -> onAcknowledged.run());
-                });
-        env.after(env.seconds(1, 5), () -> {
-            openRequests--;
-            if (retry && !answered.get()) {
-                send(operation, true, onAcknowledged);
-            }
-        });
-    }
-
-    private static CompletableFuture<Boolean> refusalAsFalse(Throwable failure) {
-        return failure.getCause() instanceof InvalidInputException
-                ? CompletableFuture.completedFuture(false)
-                : CompletableFuture.failedFuture(failure);
     }
 }

@@ -29,6 +29,7 @@ final class SimulationRun {
     final JobLimits jobLimits;
     final InvariantChecker checker;
     final StoreChecker storeChecker;
+    final ChangeChecker changeChecker;
     final FakeBroker broker;
     final FakeConsumerGroup group;
     final FakeCluster cluster;
@@ -37,7 +38,7 @@ final class SimulationRun {
     /** Whether a dispatcher has refused to go on, because a topic was deleted and the leader that had its records is gone. */
     boolean stoppedForLoss;
 
-    private final SimulatedUsers users;
+    private final SimulatedClient client;
 
     SimulationRun(long seed) {
         env = new SimulatedEnvironment(seed);
@@ -63,19 +64,22 @@ final class SimulationRun {
         jobLimits = new JobLimits(settings.limits(), Long.MAX_VALUE, env.oneOf(List.of(2000, 8000, 2 << 20)));
         checker = new InvariantChecker(this);
         storeChecker = new StoreChecker(this);
+        changeChecker = new ChangeChecker(this);
         broker = new FakeBroker(this);
         group = new FakeConsumerGroup(this);
         cluster = new FakeCluster(this);
         for (int count = env.oneOf(List.of(1, 2, 2, 2)); count > 0; count--) {
             dispatchers.add(new SimulatedDispatcher(this));
         }
-        users = new SimulatedUsers(this);
+        client = new SimulatedClient(this);
+        new SimulatedUsers(this, client).begin();
+        new ChangingUsers(this, client).begin();
     }
 
     SimulationRun runToEnd() {
         for (long until = env.faultsStopAt;
                 !env.faultsHaveStopped()
-                        || !users.areDone()
+                        || !client.isIdle()
                         || !checker.outstanding().isEmpty();
                 until += Micros.SECOND) {
             InvariantChecker.check(

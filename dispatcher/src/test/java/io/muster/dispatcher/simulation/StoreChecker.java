@@ -73,7 +73,9 @@ final class StoreChecker {
      */
     void checkSize(Journal.Commit commit, long bytes) {
         long limit = 2 * run.jobLimits.commitBytes();
-        if (bytes <= limit || run.group.hasOldMember() || count(commit, Entry.Job.class) > 0) {
+        if (bytes <= limit
+                || run.group.hasOldMember()
+                || count(commit, Entry.Job.class) + count(commit, Entry.JobAmended.class) > 0) {
             return;
         }
         long largestEvent = commit.events().stream()
