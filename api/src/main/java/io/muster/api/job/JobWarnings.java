@@ -35,9 +35,9 @@ public final class JobWarnings {
         for (String field : List.of("timeLimit", "estimate", "silenceLimit", "warnBefore")) {
             typed.apply(field).flatMap(JobWarnings::ofDuration).ifPresent(warning -> warnings.put(field, warning));
         }
-        typed.apply("deadline")
-                .flatMap(JobWarnings::ofDeadline)
-                .ifPresent(warning -> warnings.put("deadline", warning));
+        for (String field : List.of("deadline", "startAfter")) {
+            typed.apply(field).flatMap(JobWarnings::ofDeadline).ifPresent(warning -> warnings.put(field, warning));
+        }
         Optional.ofNullable(job.workdir())
                 .flatMap(workdir -> ofWorkdir(workdir, job))
                 .ifPresent(warning -> warnings.put("workdir", warning));

@@ -1,5 +1,6 @@
 package io.muster.cli.jobs;
 
+import io.muster.api.InvalidInputException;
 import io.muster.api.Json;
 import io.muster.api.Names;
 import io.muster.api.Text;
@@ -124,6 +125,11 @@ public abstract class ChangeCommand implements Callable<Integer> {
         String deadline;
 
         Map<String, String> byField() {
+            // Slurm would read minutes. A warning would come too late, because a short limit stops a running job.
+            if (timeLimit != null && timeLimit.strip().matches("[\\d.,]+")) {
+                throw new InvalidInputException(
+                        "--time-limit needs a unit; write %ss or, for minutes, %<sm".formatted(timeLimit.strip()));
+            }
             Map<String, String> given = new HashMap<>();
             Optional.ofNullable(priority).ifPresent(text -> given.put("priority", text));
             Optional.ofNullable(timeLimit).ifPresent(text -> given.put("timeLimit", text));
