@@ -13,8 +13,8 @@ import com.nimbusds.jose.JWSHeader;
 import com.nimbusds.jose.crypto.MACSigner;
 import com.nimbusds.jwt.PlainJWT;
 import com.nimbusds.jwt.SignedJWT;
-import io.muster.api.files.Digests;
 import io.muster.api.job.CancelResult;
+import io.muster.api.job.ChangeResult;
 import io.muster.api.job.JobView;
 import io.muster.harness.ApiClient;
 import io.muster.harness.Await;
@@ -33,7 +33,6 @@ import java.util.Date;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -42,6 +41,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two dispatchers with TLS, named tokens, OIDC and secrets. Requests go to the standby, which forwards them. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -81,6 +81,7 @@ class AccessIT {
                         + createToken("admin", "--role=admin"));
         admin = pair.other(pair.leader()).api();
         admin.run("{id: theirs, queue: vision, env: {NOTE: private}, command: echo theirs}");
+        admin.submit("{id: later, queue: vision, env: {NOTE: private}, array: 0-1, startAfter: 1d, command: 'true'}");
     }
 
     @AfterAll
@@ -110,41 +111,6 @@ class AccessIT {
 
     @Test
     void everyRouteReturnsTheExpectedStatusForEachRole() throws IOException {
-        Map<String, String> expected = new TreeMap<>(Map.of(
-                // The statuses are for a viewer, a submitter of another queue, the job's owner and an admin.
-                "get /jobs", "200 200 200 200",
-                "post /jobs", "403 403 201 201",
-                "get /jobs/{id}", "200 200 200 200",
-                "get /jobs/{id}/logs", "403 403 200 200",
-                "post /jobs/{id}/cancel", "403 403 200 200",
-                "get /workers", "200 200 200 200",
-                "get /pools", "200 200 200 200",
-                "post /pools/{name}/drain", "403 403 403 200",
-                "post /pools/{name}/resume", "403 403 403 200",
-                "get /report", "200 200 200 200"));
-        expected.put("get /jobs/{id}/logs/end", "403 403 200 200");
-        expected.put("get /jobs/{id}/logs/warnings", "200 200 200 200");
-        // A submitter is authorized, and gets 400 because the body is not a cancellation.
-        expected.put("post /cancellations", "403 400 400 400");
-        // A submitter gets 400 because the body is no session, and those who may use a session find none.
-        expected.put("post /jobs/{id}/exec", "403 400 400 400");
-        Stream.of(
-                        "get /jobs/{id}/exec/{session}/output",
-                        "post /jobs/{id}/exec/{session}/input",
-                        "post /jobs/{id}/exec/{session}/close")
-                .forEach(route -> expected.put(route, "403 403 410 410"));
-        expected.put("get /budgets", "200 200 200 200");
-        expected.put("get /machines", "200 200 200 200");
-        // The admin is authorized, and gets 400 because the pool is not external.
-        expected.put("post /pools/{name}/join", "403 403 403 400");
-        expected.put("get /jobs/{id}/outputs", "403 403 200 200");
-        expected.put("get /files/limits", "403 403 200 200");
-        // Those who are authorized get 400 for the body, or 404 for the digest.
-        expected.put("post /queues/{queue}/files/missing", "403 403 400 400");
-        expected.put("post /queues/{queue}/files/manifests", "403 403 400 400");
-        expected.put("get /queues/{queue}/files/manifests/{digest}", "403 403 404 404");
-        expected.put("put /queues/{queue}/files/parts/{digest}", "403 403 400 400");
-        expected.put("get /queues/{queue}/files/parts/{digest}", "403 403 404 404");
         List<String> invalidTokens =
                 List.of("", "wrong", AccessSettings.hashOf(tokens.get("admin")), credentialOf("w-1"));
         List<String> routes = new ArrayList<>();
@@ -154,10 +120,11 @@ class AccessIT {
                 .forEachEntry((path, methods) -> methods.fieldNames()
                         .forEachRemaining(method -> routes.add(method + " " + path.replace("/api/v1", ""))));
 
-        assertThat(routes).containsExactlyInAnyOrderElementsOf(expected.keySet());
-        expected.forEach((route, statuses) -> {
-            assertThat(statusesOf(route, invalidTokens)).as(route).isEqualTo("401 401 401 401");
-            assertThat(statusesOf(route, tokens.values())).as(route).isEqualTo(statuses);
+        assertThat(RouteAccess.ALL).extracting(RouteAccess::name).containsExactlyInAnyOrderElementsOf(routes);
+        RouteAccess.ALL.forEach(route -> {
+            String statuses = route.statuses();
+            assertThat(statusesOf(route, invalidTokens)).as(route.name()).isEqualTo("401 401 401 401");
+            assertThat(statusesOf(route, tokens.values())).as(route.name()).isEqualTo(statuses);
             assertThat(statusesOf(
                             route,
                             List.of(
@@ -165,7 +132,7 @@ class AccessIT {
                                     provider.token("staff", "cv"),
                                     provider.token("ops"),
                                     provider.token("guests"))))
-                    .as(route + " with OIDC")
+                    .as(route.name() + " with OIDC")
                     .isEqualTo(statuses.substring(0, 3) + statuses.substring(7) + " 403");
         });
         admin.post("/ui/sign-in", "").expect(401);
@@ -183,23 +150,28 @@ class AccessIT {
                 .forEach(path -> admin.withToken("").get(path).expect(401));
     }
 
-    private String statusesOf(String route, Collection<String> callers) {
-        String path = route.substring(route.indexOf('/') + 1)
-                .replace("{id}", "theirs")
-                .replace("{queue}", "vision")
-                .replace("{digest}", Digests.of(new byte[0]))
-                .replace("files/limits", "files/limits?queue=vision")
-                .replace("{session}", "none")
-                .replace("{name}", "private");
+    private String statusesOf(RouteAccess route, Collection<String> callers) {
         return callers.stream()
-                .map(admin::withToken)
-                .map(api -> route.startsWith("get")
-                        ? api.get(path)
-                        : route.startsWith("put")
-                                ? api.put(path, new byte[1])
-                                : api.post(path, "{queue: vision, command: 'true'}"))
-                .map(response -> Integer.toString(response.status()))
+                .map(token -> Integer.toString(route.statusFor(admin.withToken(token))))
                 .collect(joining(" "));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"updates", "holds", "releases", "retries"})
+    void aBulkChangeChecksTheRoleForEachJob(String route) {
+        String body = "{ids: [later, later_0, theirs]" + (route.equals("updates") ? ", timeLimit: 3h}" : "}");
+
+        ChangeResult result = admin.withToken(tokens.get("outsider"))
+                .post(route, body)
+                .expect(200)
+                .as(ChangeResult.class);
+
+        assertThat(result.items()).isEmpty();
+        assertThat(result.refused())
+                .hasSize(3)
+                .allMatch(refused -> refused.reason().equals("FORBIDDEN"));
+        assertThat(Stream.of("later", "later_0", "theirs").flatMap(id -> admin.job(id).changes().stream()))
+                .noneMatch(change -> change.user().equals("outsider"));
     }
 
     @Test
@@ -246,7 +218,9 @@ class AccessIT {
         ApiClient outsider = admin.withToken(tokens.get("outsider"));
 
         assertThat(outsider.job("theirs").spec().env()).containsExactly(Map.entry("NOTE", ""));
-        assertThat(outsider.get("jobs").body()).doesNotContain(":\"private\"");
+        for (String path : List.of("jobs", "jobs/later/elements", "jobs/later_1")) {
+            assertThat(outsider.get(path).expect(200).body()).doesNotContain(":\"private\"");
+        }
         assertThat(admin.withToken(tokens.get("owner")).job("theirs").spec().env())
                 .containsExactly(Map.entry("NOTE", "private"));
         assertThat(outsider.submit("command: 'true'"))
@@ -277,10 +251,23 @@ class AccessIT {
 
         worker.post("/agent/v1/workers/w-1" + output, "late").expect(410);
         worker.post("/agent/v1/workers/w-1/sync", "{}").expect(400);
-        for (String route : List.of("/sync", output)) {
+        for (String route : List.of(
+                "/sync",
+                "/leave",
+                output,
+                "/exec/none/input",
+                "/files/missing",
+                "/files/outputs",
+                "/files/checkpoints")) {
             worker.post("/agent/v1/workers/w-2" + route, "{}").expect(401);
             worker.post("/agent/v1/workers/w-1/../w-2" + route, "{}").expect(401);
             admin.post("/agent/v1/workers/w-1" + route, "{}").expect(401);
+        }
+        String files = "/agent/v1/workers/w-2/files/";
+        for (ApiClient other : List.of(worker, admin)) {
+            Stream.of("parts/none", "manifests/none", "checkpoints", "inputs")
+                    .forEach(route -> other.get(files + route).expect(401));
+            other.put(files + "parts/none", new byte[1]).expect(401);
         }
     }
 

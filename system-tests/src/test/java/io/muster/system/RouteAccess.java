@@ -1,0 +1,85 @@
+package io.muster.system;
+
+import io.muster.api.files.Digests;
+import io.muster.harness.ApiClient;
+import java.util.List;
+
+/**
+ * A request for one route of the API, and what each role must get for it. The jobs are in queue {@code vision}: {@code
+ * theirs} has ended, and {@code later} is an array that waits.
+ *
+ * @param name the method and the path, as in the OpenAPI document
+ * @param statuses for a viewer, a submitter of another queue, the job's owner and an admin
+ */
+record RouteAccess(String name, String statuses, String job, String body) {
+    static final List<RouteAccess> ALL = List.of(
+            route("get /jobs", "200 200 200 200"),
+            route("post /jobs", "403 403 201 201").with("{queue: vision, command: 'true'}"),
+            route("get /jobs/{id}", "200 200 200 200"),
+            route("get /jobs/{id}/elements", "200 200 200 200").of("later"),
+            route("get /jobs/{id}/logs", "403 403 200 200"),
+            route("get /jobs/{id}/logs/end", "403 403 200 200"),
+            route("get /jobs/{id}/logs/warnings", "200 200 200 200"),
+            route("get /jobs/{id}/outputs", "403 403 200 200"),
+            route("post /jobs/{id}/cancel", "403 403 200 200"),
+            route("post /jobs/{id}/update", "403 403 200 200").of("later").with("timeLimit: 1h"),
+            route("post /jobs/{id}/hold", "403 403 200 200").of("later"),
+            route("post /jobs/{id}/release", "403 403 200 200").of("later_1"),
+            // Those who may retry it are told that it has not ended.
+            route("post /jobs/{id}/retry", "403 403 409 409").of("later_1"),
+            // These answer for each id, so a job of another queue is refused in the body.
+            route("post /cancellations", "403 200 200 200").with("ids: [theirs]"),
+            route("post /updates", "403 200 200 200").with("{ids: [later], timeLimit: 2h}"),
+            route("post /holds", "403 200 200 200").with("ids: [later]"),
+            route("post /releases", "403 200 200 200").with("ids: [later]"),
+            route("post /retries", "403 200 200 200").with("ids: [later]"),
+            // Those who may look inside find neither a running task nor the session.
+            route("post /jobs/{id}/exec", "403 403 409 409").with("command: [ls]"),
+            route("get /jobs/{id}/exec/{session}/output", "403 403 410 410"),
+            route("post /jobs/{id}/exec/{session}/input", "403 403 410 410"),
+            route("post /jobs/{id}/exec/{session}/close", "403 403 410 410"),
+            route("get /files/limits", "403 403 200 200"),
+            // Those who are authorized get 400 for the body, or 404 for the digest.
+            route("post /queues/{queue}/files/missing", "403 403 400 400").with("no list"),
+            route("post /queues/{queue}/files/manifests", "403 403 400 400").with("no manifest"),
+            route("get /queues/{queue}/files/manifests/{digest}", "403 403 404 404"),
+            route("put /queues/{queue}/files/parts/{digest}", "403 403 400 400"),
+            route("get /queues/{queue}/files/parts/{digest}", "403 403 404 404"),
+            route("get /workers", "200 200 200 200"),
+            route("get /machines", "200 200 200 200"),
+            route("get /pools", "200 200 200 200"),
+            route("post /pools/{name}/drain", "403 403 403 200"),
+            route("post /pools/{name}/resume", "403 403 403 200"),
+            // The admin is authorized, and gets 400 because the pool is not external.
+            route("post /pools/{name}/join", "403 403 403 400"),
+            route("get /report", "200 200 200 200"),
+            route("get /budgets", "200 200 200 200"));
+
+    int statusFor(ApiClient api) {
+        String path = name.substring(name.indexOf('/') + 1)
+                .replace("{id}", job)
+                .replace("{queue}", "vision")
+                .replace("{digest}", Digests.of(new byte[0]))
+                .replace("files/limits", "files/limits?queue=vision")
+                .replace("{session}", "none")
+                .replace("{name}", "private");
+        return switch (name.substring(0, name.indexOf(' '))) {
+            case "get" -> api.get(path).status();
+            case "put" -> api.put(path, new byte[1]).status();
+            case "post" -> api.post(path, body).status();
+            default -> throw new IllegalArgumentException("no request for " + name);
+        };
+    }
+
+    private static RouteAccess route(String name, String statuses) {
+        return new RouteAccess(name, statuses, "theirs", "");
+    }
+
+    private RouteAccess of(String id) {
+        return new RouteAccess(name, statuses, id, body);
+    }
+
+    private RouteAccess with(String text) {
+        return new RouteAccess(name, statuses, job, text);
+    }
+}
