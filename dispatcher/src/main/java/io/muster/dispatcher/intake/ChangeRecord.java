@@ -50,8 +50,8 @@ record ChangeRecord(String topic, JobAction action, ChangeRequest request, Strin
         for (InvalidInputException refusal : result.refused().values()) {
             throw refusal;
         }
-        // A dependant that waits for the retry of another failed job is to be expected. Of any other the sender must
-        // hear.
+        // A dependant that waits for the retry of another failed job is to be expected.
+        // The sender must hear of any other.
         result.dependantsLeft().forEach((id, refusal) -> {
             if (refusal.refusal() != Refusal.WRONG_STATE) {
                 throw new InvalidInputException(

@@ -28,7 +28,7 @@ record TopicQueueRules(List<IntakeTopic> topics) {
         if (only.isEmpty() && !ownTopics.isEmpty()) {
             throw new InvalidInputException(
                     Refusal.WRONG_TOPIC,
-                    "jobs of queue " + queue + " are sent and cancelled on " + String.join(" or ", ownTopics)
+                    "jobs of queue " + queue + " are sent, changed and cancelled on " + String.join(" or ", ownTopics)
                             + " only");
         }
     }

@@ -90,9 +90,8 @@ record ChangeRules(Admission admission, JobAmender amender, LatestJobs jobs, lon
                             + first.id() + ", which also queues the jobs that it cancelled");
         });
         Outcome outcome = Objects.requireNonNull(job.outcome());
-        // Jobs are forgotten in the order in which they ended. So a forgotten dependency has succeeded, unless it is
-        // the
-        // one that cancelled this job, or several had failed before this job came.
+        // Jobs are forgotten in the order in which they ended. So a forgotten dependency has succeeded, unless it
+        // is the one that cancelled this job, or several had failed before this job came.
         boolean neverWaited = job.endedAt() == job.submission().at() && LatestJobs.wasCancelledByDependency(job);
         for (String id : job.spec().after()) {
             if ((neverWaited || outcome.blames(id)) && dependency(job, id).isEmpty()) {
