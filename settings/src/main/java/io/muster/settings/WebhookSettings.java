@@ -50,6 +50,10 @@ public record WebhookSettings(
             "muster.element.succeeded",
             "muster.element.failed",
             "muster.element.cancelled",
+            "muster.element.updated",
+            "muster.element.held",
+            "muster.element.released",
+            "muster.element.retried",
             "muster.budget.warning",
             "muster.budget.spent",
             "muster.budget.ok");

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.muster.api.job.JobAction;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class WebhookSettingsTest {
     private static final String EVENTS = "events: [muster.job.failed]";
@@ -61,6 +63,18 @@ class WebhookSettingsTest {
         assertThatThrownBy(() -> read("secretsFolder: s", "ci: {" + fields.replace("EVENTS", EVENTS) + "}"))
                 .hasMessageContainingAll("line 2", "queues.lab.webhooks.ci", error)
                 .hasMessageNotContaining("hunter2");
+    }
+
+    @ParameterizedTest
+    @EnumSource(JobAction.class)
+    void everyChangeOfAJobOrAnElementCanBeChosen(JobAction action) {
+        String job = "muster.job." + action.pastTense();
+        String element = "muster.element." + action.pastTense();
+
+        List<WebhookSettings> webhooks =
+                read("secretsFolder: s", "ci: {urlFrom: U, secretFrom: K, events: [" + job + ", " + element + "]}");
+
+        assertThat(webhooks.get(0).events()).containsExactlyInAnyOrder(job, element);
     }
 
     @Test
