@@ -135,6 +135,9 @@ class FilesIT extends SharedService {
         succeed("download", "grid_1");
         assertThat(home("grid_1/score")).hasContent("10");
         assertThat(api.logs("sum", "")).isEqualTo("0\n10\n30\n");
+
+        api.run("{id: mixed, array: 0-1, outputs: log, command: 'echo begun >log; exit $MUSTER_ARRAY_INDEX'}");
+        assertThat(succeed("download", "mixed").err()).contains("may be incomplete: 1 of 2 succeeded, 1 failed");
     }
 
     @Test

@@ -6,6 +6,7 @@ import io.muster.api.InvalidInputException;
 import io.muster.api.Text;
 import io.muster.api.files.SavedFolder;
 import io.muster.api.files.SavedFolderPage;
+import io.muster.api.job.ArrayView;
 import io.muster.api.job.JobView;
 import io.muster.archive.ArchiveException;
 import io.muster.archive.OutputLayout;
@@ -158,6 +159,10 @@ public final class DownloadCommand implements Runnable {
         if (!job.state().isFinal()) {
             warnings.add("job " + id + " is still " + job.state());
         }
+        ArrayView tally = job.array();
+        if (tally != null && tally.failed() + tally.cancelled() > 0) {
+            warnings.add("the outputs of elements that did not succeed may be incomplete: " + tally.describe());
+        }
         int latest = job.attempts().size();
         if (attempt == null && found.get(0).attempt() < latest) {
             warnings.add("these are the outputs of attempt " + found.get(0).attempt() + " of " + latest);
@@ -168,10 +173,9 @@ public final class DownloadCommand implements Runnable {
     private String describeNothing(JobView job) {
         String nothing = "job " + id + " has no outputs" + (rank == null ? "" : " from rank " + rank)
                 + (attempt == null ? "" : " in attempt " + attempt);
-        if (!job.state().isFinal()) {
-            return nothing + " yet; it is " + job.state() + ", and a task's are kept when it ends";
-        }
-        return nothing + "; 'muster logs " + id + "' may say why"
-                + (attempt == null && job.attempts().size() > 1 ? ", and --attempt gives an earlier attempt's" : "");
+        String earlier = attempt == null && job.attempts().size() > 1 ? "; --attempt gives an earlier attempt's" : "";
+        return job.state().isFinal()
+                ? nothing + "; 'muster logs " + id + "' may say why" + earlier
+                : nothing + " yet; it is " + job.state() + ", and a task's are kept when it ends" + earlier;
     }
 }

@@ -1,11 +1,18 @@
 package io.muster.cli.files;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import io.muster.api.Text;
 import io.muster.api.files.SavedFolder;
+import io.muster.api.job.ArrayIndexes;
+import io.muster.api.job.JobArray;
 import io.muster.api.job.JobView;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -22,10 +29,30 @@ final class MissingOutputs {
      * @param rank the only rank that was asked for, if any
      */
     static List<String> describe(JobView job, List<SavedFolder> found, @Nullable Integer rank) {
-        return rank != null || job.spec().array() != null
-                ? List.of()
-                : missingRanks(found).map(ranks -> "no outputs from " + ranks).stream()
-                        .toList();
+        JobArray array = job.spec().array();
+        if (array == null) {
+            return rank != null
+                    ? List.of()
+                    : missingRanks(found).map(ranks -> "no outputs from " + ranks).stream()
+                            .toList();
+        }
+        Map<Integer, List<SavedFolder>> byIndex =
+                found.stream().collect(groupingBy(MissingOutputs::indexOf, TreeMap::new, Collectors.toList()));
+        List<String> lines = new ArrayList<>();
+        IntStream indexes = IntStream.range(0, array.size()).map(array.indexes()::indexAt);
+        ranges("element", indexes.filter(index -> !byIndex.containsKey(index)))
+                .ifPresent(elements -> lines.add("no outputs from " + elements));
+        List<String> partial = new ArrayList<>();
+        byIndex.forEach(
+                (index, saved) -> missingRanks(saved).ifPresent(ranks -> partial.add(ranks + " of element " + index)));
+        if (rank == null && !partial.isEmpty()) {
+            lines.add("no outputs from " + Text.list(partial, NAMED));
+        }
+        return lines;
+    }
+
+    private static int indexOf(SavedFolder saved) {
+        return saved.index() == null ? 0 : saved.index();
     }
 
     private static Optional<String> missingRanks(List<SavedFolder> ofOneGang) {
@@ -39,7 +66,7 @@ final class MissingOutputs {
         if (numbers.length == 0) {
             return Optional.empty();
         }
-        String text = IntStream.of(numbers).mapToObj(Integer::toString).collect(Collectors.joining(","));
+        String text = ArrayIndexes.of(IntStream.of(numbers)).toString();
         return Optional.of(noun + (numbers.length == 1 ? " " : "s ") + Text.shorten(text, MAX_RANGES_LENGTH));
     }
 }

@@ -15,6 +15,7 @@ import io.muster.dispatcher.state.FileRecord.Phase;
 import io.muster.dispatcher.state.FileRecord.Saved;
 import io.muster.dispatcher.state.FileRecord.Slot;
 import io.muster.dispatcher.state.State;
+import io.muster.policies.facts.JobRecord;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -50,6 +51,7 @@ final class Garbage {
     /** The arrival of the newest job that takes inputs from each id. */
     private final Map<JobId, Long> lastReaders = new HashMap<>();
 
+    private final Set<Rank> withLaterCheckpoint = new HashSet<>();
     private final Set<Name> neededFolders = new HashSet<>();
     private final Set<Name> neededParts = new HashSet<>();
     private final Set<Name> releasedParts = new HashSet<>();
@@ -86,26 +88,33 @@ final class Garbage {
     }
 
     private void sweepSaved() {
-        Set<Rank> withLaterCheckpoint = new HashSet<>();
-        Set<Long> runningSince = new HashSet<>();
-        state.jobs().started().stream()
-                .filter(job -> job.state() == JobState.RUNNING)
-                .forEach(job -> runningSince.add(job.lastAttempt().startedAt()));
         for (Saved saved : state.files().saved().descendingMap().values()) {
             Slot slot = saved.key();
-            boolean isNeeded = state.jobs().withArrival(slot.owner()).isPresent();
-            if (slot.kind() == Kind.OUTPUTS) {
-                isNeeded |= lastReaders.getOrDefault(new JobId(saved.folder().queue(), saved.job()), 0L) > slot.owner();
-            } else if (!runningSince.contains(slot.startedAt())) {
-                // A running attempt's own checkpoint replaces none yet, as its other ranks may still be restoring.
-                isNeeded &= withLaterCheckpoint.add(new Rank(slot.owner(), slot.index(), slot.rank()));
-            }
+            boolean isNeeded = slot.kind() == Kind.OUTPUTS ? needsOutputs(saved) : needsCheckpoint(saved);
             if (isNeeded) {
                 neededFolders.add(saved.folder());
             } else {
                 entries.add(new Entry.FileForgotten(slot));
             }
         }
+    }
+
+    private boolean needsOutputs(Saved saved) {
+        long owner = saved.key().owner();
+        return state.jobs().withArrival(owner).isPresent()
+                || lastReaders.getOrDefault(new JobId(saved.folder().queue(), saved.job()), 0L) > owner;
+    }
+
+    /** Takes each rank's checkpoints newest first. */
+    private boolean needsCheckpoint(Saved saved) {
+        Slot slot = saved.key();
+        JobRecord job = new SavedFolders(state).jobOf(saved).orElse(null);
+        if (job == null || !Starts.ofCheckpoints(job).contains(slot.startedAt())) {
+            return false;
+        }
+        // A running attempt's own checkpoint replaces none yet, as its other ranks may still be restoring.
+        return (job.state() == JobState.RUNNING && job.lastAttempt().startedAt() == slot.startedAt())
+                || withLaterCheckpoint.add(new Rank(slot.owner(), slot.index(), slot.rank()));
     }
 
     private void sweepFolders() {

@@ -7,6 +7,7 @@ import io.muster.api.Text;
 import io.muster.api.files.Manifest;
 import io.muster.api.files.SavedFolder;
 import io.muster.api.files.SavedFolderPage;
+import io.muster.api.job.ArrayElement;
 import io.muster.dispatcher.state.AssignedTask;
 import io.muster.dispatcher.state.CommittedJob;
 import io.muster.dispatcher.state.FileRecord.Folder;
@@ -25,14 +26,13 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the outputs and checkpoints of jobs in one state. */
 public record SavedFolders(State state) {
-    private static final Pattern ELEMENT_ID = Pattern.compile("(.+)_(\\d{1,9})");
-
     /** Where a page starts. */
     public record Cursor(int index, int rank) {
         public static final Cursor START = new Cursor(Slot.NO_INDEX, 0);
@@ -53,11 +53,16 @@ public record SavedFolders(State state) {
      *
      * @param index {@link Slot#NO_INDEX} stands for a whole job or array
      */
-    private record Owner(long arrival, String id, int index) {}
+    private record Owner(long arrival, String id, int index) {
+        Owner at(int element) {
+            return new Owner(arrival, id, element);
+        }
+    }
 
-    /** Lists the outputs of the given attempt, or else of the latest that saved any. */
+    /** Lists the outputs of the given attempt, or else of the latest of the present run that saved any. */
     public SavedFolderPage outputsOf(JobRecord job, @Nullable Integer attempt, Cursor from, int limit) {
-        return page(job.submission().queue(), outputsOf(ownerOf(job), attempt, from, limit + 1), limit);
+        Function<JobRecord, Starts> starts = attempt == null ? Starts::ofLatestRun : any -> Starts.ALL;
+        return page(job.submission().queue(), outputsOf(ownerOf(job), starts, attempt, from, limit + 1), limit);
     }
 
     /** Lists the outputs of one of the task's inputs, whose job may have been forgotten. */
@@ -67,6 +72,7 @@ public record SavedFolders(State state) {
             throw new InvalidInputException(Refusal.FORBIDDEN, Text.quote(id) + " is not one of the job's inputs");
         }
         long readerArrival = ownerOf(task.job()).arrival();
+        boolean needsSuccess = task.job().spec().after().contains(id);
         // A later job may have taken the id of one that was forgotten.
         List<Saved> found = state.jobs()
                 .find(id)
@@ -74,12 +80,13 @@ public record SavedFolders(State state) {
                 .map(this::ownerOf)
                 .filter(owner -> owner.arrival() < readerArrival)
                 .or(() -> forgottenOwnerOf(id, reader.queue(), readerArrival))
-                .map(owner -> outputsOf(owner, null, from, SavedFolderPage.MAX_ITEMS + 1))
+                .map(owner -> outputsOf(
+                        owner, job -> Starts.ofInputs(job, needsSuccess), null, from, SavedFolderPage.MAX_ITEMS + 1))
                 .orElse(List.of());
         return page(reader.queue(), found, SavedFolderPage.MAX_ITEMS);
     }
 
-    /** Lists each rank's latest checkpoint from before the task's attempt. */
+    /** Lists each rank's latest checkpoint from before the task's attempt, and after the job's latest success. */
     public SavedFolderPage checkpointsOf(AssignedTask task, Cursor from) {
         Owner owner = ownerOf(task.job());
         NavigableMap<Integer, Saved> byRank = new TreeMap<>();
@@ -87,7 +94,7 @@ public record SavedFolders(State state) {
                         owner,
                         Kind.CHECKPOINT,
                         owner.index(),
-                        0,
+                        Starts.ofCheckpoints(task.job()).from(),
                         task.job().lastAttempt().startedAt())
                 .values()
                 .forEach(saved -> byRank.put(saved.key().rank(), saved));
@@ -107,12 +114,28 @@ public record SavedFolders(State state) {
 
     /** Once its job is forgotten, an id such as {@code sweep_7} may be a job's or an element's. */
     static List<String> possibleOwnersOf(String id) {
-        Matcher element = ELEMENT_ID.matcher(id);
-        return element.matches() ? List.of(id, element.group(1)) : List.of(id);
+        ArrayElement element = ArrayElement.parse(id);
+        return element == null ? List.of(id) : List.of(id, element.array());
+    }
+
+    /** Returns the job or the element that saved the folder, unless that job or array has been forgotten. */
+    Optional<JobRecord> jobOf(Saved saved) {
+        return jobOf(new Owner(saved.key().owner(), saved.job(), saved.key().index()));
+    }
+
+    private Optional<JobRecord> jobOf(Owner owner) {
+        String id = owner.index() == Slot.NO_INDEX ? owner.id() : new ArrayElement(owner.id(), owner.index()).id();
+        return state.jobs()
+                .find(id)
+                .map(CommittedJob::record)
+                .filter(job -> ownerOf(job).equals(owner));
     }
 
     private Owner ownerOf(JobRecord job) {
-        return new Owner(job.submission().arrival(), job.id(), Slot.NO_INDEX);
+        Submission.Element element = job.submission().element();
+        return element == null
+                ? new Owner(job.submission().arrival(), job.id(), Slot.NO_INDEX)
+                : new Owner(element.arrayArrival(), element.array(), element.index());
     }
 
     /** Visits one record of each owner, newest first. */
@@ -137,14 +160,16 @@ public record SavedFolders(State state) {
     }
 
     /** Stops after the element with which it has {@code wanted} records. */
-    private List<Saved> outputsOf(Owner owner, @Nullable Integer attempt, Cursor from, int wanted) {
+    private List<Saved> outputsOf(
+            Owner owner, Function<JobRecord, Starts> starts, @Nullable Integer attempt, Cursor from, int wanted) {
         List<Saved> found = new ArrayList<>();
         int lastIndex = owner.index() == Slot.NO_INDEX ? Integer.MAX_VALUE : owner.index();
         Slot next = nextOutput(owner, Math.max(from.index(), owner.index()), 0);
         while (next != null && next.index() <= lastIndex && found.size() < wanted) {
             int index = next.index();
             int firstRank = index == from.index() ? from.rank() : 0;
-            startedIn(owner, Kind.OUTPUTS, index, 0, Micros.NEVER).descendingMap().values().stream()
+            Starts counted = jobOf(owner.at(index)).map(starts).orElse(Starts.ALL);
+            startedIn(owner, Kind.OUTPUTS, index, counted.from(), counted.to()).descendingMap().values().stream()
                     .filter(saved -> attempt == null || saved.attempt() == attempt)
                     .findFirst()
                     .map(latest -> latest.key().startedAt())

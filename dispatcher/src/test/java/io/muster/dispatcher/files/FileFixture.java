@@ -7,10 +7,14 @@ import io.muster.api.InvalidInputException;
 import io.muster.api.Micros;
 import io.muster.api.files.Digests;
 import io.muster.api.files.Manifest;
+import io.muster.api.job.ChangeRequest;
+import io.muster.api.job.JobAction;
 import io.muster.api.job.JobFile;
 import io.muster.api.job.JobSpec;
+import io.muster.api.job.JobUpdate;
 import io.muster.dispatcher.admission.Admission;
 import io.muster.dispatcher.loop.Batch;
+import io.muster.dispatcher.loop.BulkChange;
 import io.muster.dispatcher.loop.SchedulerHarness;
 import io.muster.dispatcher.state.AssignedTask;
 import io.muster.dispatcher.state.FileRecord.Kind;
@@ -104,6 +108,19 @@ abstract class FileFixture implements FileJournal {
     /** Submits a job, and starts it unless it must wait. */
     void submit(String fields) {
         commit("submit", batch -> batch.submit(admitted(fields), "ada"));
+        service.connectWorkers();
+    }
+
+    /** Runs a finished job again, and starts it. */
+    void retry(String id) {
+        service.now += Micros.SECOND;
+        BulkChange retry = new BulkChange(
+                JobAction.RETRY,
+                ChangeRequest.of(List.of(id), JobUpdate.NOTHING, null),
+                "ada",
+                job -> {},
+                new Admission(service.settings));
+        assertThat(commit("retry", retry::applyTo).refused()).isEmpty();
         service.connectWorkers();
     }
 
