@@ -119,7 +119,9 @@ public final class JobArrays {
         Submission element = retried.submission();
         return activate(
                 place.array,
-                finished(element.arrival()).isPresent() ? retried : JobRecord.of(element.createdAgainAt(context.now())));
+                finished(element.arrival()).isPresent()
+                        ? retried
+                        : JobRecord.of(element.createdAgainAt(context.now())));
     }
 
     void retryFailed(Job array) {
