@@ -9,7 +9,6 @@ import io.muster.dispatcher.admission.Admission;
 import io.muster.policies.JobAmender;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
-import io.muster.policies.facts.Outcome;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -89,12 +88,11 @@ record ChangeRules(Admission admission, JobAmender amender, LatestJobs jobs, lon
                             + (failed.state() == JobState.FAILED ? "failed" : "was cancelled") + "; retry job "
                             + first.id() + ", which also queues the jobs that it cancelled");
         });
-        Outcome outcome = Objects.requireNonNull(job.outcome());
-        // Jobs are forgotten in the order in which they ended. So a forgotten dependency has succeeded, unless it
-        // is the one that cancelled this job, or several had failed before this job came.
-        boolean neverWaited = job.endedAt() == job.submission().at() && LatestJobs.wasCancelledByDependency(job);
+        // Only a job that has started proves that its forgotten dependencies succeeded.
+        boolean hasStarted =
+                job.submission().isArray() ? jobs.progressOf(job).summary().hasStarted() : !job.isNew();
         for (String id : job.spec().after()) {
-            if ((neverWaited || outcome.blames(id)) && dependency(job, id).isEmpty()) {
+            if (!hasStarted && dependency(job, id).isEmpty()) {
                 throw new InvalidInputException(
                         Refusal.UNKNOWN_DEPENDENCY,
                         "job " + job.id() + " depends on job " + id

@@ -91,7 +91,7 @@ final class LifeChecker {
                 job.spec().after().stream().allMatch(id -> ended.get(id) == JobState.SUCCEEDED)
                         && job.spec().afterAny().stream().allMatch(id -> ended.containsKey(id) || wasNeverCreated(id)),
                 "a job starts only after its dependencies",
-                job.id());
+                job.id() + " after " + job.spec().dependencies());
     }
 
     /** An element that is cancelled with its array before its turn has no event. */

@@ -17,16 +17,7 @@ public record Outcome(
 
     /** The outcome of a job that is cancelled because of the job with this id. {@code what} says what that job did. */
     public static Outcome dependencyFailed(String id, String what) {
-        return new Outcome(Reason.DEPENDENCY_FAILED, dependsOn(id) + what, null, null);
-    }
-
-    /** Whether the job was cancelled because of the dependency with this id. */
-    public boolean blames(String id) {
-        return reason == Reason.DEPENDENCY_FAILED && message.startsWith(dependsOn(id));
-    }
-
-    private static String dependsOn(String id) {
-        return "it depends on job " + id + ", which ";
+        return new Outcome(Reason.DEPENDENCY_FAILED, "it depends on job " + id + ", which " + what, null, null);
     }
 
     /** Appends warnings to the message, so that they appear wherever the message is shown. */
