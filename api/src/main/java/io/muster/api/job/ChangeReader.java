@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChangeReader {
     private static final String REQUEST_ID = "requestId";
-    private static final List<String> UPDATE_FIELDS = List.of("priority", "timeLimit", "deadline");
+    private static final List<String> UPDATE_FIELDS = List.of("priority", "timeLimit", "deadline", "arrayLimit");
     private static final List<String> NAMING_FIELDS = List.of("ids", "select", "dryRun");
 
     private ChangeReader() {}
@@ -48,7 +48,8 @@ public final class ChangeReader {
         fields.allowOnly(
                 known,
                 name -> action.setsFields() && JobField.names().contains(name)
-                        ? Optional.of("only a job's priority, timeLimit and deadline can change")
+                        ? Optional.of(
+                                "only a job's priority, timeLimit and deadline can change, and an array's arrayLimit")
                         : Optional.empty());
         JobUpdate update = new JobUpdate(
                 fields.get("priority", Scalars::integer).orElse(null),
@@ -56,9 +57,11 @@ public final class ChangeReader {
                 fields.get(
                                 "deadline",
                                 orNone(text -> JobReader.parseDeadline(text).toString()))
-                        .orElse(null));
+                        .orElse(null),
+                fields.get("arrayLimit", orNone(ChangeReader::arrayLimit)).orElse(null));
         if (action == JobAction.UPDATE && update.equals(JobUpdate.NOTHING)) {
-            throw new InvalidInputException("an update needs a priority, a time limit or a deadline");
+            throw new InvalidInputException(
+                    "an update needs a priority, a time limit or a deadline, or an array's limit");
         }
         String requestId = fields.text(REQUEST_ID).orElse(null);
         Names.check(REQUEST_ID, requestId);
@@ -83,6 +86,14 @@ public final class ChangeReader {
             throw new InvalidInputException("a time limit must be above 0; write none to remove it");
         }
         return limit;
+    }
+
+    private static String arrayLimit(String text) {
+        int limit = Scalars.integer(text);
+        if (limit < 1) {
+            throw new InvalidInputException("an array's limit must be at least 1; write none to remove it");
+        }
+        return Integer.toString(limit);
     }
 
     private static Function<String, String> orNone(Function<String, String> parse) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The jobs to update, hold, release or retry in one action, by their ids or by a selection. Duplicate ids are dropped. Only an update and a retry take
- * the three fields of a {@link JobUpdate}.
+ * the fields of a {@link JobUpdate}.
  *
  * @param dryRun only answer with the jobs, and change none
  * @param requestId any name that the sender makes up. A job is changed only once under one name, so a request whose
@@ -22,6 +22,7 @@ public record ChangeRequest(
         @Nullable Integer priority,
         @Nullable String timeLimit,
         @Nullable String deadline,
+        @Nullable String arrayLimit,
         @Nullable String requestId) {
     public static final int MAX_IDS = CancelRequest.MAX_IDS;
 
@@ -35,16 +36,24 @@ public record ChangeRequest(
     }
 
     public static ChangeRequest of(List<String> ids, JobUpdate update, @Nullable String requestId) {
-        return new ChangeRequest(ids, null, false, update.priority(), update.timeLimit(), update.deadline(), requestId);
+        return new ChangeRequest(
+                ids,
+                null,
+                false,
+                update.priority(),
+                update.timeLimit(),
+                update.deadline(),
+                update.arrayLimit(),
+                requestId);
     }
 
     public ChangeRequest withSelection(@Nullable JobSelection selection, boolean isDryRun) {
-        return new ChangeRequest(ids, selection, isDryRun, priority, timeLimit, deadline, requestId);
+        return new ChangeRequest(ids, selection, isDryRun, priority, timeLimit, deadline, arrayLimit, requestId);
     }
 
     /** The same change, with the ids in place of the selection. */
     public ChangeRequest withIds(List<String> selected) {
-        return new ChangeRequest(selected, null, dryRun, priority, timeLimit, deadline, requestId);
+        return new ChangeRequest(selected, null, dryRun, priority, timeLimit, deadline, arrayLimit, requestId);
     }
 
     /** Whether an earlier copy of this request made one of a job's changes. */
@@ -55,6 +64,6 @@ public record ChangeRequest(
     }
 
     public JobUpdate update() {
-        return new JobUpdate(priority, timeLimit, deadline);
+        return new JobUpdate(priority, timeLimit, deadline, arrayLimit);
     }
 }

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +50,7 @@ public record JobArray(
     }
 
     public JobArray withLimit(@Nullable Integer atOnce) {
-        return new JobArray(indexes, parameters, atOnce);
+        return Objects.equals(limit, atOnce) ? this : new JobArray(indexes, parameters, atOnce);
     }
 
     public int size() {

@@ -12,16 +12,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param timeLimit a duration, or {@link #NO_LIMIT}
  * @param deadline a time, a duration from now, or {@link #NO_LIMIT}
+ * @param arrayLimit the most elements of an array that may run at once, or {@link #NO_LIMIT}
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record JobUpdate(
         @Nullable Integer priority,
         @Nullable String timeLimit,
-        @Nullable String deadline) {
+        @Nullable String deadline,
+        @Nullable String arrayLimit) {
     /** The value that removes a time limit or a deadline. */
     public static final String NO_LIMIT = "none";
 
     public static final JobUpdate NOTHING = new JobUpdate(null, null, null);
+
+    public JobUpdate(@Nullable Integer priority, @Nullable String timeLimit, @Nullable String deadline) {
+        this(priority, timeLimit, deadline, null);
+    }
 
     /** Returns the job with these values. It does not validate the result. */
     public JobSpec applyTo(JobSpec job) {
@@ -35,6 +41,9 @@ public record JobUpdate(
         if (deadline != null) {
             changed.deadline(deadline.equals(NO_LIMIT) ? null : Deadline.parse(deadline));
         }
+        if (arrayLimit != null && job.array() != null) {
+            changed.array(job.array().withLimit(arrayLimit.equals(NO_LIMIT) ? null : Integer.valueOf(arrayLimit)));
+        }
         return changed.buildUnchecked();
     }
 
@@ -46,7 +55,8 @@ public record JobUpdate(
                 : new JobUpdate(
                         priority,
                         timeLimit,
-                        Deadline.at(now.plus(due.afterSubmission())).toString());
+                        Deadline.at(now.plus(due.afterSubmission())).toString(),
+                        arrayLimit);
     }
 
     /** Lists the new values, as in {@code priority 5, timeLimit 2h}. */
@@ -60,6 +70,9 @@ public record JobUpdate(
         }
         if (deadline != null) {
             values.add("deadline " + deadline);
+        }
+        if (arrayLimit != null) {
+            values.add("arrayLimit " + arrayLimit);
         }
         return String.join(", ", values);
     }

@@ -124,6 +124,13 @@ public abstract class ChangeCommand implements Callable<Integer> {
         @Nullable
         String deadline;
 
+        @Option(
+                names = "--array-limit",
+                paramLabel = "N",
+                description = "A new limit on the elements of an array that run at once; or none.")
+        @Nullable
+        String arrayLimit;
+
         Map<String, String> byField() {
             // Slurm would read minutes. A warning would come too late, because a short limit stops a running job.
             if (timeLimit != null && timeLimit.strip().matches("[\\d.,]+")) {
@@ -134,6 +141,7 @@ public abstract class ChangeCommand implements Callable<Integer> {
             Optional.ofNullable(priority).ifPresent(text -> given.put("priority", text));
             Optional.ofNullable(timeLimit).ifPresent(text -> given.put("timeLimit", text));
             Optional.ofNullable(deadline).ifPresent(text -> given.put("deadline", text));
+            Optional.ofNullable(arrayLimit).ifPresent(text -> given.put("arrayLimit", text));
             return given;
         }
     }

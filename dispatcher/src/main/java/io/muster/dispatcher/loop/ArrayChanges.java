@@ -6,6 +6,7 @@ import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
 import io.muster.api.job.JobAction;
 import io.muster.api.job.JobChange;
+import io.muster.api.job.JobUpdate;
 import io.muster.policies.facts.ArrayProgress;
 import io.muster.policies.facts.ElementState;
 import io.muster.policies.facts.Elements;
@@ -15,6 +16,12 @@ import java.util.Map;
 /** What updates and retries do to arrays and their elements. Holds need nothing here, because an array's gate passes them on. */
 record ArrayChanges(ChangeRules rules, Batch batch) {
     private static final int MAX_LISTED_REFUSALS = 100;
+
+    static void checkTakesLimit(JobRecord job, JobUpdate update) {
+        if (update.arrayLimit() != null && !job.submission().isArray()) {
+            throw new InvalidInputException("job " + job.id() + " is not an array, so it has no limit on elements");
+        }
+    }
 
     /**
      * Gives an array's update to the elements that exist. The later ones copy the array. An element that cannot take it,

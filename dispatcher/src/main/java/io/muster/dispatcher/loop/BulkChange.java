@@ -53,6 +53,7 @@ public record BulkChange(
             try {
                 JobRecord job = rules.jobs().get(id);
                 permission.accept(job.spec());
+                ArrayChanges.checkTakesLimit(job, request.update());
                 if (request.isAmong(action, job.submission().changes())) {
                     continue;
                 }

@@ -17,6 +17,7 @@ record StoredAmendments(
         int priority,
         @Nullable String timeLimit,
         @Nullable String deadline,
+        @Nullable Integer arrayLimit,
         long heldSince,
         long beganAt,
         int earlierAttempts,
@@ -31,6 +32,7 @@ record StoredAmendments(
             @Nullable Integer priority,
             @Nullable String timeLimit,
             @Nullable String deadline,
+            @Nullable String arrayLimit,
             @Nullable String requestId) {
         static Change of(JobChange change) {
             JobUpdate set = requireNonNullElse(change.set(), JobUpdate.NOTHING);
@@ -41,11 +43,12 @@ record StoredAmendments(
                     set.priority(),
                     set.timeLimit(),
                     set.deadline(),
+                    set.arrayLimit(),
                     change.requestId());
         }
 
         JobChange toChange() {
-            JobUpdate set = new JobUpdate(priority, timeLimit, deadline);
+            JobUpdate set = new JobUpdate(priority, timeLimit, deadline, arrayLimit);
             return new JobChange(
                     action, Micros.toInstant(at), user, set.equals(JobUpdate.NOTHING) ? null : set, requestId);
         }
@@ -56,6 +59,7 @@ record StoredAmendments(
                 amended.priority(),
                 amended.timeLimit() == null ? null : DurationFormat.format(amended.timeLimit()),
                 amended.deadline() == null ? null : StoredJobSpec.formatDeadline(amended.deadline()),
+                amended.arrayLimit(),
                 amended.heldSince(),
                 amended.run().beganAt(),
                 amended.run().earlierAttempts(),
@@ -69,6 +73,7 @@ record StoredAmendments(
                 priority,
                 timeLimit == null ? null : DurationFormat.parse(timeLimit),
                 deadline == null ? null : StoredJobSpec.parseDeadline(deadline),
+                arrayLimit,
                 heldSince,
                 new Amendments.Run(beganAt, earlierAttempts, waitsFrom, heldBetweenAttempts),
                 history.stream().map(Change::toChange).toList());

@@ -12,8 +12,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What users have made of a job since its submission. The first three values replace those of the submitted job.
+ * What users have made of a job since its submission. The first four values replace those of the submitted job.
  *
+ * @param arrayLimit null unless the job is an array with a limit
  * @param heldSince {@link Micros#NEVER} unless the job is held
  * @param history the latest changes, oldest first; it is never empty
  */
@@ -21,6 +22,7 @@ public record Amendments(
         int priority,
         @Nullable Duration timeLimit,
         @Nullable Deadline deadline,
+        @Nullable Integer arrayLimit,
         long heldSince,
         Run run,
         List<JobChange> history) {
@@ -63,7 +65,8 @@ public record Amendments(
         List<JobChange> history = Stream.concat(earlier.stream(), Stream.of(change))
                 .skip(earlier.size() < MAX_HISTORY ? 0 : 1)
                 .toList();
-        return new Amendments(spec.priority(), spec.timeLimit(), spec.deadline(), heldSince, run, history);
+        Integer arrayLimit = spec.array() == null ? null : spec.array().limit();
+        return new Amendments(spec.priority(), spec.timeLimit(), spec.deadline(), arrayLimit, heldSince, run, history);
     }
 
     JobSpec applyTo(JobSpec submitted) {
@@ -71,6 +74,7 @@ public record Amendments(
                 .priority(priority)
                 .timeLimit(timeLimit)
                 .deadline(deadline)
+                .array(submitted.array() == null ? null : submitted.array().withLimit(arrayLimit))
                 .hold(heldSince != Micros.NEVER)
                 .buildUnchecked();
     }

@@ -73,7 +73,13 @@ public final class Elements {
         JobSpec spec = retry.set() == null ? ofArray : retry.set().applyTo(ofArray);
         Amendments retried = Amendments.after(element, retry);
         return element.with(new Amendments(
-                spec.priority(), spec.timeLimit(), spec.deadline(), Micros.NEVER, retried.run(), retried.history()));
+                spec.priority(),
+                spec.timeLimit(),
+                spec.deadline(),
+                null,
+                Micros.NEVER,
+                retried.run(),
+                retried.history()));
     }
 
     /** Only the array is held, so that one release lets all its elements go. */
