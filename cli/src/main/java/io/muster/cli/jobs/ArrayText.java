@@ -34,6 +34,11 @@ final class ArrayText {
         }
     }
 
+    /** Whether the job is an element that has ended, and of which only the state is known. */
+    static boolean hasNoRecord(JobView job) {
+        return job.state().isFinal() && job.endedAt() == null;
+    }
+
     /** Such as 120/200 for those that have succeeded, or 120/200 (2 failed). */
     static @Nullable String cell(JobView job) {
         ArrayView tally = job.array();

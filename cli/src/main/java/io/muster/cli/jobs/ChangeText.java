@@ -30,6 +30,13 @@ final class ChangeText {
     /** The wait for the first attempt since the latest retry. Time that a user kept the job back does not count. */
     static @Nullable String waited(JobView job) {
         Instant from = requireNonNullElse(job.waitingFrom(), job.submittedAt());
+        if (job.array() != null && job.startedAt() != null) {
+            // An array keeps its first start when it is retried.
+            return Units.elapsed(from.isAfter(job.startedAt()) ? job.submittedAt() : from, job.startedAt());
+        }
+        if (ArrayText.hasNoRecord(job)) {
+            return null;
+        }
         Instant started = job.attempts().stream()
                 .map(AttemptView::startedAt)
                 .filter(start -> !start.isBefore(from))

@@ -134,7 +134,8 @@ public final class LogsCommand implements Callable<Integer> {
         if (follow && !job.state().isFinal()) {
             new JobFollower(client, job.id(), printer, true).follow(first, attempt != null);
         } else if (attempt == null && job.attempts().isEmpty()) {
-            Console.printErr("muster: job " + job.id() + " has not run: " + job.message());
+            String lack = ArrayText.hasNoRecord(job) ? " has no output: " : " has not run: ";
+            Console.printErr("muster: job " + job.id() + lack + job.message());
         } else {
             printer.print(first);
         }

@@ -7,6 +7,7 @@ import io.muster.api.feature.FeatureLevel;
 import io.muster.api.job.JobState;
 import io.muster.dispatcher.state.AssignedTask;
 import io.muster.dispatcher.state.State;
+import io.muster.policies.facts.Elements;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.TaskPlacement;
 import io.muster.policies.facts.WorkerRecord;
@@ -18,6 +19,15 @@ import java.util.Locale;
 record ExecTarget(String task, String worker) {
     /** Throws if no command can run in that rank now. */
     static ExecTarget of(State state, JobRecord job, int rank) {
+        if (job.submission().isArray()) {
+            String element = state.jobs().array(job).stream()
+                    .flatMap(array -> array.started().stream())
+                    .map(JobRecord::id)
+                    .findFirst()
+                    .orElse(Elements.spec(job.spec(), 0).id());
+            throw new InvalidInputException(
+                    "job " + job.id() + " is an array, and only its elements have tasks; name one such as " + element);
+        }
         if (job.state() != JobState.RUNNING) {
             throw new InvalidInputException(
                     Refusal.WRONG_STATE,
