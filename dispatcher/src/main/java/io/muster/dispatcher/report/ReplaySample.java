@@ -1,11 +1,14 @@
 package io.muster.dispatcher.report;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.muster.api.Micros;
 import io.muster.api.Text;
 import io.muster.api.job.Deadline;
 import io.muster.api.job.JobSpec;
 import io.muster.api.report.PolicyResult;
 import io.muster.dispatcher.state.State;
+import io.muster.policies.facts.Elements;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.WorkerRecord;
@@ -27,8 +30,13 @@ import java.util.Map;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** The latest jobs of a pool in a period, few enough to replay, with the provider's mean delays in that period. */
-public record ReplaySample(PoolSettings pool, List<JobRecord> jobs, long leaseDelay, long releaseDelay) {
+/**
+ * The latest jobs of a pool in a period, few enough to replay, with the provider's mean delays in that period.
+ *
+ * @param arrays those of which some jobs are elements, by their arrival numbers
+ */
+public record ReplaySample(
+        PoolSettings pool, List<JobRecord> jobs, Map<Long, Submission> arrays, long leaseDelay, long releaseDelay) {
     private static final int MAX_JOBS = 20_000;
     private static final long MAX_TASKS = 500_000;
 
@@ -44,6 +52,10 @@ public record ReplaySample(PoolSettings pool, List<JobRecord> jobs, long leaseDe
         return new ReplaySample(
                 pool,
                 jobs,
+                jobs.stream()
+                        .flatMap(job -> state.jobs().array(job).stream())
+                        .map(array -> array.record().submission())
+                        .collect(toMap(Submission::arrival, array -> array, (one, same) -> one)),
                 Math.min(leaseDelay, Micros.of(pool.leaseTimeout())),
                 meanToTheMillisecond(workers.stream()
                         .filter(WorkerRecord::hasGone)
@@ -77,16 +89,28 @@ public record ReplaySample(PoolSettings pool, List<JobRecord> jobs, long leaseDe
     private List<PolicyResult> replay(FairShareSettings sharing, Stream<Scenario> scenarios) {
         Scenario own = scenario(sharing, pool.policy(), pool.tradeOffUnder(pool.policy()), Map.of());
         List<WorkloadJob> workloadJobs = jobs.stream()
-                .map(job -> new WorkloadJob(
-                        job.id(),
-                        job.submission().at(),
-                        JobTimes.runTimeAtFullWidth(job),
-                        job.spec().tasks(),
-                        specToReplay(job.submission())))
+                .map(this::toReplay)
                 .filter(job -> job.fewestTasks() <= own.maxWidth(job))
                 .toList();
         return new Comparison(pool.name(), Workload.of(workloadJobs), scenarios.toList())
                 .runSequentially(Comparison.ObserverFactory.NONE);
+    }
+
+    private WorkloadJob toReplay(JobRecord job) {
+        WorkloadJob alone = new WorkloadJob(
+                job.id(),
+                job.submission().at(),
+                JobTimes.runTimeAtFullWidth(job),
+                job.spec().tasks(),
+                specToReplay(job.submission()));
+        Submission.Element element = job.submission().element();
+        Submission array = element == null ? null : arrays.get(element.arrayArrival());
+        return element == null || array == null
+                ? alone
+                : alone.asElement(
+                        new WorkloadJob.Element(
+                                array.id(), element.index(), Elements.of(array).limit()),
+                        array.at());
     }
 
     /** No user takes part in a replay, so a start time stands in for a hold or a retry. */

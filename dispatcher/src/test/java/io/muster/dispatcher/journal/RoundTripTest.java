@@ -92,7 +92,8 @@ class RoundTripTest {
 
         assertReadsBack(job.spec());
         Settings settings = SettingsReader.read("pools: {default: {policy: backfill}}".getBytes(UTF_8), null, Map.of());
-        assertThat(new ReplaySample(settings.pools().get("default"), List.of(job), 0, 0).replay(settings.sharing()))
+        assertThat(new ReplaySample(settings.pools().get("default"), List.of(job), Map.of(), 0, 0)
+                        .replay(settings.sharing()))
                 .as("the replays of its pool")
                 .hasSize(PolicyName.values().length);
         assertThat(Json.read(

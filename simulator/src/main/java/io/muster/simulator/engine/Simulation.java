@@ -1,13 +1,10 @@
 package io.muster.simulator.engine;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.InvalidInputException;
 import io.muster.api.Micros;
-import io.muster.api.Names;
 import io.muster.api.Text;
-import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobState;
 import io.muster.api.report.Measures;
 import io.muster.policies.Scheduler;
@@ -26,8 +23,6 @@ import io.muster.settings.SimulatedPoolSettings;
 import io.muster.simulator.workload.ProviderDelays;
 import io.muster.simulator.workload.WorkloadJob;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +41,6 @@ import org.jspecify.annotations.Nullable;
  * {@link InvalidInputException} to say why one cannot. Jobs are read one at a time and forgotten when they end.
  */
 public final class Simulation {
-    private static final int MAX_ATTEMPTS = 1000;
 
     /** The accumulated job times and worker usage of one shape, one pool, or all pools. */
     private record Totals(JobTimes times, UsageByPrice usage) {
@@ -58,18 +52,15 @@ public final class Simulation {
     private record PoolShape(String pool, String shape) {}
 
     private final SchedulerSettings settings;
-    private final String target;
     private final Scheduler scheduler;
     private final EventLoop loop;
     private final SimulatedProviders providers;
-    private final Iterator<WorkloadJob> arrivals;
+    private final JobSubmitter jobs;
     private final SimulationObserver observer;
-    private final Map<String, WorkloadJob> unfinished = new HashMap<>();
     private final Totals total;
     private final Map<String, Totals> byPool = new LinkedHashMap<>();
     private final Map<PoolShape, Totals> byShape = new LinkedHashMap<>();
     private final DoubleSupplier loadFactor;
-    private long jobCount;
     private long jobsLeft;
 
     private Simulation(
@@ -79,11 +70,10 @@ public final class Simulation {
             ProviderDelays delays,
             SimulationObserver observer) {
         this.settings = settings;
-        this.target = target;
         this.scheduler = new Scheduler(settings);
         this.loop = new EventLoop(scheduler);
         this.providers = new SimulatedProviders(settings, scheduler, loop, delays);
-        this.arrivals = arrivals.iterator();
+        this.jobs = new JobSubmitter(scheduler, target, arrivals.iterator());
         this.jobsLeft = arrivals.size();
         this.observer = observer;
         Supplier<Totals> newTotals =
@@ -113,13 +103,12 @@ public final class Simulation {
     }
 
     private Measures run() {
-        if (arrivals.hasNext()) {
-            WorkloadJob first = arrivals.next();
-            loop.schedule(first.submitTime(), providers::joinAllMachines);
-            scheduleArrival(first);
+        if (jobs.hasNext()) {
+            loop.schedule(jobs.nextSubmitTime(), providers::joinAllMachines);
+            scheduleArrival();
         }
         runUntilIdle();
-        unfinished.values().stream().findFirst().ifPresent(job -> {
+        jobs.anyUnfinished().ifPresent(job -> {
             throw new InvalidInputException("job " + Text.quote(job.id())
                     + " could never start: its queue or the pools do not allow its width or its fields");
         });
@@ -143,40 +132,19 @@ public final class Simulation {
         }
     }
 
-    private void scheduleArrival(WorkloadJob workloadJob) {
-        loop.schedule(workloadJob.submitTime(), () -> {
-            submit(workloadJob);
-            if (arrivals.hasNext()) {
-                scheduleArrival(arrivals.next());
+    private void scheduleArrival() {
+        loop.schedule(jobs.nextSubmitTime(), () -> {
+            jobs.submitNext();
+            if (jobs.hasNext()) {
+                scheduleArrival();
             }
         });
-    }
-
-    private void submit(WorkloadJob workloadJob) {
-        JobSpec spec = workloadJob.spec();
-        // The ids in a trace may be invalid or repeated, so jobs are numbered. An id in the spec comes from Muster's
-        // own history, and is kept because other jobs may depend on it.
-        String id = spec.id();
-        while (id == null || unfinished.containsKey(id)) {
-            id = Long.toString(++jobCount);
-        }
-        unfinished.put(id, workloadJob);
-        scheduler.submit(
-                spec.toBuilder()
-                        .id(id)
-                        .tasks(workloadJob.tasks())
-                        .pool(target)
-                        .queue(requireNonNullElse(spec.queue(), Names.DEFAULT))
-                        .maxAttempts(spec.preemptible() ? spec.maxAttempts() : MAX_ATTEMPTS)
-                        .buildUnchecked(),
-                "",
-                failed -> false);
     }
 
     private void onJobChange(Change.JobStep step, JobRecord job) {
         switch (step) {
             case STARTED -> {
-                WorkloadJob workloadJob = requireNonNull(unfinished.get(job.id()));
+                WorkloadJob workloadJob = jobs.get(job.id()).job();
                 if (job.attempts().size() == 1) {
                     observer.jobStarted(workloadJob, job);
                 }
@@ -211,7 +179,12 @@ public final class Simulation {
     }
 
     private void onJobEnded(JobRecord job) {
-        WorkloadJob workloadJob = requireNonNull(unfinished.remove(job.id()));
+        if (job.submission().isArray()) {
+            jobs.arrayEnded(job.id());
+            return;
+        }
+        JobSubmitter.Numbered submitted = jobs.remove(job.id());
+        WorkloadJob workloadJob = submitted.job();
         if (job.state() != JobState.SUCCEEDED) {
             throw new InvalidInputException("job " + Text.quote(workloadJob.id()) + " lost a worker in the last of its "
                     + job.attempts().size() + " attempts, so it cannot finish at that rate of losses");
@@ -222,8 +195,7 @@ public final class Simulation {
             addToTotals(attempt.pool(), attempt.shape(), totals -> totals.usage.add(charges, 0, Micros.NEVER));
         }
         observer.jobEnded(
-                workloadJob,
-                new SimulationObserver.Completion(job.submission().arrival(), job.startedAt(), job.endedAt()));
+                workloadJob, new SimulationObserver.Completion(submitted.number(), job.startedAt(), job.endedAt()));
         if (--jobsLeft == 0) {
             providers.stopFaults();
         }

@@ -10,9 +10,8 @@ import io.muster.simulator.workload.WorkloadJob;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.DoubleSummaryStatistics;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.DoubleSupplier;
@@ -27,8 +26,8 @@ public final class Recording implements SimulationObserver {
     private final TimeSeries loadFactor = new TimeSeries();
     private final NavigableMap<Integer, DoubleSummaryStatistics> waitsByMaxWidth = new TreeMap<>();
 
-    /** The widths of the running elastic jobs that started with fewer than all their tasks, by their numbers. */
-    private final Map<Long, Integer> narrowGangs = new HashMap<>();
+    /** The widths of the running elastic jobs that started with fewer than all their tasks, by identity. */
+    private final IdentityHashMap<WorkloadJob, Integer> narrowGangs = new IdentityHashMap<>();
 
     private final Timeline timeline;
     private final long origin;
@@ -44,7 +43,7 @@ public final class Recording implements SimulationObserver {
     public void jobStarted(WorkloadJob job, JobRecord record) {
         int width = record.lastAttempt().placements().size();
         if (width != job.tasks()) {
-            narrowGangs.put(record.submission().arrival(), width);
+            narrowGangs.put(job, width);
         }
         busyNow += width;
         waitsByMaxWidth
@@ -55,7 +54,7 @@ public final class Recording implements SimulationObserver {
 
     @Override
     public void jobEnded(WorkloadJob job, Completion completion) {
-        busyNow -= requireNonNullElse(narrowGangs.remove(completion.number()), job.tasks());
+        busyNow -= requireNonNullElse(narrowGangs.remove(job), job.tasks());
     }
 
     @Override

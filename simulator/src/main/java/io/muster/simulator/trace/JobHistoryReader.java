@@ -16,6 +16,7 @@ import io.muster.api.job.JobSpec;
 import io.muster.simulator.workload.WorkloadJob;
 import java.io.IOException;
 import java.io.Reader;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -39,6 +40,8 @@ final class JobHistoryReader {
             "mounts");
 
     private final Trace.Builder trace = new Trace.Builder();
+    private final RecordedArrays arrays = new RecordedArrays();
+    private final List<Runnable> rows = new ArrayList<>();
     private final JsonParser parser;
     private final boolean readsResources;
 
@@ -53,7 +56,10 @@ final class JobHistoryReader {
             while (parser.nextToken() != null) {
                 reader.readValue();
             }
-            return reader.trace.oldestFirst().build("Muster's job history");
+            // Only now is it known which elements the history has of each array.
+            reader.arrays.link(reader.trace);
+            reader.rows.forEach(Runnable::run);
+            return reader.trace.oldestFirst().build("Muster's job history" + reader.arrays.note());
         } catch (JsonProcessingException e) {
             throw new InvalidInputException(
                             Refusal.MALFORMED, "not valid JSON: " + Text.shorten(e.getOriginalMessage(), 100))
@@ -102,7 +108,10 @@ final class JobHistoryReader {
                 .valueStream()
                 .filter(attempt -> waitingFrom == Long.MIN_VALUE || time(attempt, "startedAt") >= waitingFrom)
                 .toList();
-        if (!job.hasNonNull("endedAt")) {
+        if (job.hasNonNull("array")) {
+            RecordedArrays.Array array = arrays.addArray(job, workloadJob(job, submitted, 0));
+            rows.add(() -> array.addTo(trace));
+        } else if (!job.hasNonNull("endedAt")) {
             trace.skip(SkipReason.NOT_FINISHED);
         } else if (attempts.isEmpty()) {
             trace.skip(SkipReason.NEVER_STARTED);
@@ -110,13 +119,23 @@ final class JobHistoryReader {
             long runTime = attempts.stream()
                     .mapToLong(attempt -> runTimeAtFullWidth(attempt, job.path("spec")))
                     .sum();
-            trace.add(new WorkloadJob(
-                    job.path("id").asText(),
-                    submitted,
-                    runTime,
-                    job.path("spec").path("tasks").asInt(),
-                    schedulingSpecOf(job)));
+            WorkloadJob ran = workloadJob(job, submitted, runTime);
+            if (job.hasNonNull("element")) {
+                RecordedArrays.Element element = arrays.addElement(job, ran);
+                rows.add(() -> element.addUnlessLinked(trace));
+            } else {
+                rows.add(() -> trace.add(ran));
+            }
         }
+    }
+
+    private WorkloadJob workloadJob(JsonNode job, long submitted, long runTime) {
+        return new WorkloadJob(
+                job.path("id").asText(),
+                submitted,
+                runTime,
+                job.path("spec").path("tasks").asInt(),
+                schedulingSpecOf(job));
     }
 
     /** A narrow attempt of an elastic job did only its part of the work that all the job's tasks would have done. */

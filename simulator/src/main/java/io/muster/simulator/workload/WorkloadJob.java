@@ -3,6 +3,7 @@ package io.muster.simulator.workload;
 import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.Micros;
+import io.muster.api.job.Deadline;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.Resources;
@@ -14,13 +15,37 @@ import org.jspecify.annotations.Nullable;
  *
  * @param runTime with all its tasks; an elastic job takes longer with fewer
  * @param spec the job's other fields, such as its estimate; the number of tasks and the pool in it are ignored
+ * @param element set if the job is replayed as an element of an array. Those of one array must be next to each other
  */
-public record WorkloadJob(String id, long submitTime, long runTime, int tasks, JobSpec spec) {
+public record WorkloadJob(
+        String id,
+        long submitTime,
+        long runTime,
+        int tasks,
+        JobSpec spec,
+        @Nullable Element element) {
     private static final JobSpec DEFAULT_SPEC =
             JobSpec.builder(JobCommand.shell("simulated")).build();
 
+    /** Where an element belongs. {@code limit} is the most elements of its array that may run at once. */
+    public record Element(String array, int index, @Nullable Integer limit) {}
+
+    public WorkloadJob(String id, long submitTime, long runTime, int tasks, JobSpec spec) {
+        this(id, submitTime, runTime, tasks, spec, null);
+    }
+
     public WorkloadJob(String id, long submitTime, long runTime, int tasks) {
         this(id, submitTime, runTime, tasks, DEFAULT_SPEC);
+    }
+
+    /** Returns a copy that arrives with its array. If the element began to wait later than that, it still does. */
+    public WorkloadJob asElement(Element place, long arraySubmitTime) {
+        JobSpec waiting = spec.startAfter() == null && submitTime > arraySubmitTime
+                ? spec.toBuilder()
+                        .startAfter(Deadline.at(Micros.toInstant(submitTime)))
+                        .buildUnchecked()
+                : spec;
+        return new WorkloadJob(id, arraySubmitTime, runTime, tasks, waiting, place);
     }
 
     public int fewestTasks() {
@@ -37,7 +62,8 @@ public record WorkloadJob(String id, long submitTime, long runTime, int tasks, J
                 spec.toBuilder()
                         .resources(resources.isEmpty() ? null : resources)
                         .minTasks(minTasks)
-                        .buildUnchecked());
+                        .buildUnchecked(),
+                element);
     }
 
     /** Returns the job that does the same work with exactly this many tasks. */
@@ -53,7 +79,8 @@ public record WorkloadJob(String id, long submitTime, long runTime, int tasks, J
                                 spec.estimate() == null
                                         ? null
                                         : spec.estimate().multipliedBy(tasks).dividedBy(width))
-                        .buildUnchecked());
+                        .buildUnchecked(),
+                element);
     }
 
     public long runTimeWith(int width) {
@@ -75,6 +102,7 @@ public record WorkloadJob(String id, long submitTime, long runTime, int tasks, J
                         spec.toBuilder()
                                 .estimate(Micros.toDuration(estimate))
                                 .name(name)
-                                .build());
+                                .build(),
+                        element);
     }
 }
