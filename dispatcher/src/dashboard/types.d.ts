@@ -179,6 +179,9 @@ interface PoolData {
   history: { at: number; leased: number; busy: number; loadFactor: number }[];
 }
 
+type JobArray = string | { parameters: Record<string, string>[]; limit?: number };
+type Tally = Record<"size" | "queued" | "running" | "succeeded" | "failed" | "cancelled", number>;
+
 interface Job {
   id: string;
   state: string;
@@ -215,6 +218,7 @@ interface Job {
     signalTo?: string;
     hold?: boolean;
     startAfter?: string;
+    array?: JobArray;
     labels: Record<string, string>;
   };
   submittedAt: string;
@@ -227,6 +231,8 @@ interface Job {
   attempts: Attempt[];
   busySeconds: number;
   busyCost: number;
+  array?: Tally;
+  element?: { array: string; index: number };
   usage?: Usage;
   cheaperShape?: { name: string; resources: Resources; saving: number };
 }

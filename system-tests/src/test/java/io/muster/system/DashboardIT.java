@@ -138,6 +138,34 @@ class DashboardIT extends SharedService {
 
     @Test
     @Order(4)
+    void anArrayShowsItsTallyLeadsToItsElementsAndIsRetried() {
+        api.run(
+                "{id: sweep, array: 0-24%2, command: 'echo at $MUSTER_ARRAY_INDEX; [ $MUSTER_ARRAY_INDEX/$MUSTER_ATTEMPT != 22/1 ]'}");
+        try (Browser browser = signedIn()) {
+            browser.open(api.url() + "/#/jobs");
+            assertThat(browser.awaitText("24 of 25 succeeded, 1 failed")).doesNotContain("sweep_");
+            assertThat(browser.findAll(".progress .bar .failed")).hasSize(1);
+            browser.typeAt("sweep", Keys.ENTER);
+            assertThat(browser.awaitText("0-24, at most 2 at once", "sweep_0", "sweep_19"))
+                    .doesNotContain("sweep_20");
+            browser.typeAt("Next", Keys.ENTER);
+            browser.awaitText("sweep_20", "sweep_24");
+            browser.typeAt("state", "Failed");
+            Await.until(() -> browser.visibleTexts("#elements a"), List.of("sweep_22")::equals);
+            browser.typeAt("sweep_22", Keys.ENTER);
+            browser.awaitText("Index 22 of sweep", "at 22");
+
+            browser.typeAt("sweep", Keys.ENTER);
+            browser.awaitText("24 of 25 succeeded");
+            browser.typeAt("Retry job", Keys.ENTER);
+            browser.acceptDialog();
+            assertThat(browser.awaitText("all 25 elements succeeded")).doesNotContain("Retry job");
+            assertThat(browser.consoleErrors()).isEmpty();
+        }
+    }
+
+    @Test
+    @Order(5)
     void thePageAsksForATokenExplainsAViewersLimitsAndWarnsOfStaleData() {
         try (Browser browser = new Browser(URI.create(api.url() + "/#code=guess"))) {
             browser.awaitText("You are not signed in", "Sign in");

@@ -17,8 +17,8 @@ export async function outputsCard(job, path) {
   }
   const hasElements = items.some(({ index }) => index !== undefined);
   const rows = items.map((each) => [
-    ...(hasElements ? [each.index] : []),
-    each.rank,
+    ...(hasElements ? [String(each.index)] : []),
+    String(each.rank),
     each.attempt,
     number(each.files),
     bytes(each.bytes),

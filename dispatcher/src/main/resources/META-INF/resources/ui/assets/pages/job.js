@@ -1,10 +1,11 @@
 import { call, get } from "../api.js";
-import { changeButton, changesCard, startOfRun, waited } from "../changes.js";
+import { describeArray, elementsCard } from "../arrays.js";
+import { changeButton, changesCard, hasEnded, startOfRun, waited } from "../changes.js";
 import { h } from "../dom.js";
 import { duration, money, resources, span, time, width } from "../format.js";
 import { showOutput } from "../output.js";
 import { outputsCard } from "../outputs.js";
-import { badge, card, choice, empty, figure, heading, table } from "../parts.js";
+import { badge, card, choice, empty, figure, heading, jobLink, table } from "../parts.js";
 import { usageCard } from "../usage.js";
 
 /**
@@ -51,14 +52,15 @@ export async function jobPage(context) {
     each.message ?? "running",
   ]);
   const savedFiles = mine && spec.outputs ? await outputsCard(job, path) : null;
+  const elements = job.array ? await elementsCard(job.array, path, context) : null;
   return {
     title: `Job ${job.id}`,
-    everySeconds: job.endedAt ? 10 : 1,
+    everySeconds: hasEnded(job) ? 10 : 1,
     content: [
       heading(
         job.id,
         mine && changeButton(job, path, context),
-        mine && !job.endedAt && h("button.danger", { onclick: cancel }, "Cancel job"),
+        mine && !hasEnded(job) && h("button.danger", { onclick: cancel }, "Cancel job"),
       ),
       h(
         "section.card",
@@ -74,25 +76,27 @@ export async function jobPage(context) {
         figure(
           "Ran",
           span(startOfRun(job), job.endedAt),
-          job.endedAt ? `Ended ${time(job.endedAt, session)}` : "Not ended",
+          job.endedAt ? `Ended ${time(job.endedAt, session)}` : hasEnded(job) ? "Ended" : "Not ended",
         ),
         figure(
-          "Tasks",
+          job.array ? "Tasks of each element" : "Tasks",
           width(job),
           `In pool ${latest?.pool ?? spec.pool}${latest?.shape ? `, on shape ${latest.shape}` : ""}`,
         ),
         figure("Cost", money(job.busyCost, session), `For ${duration(job.busySeconds)} of workers' time`),
       ),
+      h("div", {}, elements),
       h(
-        "div.columns",
+        job.array ? "div" : "div.columns",
         {},
         card("Job", details(job, session)),
-        card(
-          "Attempts",
-          attempts.length === 0
-            ? empty("It has not started.")
-            : table(["Attempt", "Started", "#Ran", "#Tasks", "Workers", "Outcome"], attemptRows),
-        ),
+        !job.array &&
+          card(
+            "Attempts",
+            attempts.length === 0
+              ? empty(hasEnded(job) ? "There are none on record." : "It has not started.")
+              : table(["Attempt", "Started", "#Ran", "#Tasks", "Workers", "Outcome"], attemptRows),
+          ),
       ),
       h("div", {}, changesCard(job, session)),
       h("div", {}, usageCard(job, session)),
@@ -102,7 +106,11 @@ export async function jobPage(context) {
         !mine
           ? empty(`Only submitters of queue ${spec.queue} may read it.`)
           : attempts.length === 0
-            ? empty("There is none yet.")
+            ? empty(
+                job.array
+                  ? "Each element has its own. Choose one above."
+                  : `There is none${hasEnded(job) ? "" : " yet"}.`,
+              )
             : output,
       ),
     ],
@@ -111,9 +119,11 @@ export async function jobPage(context) {
 }
 
 /** @type {(job: Job, session: Session) => HTMLElement} */
-function details({ spec, user, expectedStartAt, dueAt, attempts }, session) {
+function details({ spec, user, expectedStartAt, dueAt, attempts, element }, session) {
   const facts = {
     Name: spec.name,
+    Array: spec.array && describeArray(spec.array),
+    Element: element && h("span", {}, `Index ${element.index} of `, jobLink(element.array)),
     Command: h("code", {}, Array.isArray(spec.command) ? spec.command.map(quoted).join(" ") : spec.command),
     Image: spec.image,
     "Each task needs": resources(spec.resources),

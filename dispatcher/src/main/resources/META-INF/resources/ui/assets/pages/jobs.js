@@ -1,4 +1,5 @@
 import { get } from "../api.js";
+import { progress } from "../arrays.js";
 import { h } from "../dom.js";
 import { money, span, time, width } from "../format.js";
 import { badge, choice, empty, heading, jobLink, table } from "../parts.js";
@@ -14,12 +15,7 @@ export async function jobsPage(context) {
   const field = (name, label, placeholder = "Any") => {
     /** @type {(event: Event) => void} */
     const onchange = (event) => context.choose({ [name]: /** @type {HTMLInputElement} */ (event.target).value.trim() });
-    return h(
-      "label",
-      {},
-      label,
-      h("input", { name, value: params.get(name) ?? "", placeholder, size: 12, onchange }),
-    );
+    return h("label", {}, label, h("input", { name, value: params.get(name) ?? "", placeholder, size: 12, onchange }));
   };
   /** @type {(name: string, label: string, values: string[]) => HTMLElement} */
   const filter = (name, label, values) =>
@@ -34,7 +30,9 @@ export async function jobsPage(context) {
     jobLink(job.id),
     job.spec.name,
     badge(job.state),
-    job.state !== "SUCCEEDED" && h("span.soft.why", { title: job.message }, job.message),
+    job.array
+      ? progress(job, job.array)
+      : job.state !== "SUCCEEDED" && h("span.soft.why", { title: job.message }, job.message),
     job.spec.queue,
     job.user,
     width(job),
