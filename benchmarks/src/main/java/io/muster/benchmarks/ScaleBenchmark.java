@@ -1,5 +1,6 @@
 package io.muster.benchmarks;
 
+import io.muster.benchmarks.harness.LiveHeap;
 import static java.util.stream.Collectors.joining;
 
 import io.muster.api.Json;
@@ -170,18 +171,8 @@ public final class ScaleBenchmark {
         return service.api().get("pools").expect(200).as(PoolList.class).items().get(0);
     }
 
-    /** A class histogram forces a full garbage collection, and its last number is the size of the live heap. */
     private long liveMegabytes() {
-        List<String> jcmd = List.of(
-                System.getProperty("java.home") + "/bin/jcmd",
-                Long.toString(service.process().handle().pid()),
-                "GC.class_histogram");
-        String histogram = Launcher.ofThisBuild(service.data().root())
-                .startCommand(jcmd)
-                .awaitExit()
-                .out()
-                .strip();
-        return Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1)) / 1_000_000;
+        return LiveHeap.bytesOf(service) / 1_000_000;
     }
 
     private static void await(BooleanSupplier condition) {
