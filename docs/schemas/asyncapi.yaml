@@ -21,6 +21,7 @@ channels:
     description: CloudEvents 1.0 in structured JSON, keyed by their subject.
     messages:
       jobEvent: {$ref: '#/components/messages/jobEvent'}
+      elementEvent: {$ref: '#/components/messages/elementEvent'}
       workerEvent: {$ref: '#/components/messages/workerEvent'}
       budgetEvent: {$ref: '#/components/messages/budgetEvent'}
   usage:
@@ -69,6 +70,7 @@ components:
           priority: {type: integer, description: Only with update or retry.}
           timeLimit: {type: [string, number], description: 'Only with update or retry: a duration, or none.'}
           deadline: {type: [string, number], description: 'Only with update or retry: a time, a duration from now, or none.'}
+          arrayLimit: {type: [integer, string], description: 'Only with update or retry of an array: the most elements at once, or none.'}
           requestId: {type: string, description: A job is changed only once under one such name.}
         oneOf: [{required: [update]}, {required: [hold]}, {required: [release]}, {required: [retry]}]
     jobEvent:
@@ -83,6 +85,19 @@ components:
                 enum: [muster.job.queued, muster.job.started, muster.job.retrying, muster.job.succeeded,
                        muster.job.failed, muster.job.cancelled, muster.job.updated, muster.job.held,
                        muster.job.released, muster.job.retried]
+              data: {$ref: '#/components/schemas/JobView'}
+    elementEvent:
+      summary: The events of a job, for one element of an array. An element that is cancelled before it was created has none.
+      contentType: application/cloudevents+json
+      headers: {$ref: '#/components/schemas/EventHeaders'}
+      payload:
+        allOf:
+          - $ref: '#/components/schemas/Event'
+          - properties:
+              type:
+                enum: [muster.element.queued, muster.element.started, muster.element.retrying, muster.element.succeeded,
+                       muster.element.failed, muster.element.cancelled, muster.element.updated, muster.element.held,
+                       muster.element.released, muster.element.retried]
               data: {$ref: '#/components/schemas/JobView'}
     workerEvent:
       summary: Each worker gets the event released, a lost one too.
@@ -162,6 +177,27 @@ components:
           items: {$ref: '#/components/schemas/JobChange'}
           description: The latest 20 changes by users, oldest first. In the event of a change, it is the last.
         waitingFrom: {type: string, format: date-time, description: 'Set if a hold, startAfter or a retry has put off its wait.'}
+        array: {$ref: '#/components/schemas/ArrayView'}
+        element: {$ref: '#/components/schemas/ArrayElement'}
+    ArrayView:
+      type: object
+      description: How many of an array's elements are in each state. The five counts add up to size.
+      required: [size, queued, running, succeeded, failed, cancelled]
+      properties:
+        size: {type: integer}
+        queued: {type: integer}
+        running: {type: integer}
+        succeeded: {type: integer}
+        failed: {type: integer}
+        cancelled: {type: integer}
+        failedIndexes: {type: string, description: 'Those of the first 1,000 that failed.', examples: ['7,12-15']}
+    ArrayElement:
+      type: object
+      description: Set if the job is an element of an array.
+      required: [array, index]
+      properties:
+        array: {type: string, description: The id of the array.}
+        index: {type: integer}
     JobChange:
       type: object
       required: [action, at, user]
@@ -177,6 +213,7 @@ components:
         priority: {type: integer}
         timeLimit: {type: string, examples: [2h, none]}
         deadline: {type: string, examples: ['2027-01-04T18:00:00Z', none]}
+        arrayLimit: {type: string, examples: ['8', none]}
     ResourceUsage:
       type: object
       description: Times are added up over ranks and attempts. A peak is that of the largest task.

@@ -1,5 +1,8 @@
 package io.muster.system;
 
+import io.muster.api.job.JobUpdate;
+import io.muster.api.job.ArrayElement;
+import io.muster.api.job.ArrayView;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -69,6 +72,11 @@ class SchemasIT extends SharedService {
         kafka.send("{\"id\": \"wide\", \"command\": \"true\", \"tasks\": 9, \"labels\": {\"a\": \"b\"}}");
         kafka.awaitRejection("muster.jobs", kafka.send("{\"cancel\": \"nobody\"}"));
         api.awaitEnd("long");
+        kafka.send("""
+                {"id": "many", "array": {"parameters": [{"A": 0}, {"A": 1}]}, "hold": true, "command": "exit $A"}""");
+        kafka.send("{\"update\": \"many\", \"arrayLimit\": 1}");
+        kafka.send("{\"release\": \"many\"}");
+        api.awaitEnd("many");
         Await.until(() -> api.workers("default"), List::isEmpty);
         Await.until(() -> kafka.eventTypes("warned"), types -> !types.isEmpty());
 
@@ -117,6 +125,9 @@ class SchemasIT extends SharedService {
                 Event.class,
                 JobView.class,
                 AttemptView.class,
+                ArrayView.class,
+                ArrayElement.class,
+                JobUpdate.class,
                 WorkerView.class,
                 BudgetView.class,
                 UsageRecord.class,
