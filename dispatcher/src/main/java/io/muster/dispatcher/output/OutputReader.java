@@ -128,36 +128,50 @@ public final class OutputReader {
     public void copy(Query query, OutputStream out, BooleanSupplier clientIsGone) throws IOException {
         try (PartitionReader reader = topic.reader()) {
             int attempt = firstAttempt(query, committed.get().jobs().get(query.job()));
-            while (awaitStart(query, attempt, clientIsGone)) {
-                copyAttempt(query, attempt++, reader, out, clientIsGone);
+            CommittedJob job = awaitStart(query, attempt, clientIsGone);
+            while (has(job, attempt)) {
+                copyAttempt(query, job, attempt++, reader, out, clientIsGone);
                 if (query.attempt() != null || !query.follow()) {
                     return;
                 }
+                job = awaitStart(query, attempt, clientIsGone);
             }
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }
     }
 
-    private boolean awaitStart(Query query, int attempt, BooleanSupplier clientIsGone) throws IOException {
+    private CommittedJob awaitStart(Query query, int attempt, BooleanSupplier clientIsGone) throws IOException {
         Predicate<CommittedJob> settled =
-                job -> job.outputs().size() >= attempt || job.record().state().isFinal() || !query.follow();
-        return waitFor(query, settled, clientIsGone).outputs().size() >= attempt;
+                job -> has(job, attempt) || job.record().state().isFinal() || !query.follow();
+        return waitFor(query, settled, clientIsGone);
+    }
+
+    /** An element that is forgotten loses its attempts, but can still be found. */
+    private static boolean has(CommittedJob job, int attempt) {
+        return job.outputs().size() >= attempt;
     }
 
     private void copyAttempt(
-            Query query, int attempt, PartitionReader reader, OutputStream out, BooleanSupplier clientIsGone)
+            Query query,
+            CommittedJob started,
+            int attempt,
+            PartitionReader reader,
+            OutputStream out,
+            BooleanSupplier clientIsGone)
             throws IOException {
-        CommittedJob job = committed.get().jobs().get(query.job());
+        CommittedJob job = started;
         long offset = job.outputs().get(attempt - 1).from();
         long tailAt = tailAt(query.lines());
         long linesToSkip = linesBeforeTail(query, job, attempt, tailAt, reader);
         AttemptText text = textOf(query, job, attempt, tailAt, linesToSkip, out);
-        Predicate<CommittedJob> over = latest ->
-                !query.follow() || latest.record().attempts().get(attempt - 1).hasEnded();
+        Predicate<CommittedJob> over = latest -> !query.follow()
+                || !has(latest, attempt)
+                || latest.record().attempts().get(attempt - 1).hasEnded();
         while (true) {
             long end = query.follow() || query.lines().tail() == null ? topic.end() : tailAt;
-            long to = Math.min(job.outputs().get(attempt - 1).to(), end);
+            long to =
+                    has(job, attempt) ? Math.min(job.outputs().get(attempt - 1).to(), end) : end;
             topic.read(reader, offset, to, text::add);
             if (over.test(job)) {
                 text.finish();
