@@ -1,6 +1,7 @@
 package io.muster.agent;
 
 import com.fasterxml.jackson.jr.ob.JSON;
+import io.muster.agent.files.FileTransport;
 import io.muster.api.Text;
 import io.muster.api.exec.ExecEnd;
 import io.muster.api.exec.ExecFrame;
@@ -180,7 +181,7 @@ final class ExecSession {
         long began = System.nanoTime();
         while (!abandoned) {
             try {
-                DispatcherClient.Response response = dispatcher.send(
+                FileTransport.Response response = dispatcher.send(
                         "POST", ExecOrder.PATH + order.id() + "/" + call, "application/octet-stream", body);
                 if (response.status() == HttpURLConnection.HTTP_OK) {
                     return response.body();
