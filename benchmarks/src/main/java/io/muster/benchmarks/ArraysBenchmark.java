@@ -82,7 +82,9 @@ public final class ArraysBenchmark {
         if (array.state() != JobState.SUCCEEDED) {
             throw new IllegalStateException(array.message());
         }
-        return SHORT_ELEMENTS * 1e9 / Duration.between(array.submittedAt(), array.endedAt()).toNanos();
+        return SHORT_ELEMENTS
+                * 1e9
+                / Duration.between(array.submittedAt(), array.endedAt()).toNanos();
     }
 
     private void cancel(String id) {
@@ -92,6 +94,11 @@ public final class ArraysBenchmark {
 
     private static void print(String what, double[] samples, String unit) {
         System.out.printf(
-                Locale.ROOT, "%s: median %,.0f %s, first round %,.0f%n", what, Samples.median(samples), unit, samples[0]);
+                Locale.ROOT,
+                "%s: median %,.0f %s, first round %,.0f%n",
+                what,
+                Samples.median(samples),
+                unit,
+                samples[0]);
     }
 }

@@ -1,6 +1,5 @@
 package io.muster.benchmarks;
 
-import io.muster.benchmarks.harness.LiveHeap;
 import static java.util.stream.Collectors.joining;
 
 import io.muster.api.Json;
@@ -10,6 +9,7 @@ import io.muster.api.job.JobSpec;
 import io.muster.api.pool.PoolList;
 import io.muster.api.pool.PoolView;
 import io.muster.benchmarks.harness.FakeAgent;
+import io.muster.benchmarks.harness.LiveHeap;
 import io.muster.benchmarks.harness.MusterLauncher;
 import io.muster.benchmarks.harness.Samples;
 import io.muster.harness.Await;

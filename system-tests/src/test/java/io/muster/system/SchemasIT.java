@@ -1,8 +1,5 @@
 package io.muster.system;
 
-import io.muster.api.job.JobUpdate;
-import io.muster.api.job.ArrayElement;
-import io.muster.api.job.ArrayView;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,8 +14,11 @@ import io.muster.api.Json;
 import io.muster.api.event.Event;
 import io.muster.api.event.Rejection;
 import io.muster.api.event.UsageRecord;
+import io.muster.api.job.ArrayElement;
+import io.muster.api.job.ArrayView;
 import io.muster.api.job.AttemptView;
 import io.muster.api.job.JobSpec;
+import io.muster.api.job.JobUpdate;
 import io.muster.api.job.JobView;
 import io.muster.api.pool.WorkerView;
 import io.muster.api.report.BudgetView;
