@@ -53,6 +53,7 @@ public final class ArrayProgress {
         return page == null ? stateOfRest() : page.stateAt(position % ElementPage.SIZE);
     }
 
+    @SuppressWarnings("EnumOrdinal") // The counts are never stored.
     public int count(ElementState state) {
         return counts[state.ordinal()]
                 + (state == stateOfRest() ? size - IntStream.of(counts).sum() : 0);

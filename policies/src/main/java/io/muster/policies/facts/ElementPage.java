@@ -41,6 +41,7 @@ public record ElementPage(String runs) {
     }
 
     /** Adds the number of elements in each state, times {@code sign}, to the count at the state's ordinal. */
+    @SuppressWarnings("EnumOrdinal") // The counts are never stored.
     void addCountsTo(int[] counts, int sign) {
         for (int at = 0; at < runs.length(); at = nextRun(at)) {
             counts[ElementState.ofLetter(runs.charAt(at)).ordinal()] += sign * lengthOf(at, nextRun(at));
