@@ -90,7 +90,10 @@ final class ChangeChecker {
         }
         // An element that runs again starts afresh from its array.
         JobSpec before = change.action() == JobAction.RETRY && job.element() != null
-                ? expected.get(job.element().array()).toBuilder().hold(false).buildUnchecked()
+                ? expected.get(job.element().array()).toBuilder()
+                        .hold(false)
+                        .array(null)
+                        .buildUnchecked()
                 : expected.get(job.id());
         JobSpec after = switch (change.action()) {
             case HOLD, RELEASE ->
@@ -124,6 +127,6 @@ final class ChangeChecker {
     }
 
     private static List<Object> changeableFieldsOf(JobSpec job) {
-        return Arrays.asList(job.hold(), job.priority(), job.timeLimit());
+        return Arrays.asList(job.hold(), job.priority(), job.timeLimit(), job.array());
     }
 }

@@ -44,7 +44,7 @@ final class ChangingUsers {
 
     private void act() {
         Predicate<JobRecord> unfinished = job -> !job.state().isFinal();
-        switch (env.random.nextInt(12)) {
+        switch (env.random.nextInt(13)) {
             case 0, 1 -> change(JobAction.HOLD, unfinished);
             case 2, 3 ->
                 change(JobAction.RELEASE, unfinished.and(job -> job.spec().hold()));
@@ -53,6 +53,10 @@ final class ChangingUsers {
             case 8 -> change(JobAction.RETRY, job -> job.submission().isArray());
             case 9 -> change(env.oneOf(List.of(JobAction.values())), job -> true);
             case 10 ->
+                anyJob(unfinished.and(job -> job.submission().isArray()))
+                        .filter(array -> !array.id().equals(SimulatedUsers.ENDLESS_ARRAY))
+                        .ifPresent(array -> send(JobAction.UPDATE, List.of(array.id()), anyArrayLimit()));
+            case 11 ->
                 anyId(unfinished)
                         .ifPresent(id -> client.send(batch -> SimulatedUsers.cancel(batch, id), false, done -> {}));
             default -> anyJob(job -> job.submission().element() == null).ifPresent(this::resend);
@@ -92,6 +96,7 @@ final class ChangingUsers {
         record.compute("priority", (field, absent) -> request.priority());
         record.compute("timeLimit", (field, absent) -> request.timeLimit());
         record.compute("deadline", (field, absent) -> request.deadline());
+        record.compute("arrayLimit", (field, absent) -> request.arrayLimit());
         run.checker.refusableOffsets.add((long) run.broker.intake.size());
         run.broker.produce(new String(Json.write(record), UTF_8));
     }
@@ -102,6 +107,10 @@ final class ChangingUsers {
             case 1 -> new JobUpdate(null, null, env.oneOf(List.of("10s", "1m", "none")));
             default -> new JobUpdate(null, env.oneOf(List.of("2h", "3h", "none")), null);
         };
+    }
+
+    private JobUpdate anyArrayLimit() {
+        return new JobUpdate(null, null, null, env.oneOf(List.of("1", "3", "none")));
     }
 
     /** Once its id has been forgotten, a job that arrives again is rightly a new one. */

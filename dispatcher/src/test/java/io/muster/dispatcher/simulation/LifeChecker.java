@@ -45,6 +45,9 @@ final class LifeChecker {
     }
 
     void follow(JobView job, String step) {
+        if (job.array() != null) {
+            arrays.put(job.id(), job.spec());
+        }
         if (List.of("updated", "held", "released").contains(step)) {
             check(!hasEnded(job), "only a retry changes a job that has ended", job.id());
             return;
@@ -123,7 +126,6 @@ final class LifeChecker {
     }
 
     private void followArray(JobView array, String step, boolean isAskedFor) {
-        arrays.put(array.id(), array.spec());
         runningByArray.putIfAbsent(array.id(), new HashSet<>());
         List<String> elements = IntStream.range(0, array.array().size())
                 .mapToObj(index -> array.id() + "_" + index)

@@ -20,7 +20,7 @@ final class SimulatedUsers {
     static final String FAILING_JOB = "fails";
 
     /** It spans several pages of elements, and is cancelled once the faults stop. */
-    private static final String ENDLESS_ARRAY = "endless";
+    static final String ENDLESS_ARRAY = "endless";
 
     private static final int JOBS = 25;
     private static final int DEPENDANTS = 30;
