@@ -83,8 +83,16 @@ final class ChangingUsers {
         String user = ids.size() == 1 && env.random.nextInt(3) == 0 ? "kafka" : "bob";
         BulkChange change = new BulkChange(action, request, user, job -> {}, new Admission(run.settings));
         run.changeChecker.sent(change);
-        if (user.equals("kafka")) {
-            produce(action, request);
+        deliver(change);
+        if (!env.faultsHaveStopped() && env.random.nextInt(5) == 0) {
+            // The sender does not know that the request has arrived.
+            env.after(env.seconds(0, 20), () -> deliver(change));
+        }
+    }
+
+    private void deliver(BulkChange change) {
+        if (change.user().equals("kafka")) {
+            produce(change.action(), change.request());
         } else {
             client.send(change::applyTo, true, result -> run.changeChecker.acknowledged(change, result));
         }
