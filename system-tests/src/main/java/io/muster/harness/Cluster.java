@@ -1,5 +1,6 @@
 package io.muster.harness;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -86,6 +87,15 @@ public final class Cluster implements AutoCloseable {
     private List<String> dispatcherPods(String release) {
         String labels = "app.kubernetes.io/component=dispatcher,app.kubernetes.io/instance=" + release;
         return kubectl("get", "pods", "-l", labels, "-o", "name").lines().toList();
+    }
+
+    /** Returns {@code leader} or {@code standby}, or an empty text while the dispatcher is not ready. */
+    public String roleOf(String pod) {
+        String path = "/api/v1/namespaces/%s/pods/%s:8080/proxy/q/health/ready".formatted(namespace, pod.replace("pod/", ""));
+        ChildProcess health = start("kubectl", "get", "--raw", path).awaitExit();
+        return health.exitCode() == 0
+                ? health.awaitJson(JsonNode.class).findPath("role").asText()
+                : "";
     }
 
     public ApiClient portForward(String pod) {

@@ -250,22 +250,16 @@ class ClusterIT extends ShapesOnACluster {
                 () -> cluster.dispatcherPods().stream()
                         .collect(toMap(pod -> cluster.portForward(pod).isLeader(), pod -> pod, (one, other) -> one)),
                 pods -> pods.size() == 2);
-        String address = cluster.kubectl("get", podByIsLeader.get(true), "-o", "jsonpath={.status.podIP}");
-        // Nothing inside a container can stop its first process.
-        Optional<ProcessHandle> leader = ProcessHandle.allProcesses()
-                .filter(process ->
-                        process.info().commandLine().orElse("").contains("\"advertise\":\"" + address + "\""))
-                .findFirst();
-        Prerequisites.requireInLab(leader.isPresent(), "to run on the leader's node");
+        ProcessHandle leader = processOf(podByIsLeader.get(true));
         api = cluster.portForward(podByIsLeader.get(false));
 
-        ChildProcess.signal(leader.orElseThrow().pid(), "STOP");
+        ChildProcess.signal(leader.pid(), "STOP");
         try {
             Await.until(api::isLeader, leads -> leads);
             api.submit("{id: meanwhile, tasks: 4, command: 'echo up; until [ -e /work/woken ]; do sleep 0.2; done'}");
             api.awaitLines("meanwhile", 4);
         } finally {
-            ChildProcess.signal(leader.orElseThrow().pid(), "CONT");
+            ChildProcess.signal(leader.pid(), "CONT");
         }
         List<String> pods = cluster.workerPods();
         Await.until(
