@@ -85,8 +85,10 @@ public class JobsResource {
                 Parameters.text(user),
                 Parameters.text(pool),
                 Parameters.read("state", state, JobSelection::parseStates).orElse(List.of()));
-        // Unlike the older parameters, an empty name does not stand for any.
-        InvalidInputException.check(!context.queryParam("name").contains(""), "name", "is empty");
+        for (String parameter : List.of("name", "label")) {
+            // An empty state, pool, queue or user stands for any, which release 0.1.0 has promised.
+            InvalidInputException.check(!context.queryParam(parameter).contains(""), parameter, "is empty");
+        }
         int size = Math.min(
                 MAX_PAGE_SIZE, Parameters.read("limit", limit, Scalars::integer).orElse(DEFAULT_PAGE_SIZE));
         InvalidInputException.check(size >= 1, "limit", "must be at least 1");
