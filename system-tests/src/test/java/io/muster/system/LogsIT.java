@@ -64,6 +64,19 @@ class LogsIT extends SharedService {
     }
 
     @Test
+    void theOutputOfAnEarlierRunIsNamedAsSuchWhileARetryWaits() {
+        api.run("{id: again, command: 'echo first; false'}");
+        api.post("pools/default/drain", "").expect(200);
+        api.post("jobs/again/retry", "").expect(200);
+
+        ChildProcess logs = muster.run("logs", "again");
+        api.post("pools/default/resume", "").expect(200);
+
+        assertThat(logs.out()).isEqualTo("first\n");
+        assertThat(logs.err()).contains("has not started again; this is the output of attempt 1");
+    }
+
+    @Test
     void severalJobsAreFollowedAtOnceFromTheirTails() throws IOException {
         String command = "command: 'echo old; echo recent; " + AWAIT.formatted("go-$MUSTER_JOB_ID") + "; echo new'}";
         api.submit("{id: a, " + command);

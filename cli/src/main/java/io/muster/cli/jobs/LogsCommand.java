@@ -1,5 +1,7 @@
 package io.muster.cli.jobs;
 
+import io.muster.api.job.JobAction;
+import io.muster.api.job.JobState;
 import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.InvalidInputException;
@@ -131,6 +133,9 @@ public final class LogsCommand implements Callable<Integer> {
             throws InterruptedException {
         int first = requireNonNullElse(attempt, Math.max(1, job.attempts().size()));
         OutputPrinter printer = new OutputPrinter(client, job, rank, out, format.isJson(), lines);
+        if (attempt == null && awaitsRetry(job)) {
+            printer.note("the job was retried and has not started again; this is the output of attempt " + first);
+        }
         if (follow && !job.state().isFinal()) {
             new JobFollower(client, job.id(), printer, true).follow(first, attempt != null);
         } else if (attempt == null && job.attempts().isEmpty()) {
@@ -139,5 +144,11 @@ public final class LogsCommand implements Callable<Integer> {
         } else {
             printer.print(first);
         }
+    }
+
+    private static boolean awaitsRetry(JobView job) {
+        return job.state() == JobState.QUEUED
+                && !job.attempts().isEmpty()
+                && job.changes().stream().anyMatch(change -> change.action() == JobAction.RETRY);
     }
 }

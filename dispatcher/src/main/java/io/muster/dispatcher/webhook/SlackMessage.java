@@ -34,14 +34,18 @@ final class SlackMessage {
         return "Job " + job.path("id").asText()
                 + (name.isEmpty() ? "" : " (" + Text.shorten(name, MAX_NAME_LENGTH) + ")")
                 + " of " + Text.shorten(job.path("user").asText(), MAX_NAME_LENGTH)
-                + " in queue " + job.at("/spec/queue").asText() + " " + phraseOf(what)
+                + " in queue " + job.at("/spec/queue").asText() + " " + phraseOf(what, job.path("changes"))
                 + (message.isEmpty() ? "" : ": " + Text.shorten(message, MAX_MESSAGE_LENGTH));
     }
 
-    private static String phraseOf(String what) {
+    private static String phraseOf(String what, JsonNode changes) {
         return switch (what) {
             case "started", "succeeded", "failed" -> what;
             case "retrying" -> "will run again";
+            case "updated", "held", "released", "retried" -> {
+                String user = changes.path(changes.size() - 1).path("user").asText("");
+                yield "was " + what + (user.isEmpty() ? "" : " by " + Text.shorten(user, MAX_NAME_LENGTH));
+            }
             default -> "was " + what;
         };
     }

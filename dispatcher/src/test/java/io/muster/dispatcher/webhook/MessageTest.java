@@ -1,5 +1,7 @@
 package io.muster.dispatcher.webhook;
 
+import java.util.List;
+import java.util.HashMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -57,6 +59,17 @@ class MessageTest {
                         "Job train (&lt;!channel&gt; &amp;lt;\\n&lt;https://x|y&gt; \"*\") of ada in queue lab failed: exit 3");
         assertThat(body.path("mrkdwn").asBoolean(true)).isFalse();
         assertThat(body.path("unfurl_links").asBoolean(true)).isFalse();
+    }
+
+    @Test
+    void aChangeNamesTheUserWhoMadeIt() throws IOException {
+        Map<String, Object> job = new HashMap<>(job("lab", ""));
+        job.put("changes", List.of(Map.of("user", "ada"), Map.of("user", "admin")));
+
+        byte[] body = SlackMessage.of("muster.job.held", Json.newMapper().valueToTree(job));
+
+        assertThat(Json.read(body, JsonNode.class).path("text").asText())
+                .startsWith("Job train of ada in queue lab was held by admin");
     }
 
     @Test
