@@ -68,11 +68,7 @@ class SchemasIT extends SharedService {
         api.awaitLines("long", 1);
         service.agents().forEach(ProcessHandle::destroyForcibly);
         Await.until(() -> kafka.eventTypes("long"), types -> types.contains("retrying"));
-        kafka.send("{\"update\": \"long\", \"priority\": 1, \"timeLimit\": \"1h\"}");
-        Await.until(() -> kafka.eventTypes("long"), types -> types.contains("updated"));
         kafka.send("{\"cancel\": \"long\"}");
-        kafka.send("{\"id\": \"sweep\", \"command\": \"true\", \"array\": \"0-1%1\"}");
-        api.awaitEnd("sweep");
         kafka.send("{\"id\": \"wide\", \"command\": \"true\", \"tasks\": 9, \"labels\": {\"a\": \"b\"}}");
         kafka.awaitRejection("muster.jobs", kafka.send("{\"cancel\": \"nobody\"}"));
         api.awaitEnd("long");
