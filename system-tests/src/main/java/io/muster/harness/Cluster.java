@@ -1,9 +1,9 @@
 package io.muster.harness;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -91,7 +91,8 @@ public final class Cluster implements AutoCloseable {
 
     /** Returns {@code leader} or {@code standby}, or an empty text while the dispatcher is not ready. */
     public String roleOf(String pod) {
-        String path = "/api/v1/namespaces/%s/pods/%s:8080/proxy/q/health/ready".formatted(namespace, pod.replace("pod/", ""));
+        String path =
+                "/api/v1/namespaces/%s/pods/%s:8080/proxy/q/health/ready".formatted(namespace, pod.replace("pod/", ""));
         ChildProcess health = start("kubectl", "get", "--raw", path).awaitExit();
         return health.exitCode() == 0
                 ? health.awaitJson(JsonNode.class).findPath("role").asText()

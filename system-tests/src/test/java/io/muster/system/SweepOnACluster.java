@@ -43,7 +43,8 @@ abstract class SweepOnACluster extends ExecOnACluster {
         Path project = Files.createDirectory(folder.resolve("project"));
         Files.write(project.resolve("data.bin"), data);
         Files.writeString(project.resolve("train.sh"), TRAIN);
-        String address = cluster.kubectl("get", "service", "muster", "-o", "jsonpath={.spec.clusterIP}:{.spec.ports[0].port}");
+        String address =
+                cluster.kubectl("get", "service", "muster", "-o", "jsonpath={.spec.clusterIP}:{.spec.ports[0].port}");
         ProcessHandle leader = awaitLeaderOfTwo();
         api = new ApiClient("http://" + address, api.token());
         Launcher muster = Launcher.ofThisBuild(folder)
@@ -52,24 +53,38 @@ abstract class SweepOnACluster extends ExecOnACluster {
 
         long freeBefore = freeBytes();
         try (ChildProcess run = muster.start(
-                "run", "--upload=" + project, "--outputs=results/", "--array=0-19%4", "--id=sweep", "--", "sh", "train.sh")) {
+                "run",
+                "--upload=" + project,
+                "--outputs=results/",
+                "--array=0-19%4",
+                "--id=sweep",
+                "--",
+                "sh",
+                "train.sh")) {
             Await.until(SweepOnACluster::freeBytes, free -> free < freeBefore);
             run.signal("STOP");
-            assertThat(freeBefore - freeBytes()).as("the bytes sent before the kill").isLessThan(data.length);
+            assertThat(freeBefore - freeBytes())
+                    .as("the bytes sent before the kill")
+                    .isLessThan(data.length);
             leader.destroyForcibly();
             run.signal("CONT").awaitText("up");
 
             awaitLeaderOfTwo().destroyForcibly();
             awaitLeaderOfTwo();
-            assertThat(muster.run("exec", "sweep_8", "--", "touch", "/work/swept").exitCode()).isZero();
+            assertThat(muster.run("exec", "sweep_8", "--", "touch", "/work/swept")
+                            .exitCode())
+                    .isZero();
             assertThat(run.awaitExit().exitCode()).as(run.toString()).isEqualTo(1);
         }
         assertThat(api.job("sweep").array().failed()).isEqualTo(3);
         assertThat(muster.run("retry", "sweep").exitCode()).isZero();
         assertThat(api.awaitEnd("sweep").state()).isEqualTo(JobState.SUCCEEDED);
-        assertThat(muster.run("download", "sweep", "--to=" + folder.resolve("out")).exitCode()).isZero();
+        assertThat(muster.run("download", "sweep", "--to=" + folder.resolve("out"))
+                        .exitCode())
+                .isZero();
 
-        String checksum = HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(data));
+        String checksum =
+                HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(data));
         for (int index = 0; index < ELEMENTS; index++) {
             assertThat(folder.resolve("out/" + index + "/results/seen"))
                     .hasContent(index + " " + (index % 7 == 0 ? 2 : 1) + " " + checksum);
@@ -80,7 +95,8 @@ abstract class SweepOnACluster extends ExecOnACluster {
     static ProcessHandle processOf(String dispatcherPod) {
         String address = cluster.kubectl("get", dispatcherPod, "-o", "jsonpath={.status.podIP}");
         Optional<ProcessHandle> found = ProcessHandle.allProcesses()
-                .filter(process -> process.info().commandLine().orElse("").contains("\"advertise\":\"" + address + "\""))
+                .filter(process ->
+                        process.info().commandLine().orElse("").contains("\"advertise\":\"" + address + "\""))
                 .findFirst();
         Prerequisites.requireInLab(found.isPresent(), "to run on the dispatchers' node");
         return found.orElseThrow();

@@ -1,10 +1,10 @@
 package io.muster.cli.jobs;
 
-import io.muster.api.job.JobAction;
-import io.muster.api.job.JobState;
 import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.InvalidInputException;
+import io.muster.api.job.JobAction;
+import io.muster.api.job.JobState;
 import io.muster.api.job.JobView;
 import io.muster.cli.client.ApiClient;
 import io.muster.cli.client.Endpoint;
