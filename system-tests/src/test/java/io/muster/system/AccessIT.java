@@ -2,7 +2,6 @@ package io.muster.system;
 
 import static io.muster.system.CommandAssertions.assertRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -28,7 +27,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Date;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -123,10 +121,12 @@ class AccessIT {
         assertThat(RouteAccess.ALL).extracting(RouteAccess::name).containsExactlyInAnyOrderElementsOf(routes);
         RouteAccess.ALL.forEach(route -> {
             String statuses = route.statuses();
-            assertThat(statusesOf(route, invalidTokens)).as(route.name()).isEqualTo("401 401 401 401");
-            assertThat(statusesOf(route, tokens.values())).as(route.name()).isEqualTo(statuses);
-            assertThat(statusesOf(
-                            route,
+            assertThat(route.statusesFor(admin, invalidTokens)).as(route.name()).isEqualTo("401 401 401 401");
+            assertThat(route.statusesFor(admin, tokens.values()))
+                    .as(route.name())
+                    .isEqualTo(statuses);
+            assertThat(route.statusesFor(
+                            admin,
                             List.of(
                                     provider.token("staff"),
                                     provider.token("staff", "cv"),
@@ -138,22 +138,8 @@ class AccessIT {
         admin.post("/ui/sign-in", "").expect(401);
         Stream.of("/", "/q/health/live", "/q/health/ready", "/q/metrics")
                 .forEach(path -> admin.withToken("").get(path).expect(200));
-        Stream.of(
-                        "/ui/data/session",
-                        "/ui/data/cost",
-                        "/ui/data/pool/default",
-                        "/ui/data/efficiency/default",
-                        "/ui/assets/../data/cost",
-                        "/q/../api/v1/jobs",
-                        "/agent/v1/workers/../../../api/v1/jobs",
-                        "/q/%2e%2e/api/v1/jobs")
-                .forEach(path -> admin.withToken("").get(path).expect(401));
-    }
-
-    private String statusesOf(RouteAccess route, Collection<String> callers) {
-        return callers.stream()
-                .map(token -> Integer.toString(route.statusFor(admin.withToken(token))))
-                .collect(joining(" "));
+        RouteAccess.OTHER_PATHS_WITH_A_TOKEN.forEach(
+                path -> admin.withToken("").get(path).expect(401));
     }
 
     @ParameterizedTest
@@ -251,14 +237,7 @@ class AccessIT {
 
         worker.post("/agent/v1/workers/w-1" + output, "late").expect(410);
         worker.post("/agent/v1/workers/w-1/sync", "{}").expect(400);
-        for (String route : List.of(
-                "/sync",
-                "/leave",
-                output,
-                "/exec/none/input",
-                "/files/missing",
-                "/files/outputs",
-                "/files/checkpoints")) {
+        for (String route : RouteAccess.AGENTS_POSTS) {
             worker.post("/agent/v1/workers/w-2" + route, "{}").expect(401);
             worker.post("/agent/v1/workers/w-1/../w-2" + route, "{}").expect(401);
             admin.post("/agent/v1/workers/w-1" + route, "{}").expect(401);

@@ -17,7 +17,6 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -154,8 +153,7 @@ class ChangesIT extends SharedService {
                 .singleElement()
                 .asString()
                 .contains("startAfter", "not as a time of day");
-        Instant past = Instant.parse("2020-01-01T00:00:00Z");
-        assertThat(muster.run("run", "--start-after", past.toString(), "--", "echo", "at once")
+        assertThat(muster.run("run", "--start-after", "2020-01-01T00:00:00Z", "--", "echo", "at once")
                         .out())
                 .isEqualTo("at once\n");
     }

@@ -2,7 +2,9 @@ package io.muster.system;
 
 import io.muster.api.files.Digests;
 import io.muster.harness.ApiClient;
+import java.util.Collection;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /**
  * A request for one route of the API, and what each role must get for it. The jobs are in queue {@code vision}: {@code
@@ -55,7 +57,34 @@ record RouteAccess(String name, String statuses, String job, String body) {
             route("get /report", "200 200 200 200"),
             route("get /budgets", "200 200 200 200"));
 
-    int statusFor(ApiClient api) {
+    /** The dashboard's data, and paths that only look like open ones. */
+    static final List<String> OTHER_PATHS_WITH_A_TOKEN = List.of(
+            "/ui/data/session",
+            "/ui/data/cost",
+            "/ui/data/pool/default",
+            "/ui/data/efficiency/default",
+            "/ui/assets/../data/cost",
+            "/q/../api/v1/jobs",
+            "/agent/v1/workers/../../../api/v1/jobs",
+            "/q/%2e%2e/api/v1/jobs");
+
+    /** What an agent posts under its worker's path. */
+    static final List<String> AGENTS_POSTS = List.of(
+            "/sync",
+            "/leave",
+            "/output?task=1.1.0&revision=0&position=0",
+            "/exec/none/input",
+            "/files/missing",
+            "/files/outputs",
+            "/files/checkpoints");
+
+    String statusesFor(ApiClient api, Collection<String> tokens) {
+        return tokens.stream()
+                .map(token -> Integer.toString(statusFor(api.withToken(token))))
+                .collect(Collectors.joining(" "));
+    }
+
+    private int statusFor(ApiClient api) {
         String path = name.substring(name.indexOf('/') + 1)
                 .replace("{id}", job)
                 .replace("{queue}", "vision")
