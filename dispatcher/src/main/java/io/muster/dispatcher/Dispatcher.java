@@ -20,7 +20,6 @@ import io.muster.dispatcher.dashboard.WhatIfs;
 import io.muster.dispatcher.election.KafkaElection;
 import io.muster.dispatcher.exec.ExecSessions;
 import io.muster.dispatcher.failure.FatalException;
-import io.muster.dispatcher.failure.UnavailableException;
 import io.muster.dispatcher.files.Blobs;
 import io.muster.dispatcher.files.FileJournal;
 import io.muster.dispatcher.files.FileStore;
@@ -65,8 +64,6 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
@@ -221,12 +218,8 @@ final class Dispatcher {
         Stream.of(output, heartbeats, provisioning, endpoints, loadHistory, forecasts, metrics, execs)
                 .forEach(loop::addListener);
         Webhooks webhooks = new Webhooks(settings, kafka, leadership, clock);
-        Stream.of(webhooks, new WebhookMetrics(metrics, webhooks.all())).forEach(loop::addListener);
-        loop.addListener(new FileMetrics(metrics, committed, files.limits()));
-        if (settings.log().jobs()) {
-            loop.addListener(jobLog);
-        }
-        loop.setObserver(new LoopMetrics(metrics, eventQueue, committed));
+        loop.addListener(webhooks);
+        addMetricsAndLog(loop, metrics, webhooks);
         SchedulerThread thread = new SchedulerThread(loop, eventQueue, onFatal);
         Stream.<AutoCloseable>of(
                         // These two end the long polls, so that the HTTP server need not wait for them.
@@ -248,8 +241,7 @@ final class Dispatcher {
                         thread)
                 .forEach(onStop);
         try {
-            // The state is read first, so a release or settings that cannot serve it fail before they disturb the
-            // leader.
+            // Reading the state first makes a wrong release or setting fail before it disturbs the leader.
             new TopicSetup(kafka, settings).prepare(() -> new SettingsCheck(settings).check(journal.follow()));
             provisioning.prepare();
             election.join(thread::fail);
@@ -261,7 +253,16 @@ final class Dispatcher {
             throw new FatalException(describe(e));
         }
         startInputThreads(onStop, provisioning, endpoints, efficiency, metrics);
-        onStop.accept(everyTick("topics", () -> topics.tick(this::endTermIfLeading)));
+        onStop.accept(Ticker.start("topics", () -> topics.tick(this::endTermIfLeading)));
+    }
+
+    private void addMetricsAndLog(SchedulerLoop loop, MusterMetrics metrics, Webhooks webhooks) {
+        loop.addListener(new WebhookMetrics(metrics, webhooks.all()));
+        loop.addListener(new FileMetrics(metrics, committed, files.limits()));
+        if (settings.log().jobs()) {
+            loop.addListener(jobLog);
+        }
+        loop.setObserver(new LoopMetrics(metrics, eventQueue, committed));
     }
 
     private String describe(KafkaException e) {
@@ -306,18 +307,18 @@ final class Dispatcher {
         Stream.<AutoCloseable>of(
                         endpoints::stopLocalWorkersIfLast,
                         intake::stop,
-                        everyTick("heartbeats", () -> heartbeats.tick(provisioning::giveUp)),
-                        everyTick("task-reports", agentSync.taskReports()::tick),
+                        Ticker.start("heartbeats", () -> heartbeats.tick(provisioning::giveUp)),
+                        Ticker.start("task-reports", agentSync.taskReports()::tick),
                         execs,
-                        everyTick("exec", execs::tick),
-                        everyTick("budgets", this::reviewBudgets),
-                        everyTick(
+                        Ticker.start("exec", execs::tick),
+                        Ticker.start("budgets", this::reviewBudgets),
+                        Ticker.start(
                                 "load-history",
                                 () -> loadHistory.sample(
                                         committed.get(), committed.get().now(clock))),
-                        everyTick("file-sweeper", files.newSweeper()::tick),
-                        everyTick("forwarding", leaderProxy::dropIfOutdated),
-                        everyTick("efficiency", efficiency::refresh))
+                        Ticker.start("file-sweeper", files.newSweeper()::tick),
+                        Ticker.start("forwarding", leaderProxy::dropIfOutdated),
+                        Ticker.start("efficiency", efficiency::refresh))
                 .forEach(onStop);
     }
 
@@ -332,24 +333,5 @@ final class Dispatcher {
         budgets.review(state, state.now(clock), eventQueue)
                 .handle((done, failure) -> true)
                 .join();
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // The task runs until the executor is shut down.
-    private static AutoCloseable everyTick(String name, Runnable work) {
-        ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, name));
-        thread.scheduleWithFixedDelay(
-                () -> {
-                    try {
-                        work.run();
-                    } catch (UnavailableException standingBy) {
-                        // There is no state to work on until this dispatcher leads.
-                    } catch (RuntimeException e) {
-                        LOG.error("The " + name + " tick failed", e);
-                    }
-                },
-                0,
-                Heartbeats.TICK.toMillis(),
-                TimeUnit.MILLISECONDS);
-        return thread::shutdownNow;
     }
 }

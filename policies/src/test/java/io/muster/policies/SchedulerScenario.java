@@ -15,13 +15,10 @@ import io.muster.policies.facts.ArrayProgress;
 import io.muster.policies.facts.Counters;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
-import io.muster.policies.facts.Routing;
 import io.muster.policies.facts.TaskPlacement;
 import io.muster.policies.facts.WorkerCause;
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.facts.WorkerRecord;
-import io.muster.policies.history.SchedulingHistory;
-import io.muster.policies.status.Change;
 import io.muster.policies.status.Decisions;
 import io.muster.policies.status.PendingStatus;
 import io.muster.policies.status.PoolStatus;
@@ -32,8 +29,6 @@ import io.muster.settings.PoolSettings;
 import io.muster.settings.RouteRule;
 import io.muster.settings.RouteSettings;
 import io.muster.settings.SchedulerSettings;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,14 +39,13 @@ import java.util.stream.Stream;
 
 /** Drives a scheduler step by step; each step ends with a decision. Workers are named w-1, w-2 and so on. */
 final class SchedulerScenario {
-    final Map<String, JobRecord> jobs = new LinkedHashMap<>();
-    final Map<String, WorkerRecord> workers = new LinkedHashMap<>();
-    final Map<String, ArrayProgress> arrays = new HashMap<>();
-    private final Map<String, PendingStatus> pending = new HashMap<>();
+    private final ScenarioStore store = new ScenarioStore();
+    final Map<String, JobRecord> jobs = store.jobs;
+    final Map<String, WorkerRecord> workers = store.workers;
+    final Map<String, ArrayProgress> arrays = store.arrays;
     private List<PoolSettings> pools;
     private FairShareSettings fairShare = FairShareSettings.DEFAULT;
     private List<RouteSettings> routes = List.of();
-    private final Map<String, Routing> routings = new HashMap<>();
     private Scheduler scheduler;
     private long now;
     private long wakeAt = Micros.NEVER;
@@ -210,7 +204,7 @@ final class SchedulerScenario {
 
     SchedulerScenario restart() {
         restore(scheduler.counters());
-        pending.clear();
+        store.pending.clear();
         return then(scheduler -> {});
     }
 
@@ -219,20 +213,7 @@ final class SchedulerScenario {
         news.accept(scheduler);
         Decisions decisions = scheduler.decide();
         wakeAt = decisions.wakeAt();
-        for (Change change : decisions.changes()) {
-            if (change instanceof Change.OfJob ofJob) {
-                jobs.put(ofJob.job().id(), ofJob.job());
-                pending.remove(ofJob.job().id());
-            } else if (change instanceof Change.OfArray ofArray) {
-                arrays.put(ofArray.array().id(), ofArray.progress());
-            } else if (change instanceof Change.OfWorker ofWorker) {
-                workers.put(ofWorker.worker().id(), ofWorker.worker());
-            } else if (change instanceof Change.OfPending ofPending) {
-                pending.put(ofPending.job(), ofPending.status());
-            } else if (change instanceof Change.OfRouting ofRouting) {
-                routings.put(ofRouting.job(), ofRouting.routing());
-            }
-        }
+        store.record(decisions);
         return wakeAt == now ? then(scheduler -> {}) : this;
     }
 
@@ -289,9 +270,9 @@ final class SchedulerScenario {
                 .flatMap(job -> jobs.get(job).lastAttempt().placements().stream())
                 .map(TaskPlacement::worker)
                 .collect(toSet());
-        String pool = routings.get(id) == null
+        String pool = store.routings.get(id) == null
                 ? jobs.get(id).pool()
-                : routings.get(id).pool();
+                : store.routings.get(id).pool();
         return pool.equals("route")
                 ? pendingStatusOf(id).hold()
                 : scheduler.poolStatus(pool).explain(jobs.get(id).submission(), pendingStatusOf(id), busy::contains);
@@ -321,19 +302,7 @@ final class SchedulerScenario {
     }
 
     private void restore(Counters counters) {
-        scheduler = new Scheduler(
-                SchedulerSettings.of(pools, routes, fairShare),
-                new SchedulerSnapshot(
-                        counters,
-                        workers.values().stream()
-                                .filter(worker -> !worker.hasGone())
-                                .toList(),
-                        jobs.values().stream()
-                                .filter(job -> !job.state().isFinal())
-                                .toList(),
-                        SchedulingHistory.of(fairShare, jobs.values().stream(), workers.values().stream()),
-                        (job, dependency) -> false,
-                        arrays));
+        scheduler = new Scheduler(SchedulerSettings.of(pools, routes, fairShare), store.snapshot(counters, fairShare));
     }
 
     private boolean hasFailed(String id) {
@@ -343,7 +312,7 @@ final class SchedulerScenario {
     }
 
     private PendingStatus pendingStatusOf(String id) {
-        return pending.getOrDefault(
+        return store.pending.getOrDefault(
                 id, PendingStatus.onArrival(jobs.get(id).spec().fewestTasks()));
     }
 
