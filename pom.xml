@@ -294,8 +294,6 @@
                   <compilerArgs>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <!-- The command needs sun.misc.Signal to hear of a resized terminal, and no annotation silences that warning. -->
-                    <arg>-XDignore.symbol.file</arg>
                     <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.muster</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>

@@ -6,6 +6,10 @@ import io.muster.api.exec.ExecTerminal;
 import io.muster.cli.failure.CommandFailure;
 import io.muster.cli.taskoutput.StandardStream;
 import java.io.IOException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -53,9 +57,26 @@ final class LocalTerminal {
         }
     }
 
-    /** Java has no other way to hear of a signal, and keeps this class in every runtime for that reason. */
+    /**
+     * Java has no other way to hear of a signal, and keeps these classes in every runtime for that reason. Naming them
+     * in code gives a compiler warning that cannot be suppressed.
+     */
     void onResize(Runnable action) {
-        sun.misc.Signal.handle(new sun.misc.Signal("WINCH"), signal -> action.run());
+        try {
+            Class<?> signal = Class.forName("sun.misc.Signal");
+            Class<?> handler = Class.forName("sun.misc.SignalHandler");
+            MethodHandle run = MethodHandles.publicLookup()
+                    .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
+                    .bindTo(action);
+            signal.getMethod("handle", signal, handler)
+                    .invoke(
+                            null,
+                            signal.getConstructor(String.class).newInstance("WINCH"),
+                            MethodHandleProxies.asInterfaceInstance(
+                                    handler, MethodHandles.dropArguments(run, 0, signal)));
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     /** Returns what it printed, or nothing if it failed. */
