@@ -66,7 +66,10 @@ final class UsageAdvice {
         Optional<String> foreign = command.name().equals("run")
                 ? OtherSchedulerTerms.advice(SLURM_FLAGS.getOrDefault(flag, flag), UsageAdvice::runFlagOf)
                 : Optional.empty();
-        return foreign.or(() -> Spelling.nearest(flag, flags).map(Spelling::didYouMean));
+        return foreign.or(() -> Spelling.nearest(flag, flags).map(Spelling::didYouMean))
+                .or(() -> command.name().equals("exec")
+                        ? Optional.of("put -- before the command, as in: muster exec ID -- ls -l")
+                        : Optional.empty());
     }
 
     private static String runFlagOf(String field) {

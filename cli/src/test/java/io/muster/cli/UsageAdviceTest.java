@@ -21,6 +21,7 @@ class UsageAdviceTest {
             run --qos=high x     | see 'muster run --help'
             jobs --stat FAILED   | did you mean '--state'?
             scancel a            | did you mean 'cancel'?
+            exec a ls -l         | put -- before the command
             stauts a             | did you mean 'status'?
             start                | see 'muster --help'
             """)

@@ -105,6 +105,8 @@ class ArraysIT extends SharedService {
         assertRefused(muster.run("run", "--array=0-4000000", "true"), 2, "limit of 4,000,000");
         assertThat(api.post("jobs", "{id: grid_2, command: 'true'}").expect(409).body())
                 .contains("belongs to an element of array grid");
+        assertThat(succeed("status", "grid_1").out()).containsPattern("Parameters +LR=0.10 NET=c");
+        assertThat(succeed("jobs", "--array=grid").out()).containsPattern("grid_2 .* LR=1e-3 NET=a b ");
     }
 
     @Test

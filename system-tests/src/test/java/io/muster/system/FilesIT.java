@@ -141,6 +141,24 @@ class FilesIT extends SharedService {
     }
 
     @Test
+    void elementsWithoutAnUploadDoNotShareTheCallersFolder() {
+        ChildProcess run = succeed(
+                "run",
+                "--id=bare",
+                "--array=0-1",
+                "--outputs=seen",
+                "--",
+                "sh",
+                "-c",
+                "echo $MUSTER_ARRAY_INDEX >>seen");
+        succeed("download", "bare");
+
+        assertThat(run.err()).contains("--upload . sends this one");
+        assertThat(home("bare/0/seen")).hasContent("0");
+        assertThat(home("bare/1/seen")).hasContent("1");
+    }
+
+    @Test
     void whatIsTooLargeOrLeavesItsFolderIsRefusedWithTheCause() throws IOException {
         Files.write(write("large/model.bin", ""), new byte[21 << 20]);
         Files.createSymbolicLink(write("linked/a", "").resolveSibling("venv"), home("large"));

@@ -33,6 +33,7 @@ class LogsIT extends SharedService {
         assertThat(muster.run("logs", "--tail=1", "long", "gang").out()).matches("long: open\ngang: \\[[01]] 5\n");
         assertThat(api.get("jobs/long/logs?tail=-1").expect(400).body()).contains("tail must not be negative");
         assertThat(api.get("jobs/long/logs?since=noon").expect(400).body()).contains("since: 'noon' is neither");
+        assertRefused(muster.run("logs", "long", "--since=10:55:00"), 2, "may be a time of day");
         assertRefused(muster.run("logs", "long", "nobody"), 2, "nobody");
     }
 

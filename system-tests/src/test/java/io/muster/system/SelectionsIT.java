@@ -9,6 +9,8 @@ import io.muster.api.job.JobPage;
 import io.muster.api.job.JobState;
 import io.muster.api.job.JobView;
 import io.muster.harness.ChildProcess;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -83,6 +85,24 @@ class SelectionsIT extends SharedService {
     }
 
     @Test
+    void aRetryTakesAnArrayOnlyWhileItHasFailedElements() throws IOException {
+        api.submit("""
+                id: grid
+                name: grid
+                array: 0-1%1
+                command: '[ $MUSTER_ARRAY_INDEX = 0 ] || { echo up; until [ -e ~/go ]; do sleep 0.05; done; }; [ -e ~/go ]'
+                """);
+        api.awaitLines("grid_1", 1);
+
+        assertThat(idsOf("retry", "--name=grid")).containsExactly("grid");
+        Files.createFile(muster.home().resolve("go"));
+
+        assertThat(api.awaitEnd("grid").state()).isEqualTo(JobState.SUCCEEDED);
+        assertThat(muster.run("retry", "grid", "--dry-run").err())
+                .contains("would retry 0 jobs", "no element of array grid has failed");
+    }
+
+    @Test
     void aRepeatedRequestFindsTheJobsThatItHasChanged() {
         submitHeld("once", "name: repeated, startAfter: 1h");
         String request = "{select: {name: repeated}, requestId: same}";
@@ -107,6 +127,8 @@ class SelectionsIT extends SharedService {
         assertRefused(muster.run("jobs", "--user="), 2, "--user is empty");
         assertRefused(muster.run("cancel", "--label=study"), 2, "KEY=VALUE");
         assertRefused(muster.run("cancel", "--state=waiting"), 2, "--state", "'waiting'");
+        assertRefused(muster.run("jobs", "--state=held"), 2, "a held job is QUEUED");
+        assertRefused(muster.run("update", "--name=safe", "--deadline=18:00:00"), 2, "may be a time of day");
         assertRefused(muster.run("cancel", "--name=sfae"), 2, "no queued or running job has the name 'sfae'");
         assertRefused(muster.run("cancel", "safe", "--name=safe"), 2, "not both");
         assertRefused(muster.run("wait", "--queue=visoin"), 2, "no job has the queue 'visoin'");

@@ -54,10 +54,7 @@ public final class ChangeReader {
         JobUpdate update = new JobUpdate(
                 fields.get("priority", Scalars::integer).orElse(null),
                 fields.get("timeLimit", orNone(ChangeReader::timeLimit)).orElse(null),
-                fields.get(
-                                "deadline",
-                                orNone(text -> JobReader.parseDeadline(text).toString()))
-                        .orElse(null),
+                fields.get("deadline", orNone(ChangeReader::deadline)).orElse(null),
                 fields.get("arrayLimit", orNone(ChangeReader::arrayLimit)).orElse(null));
         if (action == JobAction.UPDATE && update.equals(JobUpdate.NOTHING)) {
             throw new InvalidInputException(
@@ -86,6 +83,11 @@ public final class ChangeReader {
             throw new InvalidInputException("a time limit must be above 0; write none to remove it");
         }
         return limit;
+    }
+
+    private static String deadline(String text) {
+        Deadline.refuseTimeOfDay(text);
+        return JobReader.parseDeadline(text).toString();
     }
 
     private static String arrayLimit(String text) {

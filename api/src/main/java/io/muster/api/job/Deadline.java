@@ -22,6 +22,8 @@ public record Deadline(@Nullable Instant at, Duration afterSubmission) {
     /** An offset can carry a time past the year 9999, which is then written with a sign. */
     private static final Pattern DATE = Pattern.compile("(\\d{4}|[-+]\\d{4,5})-\\d\\d-\\d\\d([Tt ].*)?");
 
+    private static final Pattern TIME_OF_DAY = Pattern.compile("([01]?\\d|2[0-3]):\\d\\d:\\d\\d");
+
     public static Deadline at(Instant time) {
         return new Deadline(time.truncatedTo(ChronoUnit.MILLIS), Duration.ZERO);
     }
@@ -43,6 +45,19 @@ public record Deadline(@Nullable Instant at, Duration afterSubmission) {
         } catch (DateTimeParseException | InvalidInputException e) {
             throw new InvalidInputException(Text.quote(typed)
                     + " is neither a time with its offset, like 2027-01-04T18:00:00Z, nor a duration, like 2h");
+        }
+    }
+
+    /** Such a text is read as a duration, as Slurm writes one. */
+    static boolean looksLikeTimeOfDay(String typed) {
+        return TIME_OF_DAY.matcher(typed.strip()).matches();
+    }
+
+    /** For a value that takes effect before a warning could be read. */
+    static void refuseTimeOfDay(String typed) {
+        if (looksLikeTimeOfDay(typed)) {
+            throw new InvalidInputException(Text.quote(typed) + " may be a time of day or a duration; write a time like"
+                    + " 2027-01-04T18:00:00Z, or a duration like 2h");
         }
     }
 

@@ -70,6 +70,9 @@ public record JobSelection(
 
     /** Reads states with commas between them. */
     public static List<JobState> parseStates(String list) {
+        if (list.equalsIgnoreCase("held")) {
+            throw new InvalidInputException("'held' is not a state; a held job is QUEUED, with the reason HELD");
+        }
         return Stream.of(list.split(",", -1))
                 .map(name -> Scalars.choice(name, JobState.class))
                 .toList();

@@ -17,7 +17,6 @@ import java.util.regex.Pattern;
  */
 public final class JobWarnings {
     private static final Pattern BARE_NUMBER = Pattern.compile("\\d+([.,]\\d+)?");
-    private static final Pattern TIME_OF_DAY = Pattern.compile("([01]?\\d|2[0-3]):\\d\\d:\\d\\d");
     private static final Pattern NEEDS_EXPANSION = Pattern.compile("^~(/|$)|\\$[{(]?[A-Z_]{2}");
     private static final Pattern SHELL_WORD = Pattern.compile("\\$[{(]?[A-Z_][A-Z\\d_]+[})]?|&&|\\|\\|?|>>?|2>&1");
     private static final Pattern MPI_LAUNCHER = Pattern.compile("(\\S*/)?mpi(run|exec)\\s");
@@ -37,6 +36,10 @@ public final class JobWarnings {
         }
         for (String field : List.of("deadline", "startAfter")) {
             typed.apply(field).flatMap(JobWarnings::ofDeadline).ifPresent(warning -> warnings.put(field, warning));
+        }
+        if (isDueBeforeItMayStart(job)) {
+            warnings.putIfAbsent(
+                    "deadline", "is not later than the time at which the job may start, so it will be missed");
         }
         Optional.ofNullable(job.workdir())
                 .flatMap(workdir -> ofWorkdir(workdir, job))
@@ -72,12 +75,22 @@ public final class JobWarnings {
     private static Optional<String> ofDeadline(String typed) {
         String text = typed.strip();
         String advice = "; write a duration like 2h, or a time like 2027-01-04T18:00:00Z";
-        if (TIME_OF_DAY.matcher(text).matches()) {
+        if (Deadline.looksLikeTimeOfDay(text)) {
             return Optional.of(text + " is read as that long after submission, not as a time of day" + advice);
         }
         return BARE_NUMBER.matcher(text).matches()
                 ? Optional.of(text + " is read as " + text + " seconds after submission" + advice)
                 : Optional.empty();
+    }
+
+    private static boolean isDueBeforeItMayStart(JobSpec job) {
+        Deadline due = job.deadline();
+        Deadline start = job.startAfter();
+        // A time and a duration can be compared only once the time of submission is known.
+        return due != null
+                && start != null
+                && (due.at() == null) == (start.at() == null)
+                && due.dueAt(0) <= start.dueAt(0);
     }
 
     private static Optional<String> ofWorkdir(String workdir, JobSpec job) {
@@ -87,6 +100,10 @@ public final class JobWarnings {
         if (workdir.startsWith("/") && job.upload() != null) {
             return Optional.of(Text.quote(workdir) + " is a path on the worker, so the task does not start in its"
                     + " upload, which is in $MUSTER_SCRATCH; give a relative path for a folder of the upload");
+        }
+        if (workdir.startsWith("/") && !job.outputs().isEmpty() && (job.array() != null || job.tasks() > 1)) {
+            return Optional.of(Text.quote(workdir) + " is one folder for all tasks that share a disk, so each may keep"
+                    + " the others' files as its outputs; send a folder with upload instead");
         }
         if (workdir.startsWith("/") || job.upload() != null || !job.inputs().isEmpty()) {
             return expansion.isEmpty() ? Optional.empty() : Optional.of(Text.quote(workdir) + expansion);

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 public record Since(@Nullable Instant at, Duration ago) {
     /** Takes the same forms as a job's deadline. */
     public static Since parse(String text) {
+        Deadline.refuseTimeOfDay(text);
         Deadline parsed = Deadline.parse(text);
         return new Since(parsed.at(), parsed.afterSubmission());
     }

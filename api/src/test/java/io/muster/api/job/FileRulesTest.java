@@ -31,6 +31,8 @@ class FileRulesTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             upload: .;workdir: /data | so the task does not start in its upload
+            outputs: a;workdir: /data;tasks: 2 | is one folder for all tasks
+            startAfter: 2h;deadline: 1h | it will be missed
             outputs: out-$RANK       | no shell expands
             outputs: a.csv, b.csv    | is read as one path
             outputs: [a, '!a/tmp']   | is read as one path

@@ -34,6 +34,21 @@ final class ArrayText {
         }
     }
 
+    /** Such as LR=0.1 NET=small, or null if the element's array has no parameter sets. */
+    static @Nullable String parametersOf(JobView job, JobView array) {
+        JobArray elements = array.spec().array();
+        ArrayElement element = job.element();
+        return elements == null
+                        || element == null
+                        || element.index() >= elements.parameters().size()
+                ? null
+                : Text.shorten(
+                        elements.parameters().get(element.index()).entrySet().stream()
+                                .map(Object::toString)
+                                .collect(joining(" ")),
+                        MAX_LENGTH);
+    }
+
     /** Whether the job is an element that has ended, and of which only the state is known. */
     static boolean hasNoRecord(JobView job) {
         return job.state().isFinal() && job.endedAt() == null;

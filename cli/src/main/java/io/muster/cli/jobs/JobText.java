@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Renders jobs as text. */
@@ -28,7 +29,7 @@ final class JobText {
         return job.id() + " " + job.state() + ": " + job.message();
     }
 
-    static void printDetails(JobView job, List<String> hosts) {
+    static void printDetails(JobView job, List<String> hosts, @Nullable String parameters) {
         JobSpec spec = job.spec();
         Table details = new Table()
                 .add("Job", job.id() + (spec.name() == null ? "" : " (" + spec.name() + ")"))
@@ -54,6 +55,9 @@ final class JobText {
                         "Busy",
                         Units.seconds(job.busySeconds()) + " of worker time, costing " + Units.money(job.busyCost()));
         ArrayText.addRows(job, details);
+        if (parameters != null) {
+            details.add("Parameters", parameters);
+        }
         UsageText.addRows(job, details);
         addRuntimeRows(job, hosts, details);
         addOptionalRows(job, details);
@@ -201,9 +205,14 @@ final class JobText {
     }
 
     static void printTable(List<JobView> jobs) {
+        printTable(jobs, job -> null);
+    }
+
+    static void printTable(List<JobView> jobs, Function<JobView, @Nullable String> parameters) {
         Table table = new Table(
                         "ID",
                         "NAME",
+                        "PARAMETERS",
                         "STATE",
                         "REASON",
                         "TASKS",
@@ -215,13 +224,14 @@ final class JobText {
                         "USER",
                         "SUBMITTED",
                         "RAN")
-                .hideIfEmpty("ELEMENTS", "RESOURCES", "SHAPE");
+                .hideIfEmpty("PARAMETERS", "ELEMENTS", "RESOURCES", "SHAPE");
         for (JobView job : jobs) {
             String name = Text.shorten(
                     requireNonNullElse(job.spec().name(), job.spec().command().text()), 24);
             table.add(
                     job.id(),
                     name,
+                    parameters.apply(job),
                     job.state(),
                     job.reason(),
                     tasksCell(job),

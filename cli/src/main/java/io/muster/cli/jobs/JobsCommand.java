@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.InvalidInputException;
 import io.muster.api.job.JobSelection;
+import io.muster.api.job.JobView;
+import io.muster.cli.client.ApiClient;
 import io.muster.cli.client.Endpoint;
 import io.muster.cli.client.ServerFlags;
 import io.muster.cli.console.Console;
@@ -48,8 +50,10 @@ public final class JobsCommand implements Runnable {
         Endpoint listing = array == null
                 ? Endpoint.of("jobs").withParam("elements", elements ? Boolean.TRUE : null)
                 : Endpoint.ofJob(array).resolve("elements");
-        format.print(JobListing.read(server.client(), listing, selection, wanted), page -> {
-            JobText.printTable(page.items());
+        ApiClient client = server.client();
+        format.print(JobListing.read(client, listing, selection, wanted), page -> {
+            JobView whole = array == null ? null : client.get(Endpoint.ofJob(array), JobView.class);
+            JobText.printTable(page.items(), job -> whole == null ? null : ArrayText.parametersOf(job, whole));
             if (page.next() != null) {
                 Console.printErr(
                         "There are " + (array == null ? "older jobs" : "more elements") + "; --limit shows more.");

@@ -80,6 +80,10 @@ public final class RunCommand implements Callable<Integer> {
         JobWarnings.of(spec, this::rawFlagValue)
                 .forEach((field, warning) -> SubmissionMessages.warn(
                         (field.equals("command") ? "the command" : Fields.flagOf(field)) + " " + warning));
+        if (local && !spec.outputs().isEmpty() && spec.upload() == null && spec.workdir() == null) {
+            SubmissionMessages.warn(
+                    "with --outputs, each task starts in a folder of its own; --upload . sends this one");
+        }
         if (detach) {
             format.print(submit(client, spec, local), job -> Console.print(job.id()));
             return 0;
@@ -127,7 +131,9 @@ public final class RunCommand implements Callable<Integer> {
             }
             return response.body();
         } catch (InvalidInputException e) {
-            throw local && e.refusal() == Refusal.ID_CONFLICT
+            boolean mayBeOurs =
+                    e.getMessage().contains("workdir") || e.getMessage().contains("env.PATH");
+            throw local && mayBeOurs && e.refusal() == Refusal.ID_CONFLICT
                     ? new InvalidInputException(
                             e.getMessage() + "; on a local pool, run passes on the current folder and PATH")
                     : e;
@@ -154,8 +160,9 @@ public final class RunCommand implements Callable<Integer> {
         if (!spec.unset().contains("PATH")) {
             env.computeIfAbsent("PATH", System::getenv);
         }
-        // A job that brings its files starts among them, as it would on any other pool.
-        if (spec.upload() != null || !spec.inputs().isEmpty()) {
+        // A job with files starts in a folder of its own, as it would on any other pool. In a shared one, tasks would
+        // keep each other's files as their outputs.
+        if (spec.upload() != null || !spec.inputs().isEmpty() || !spec.outputs().isEmpty()) {
             return spec.toBuilder().env(env).build();
         }
         return spec.toBuilder()

@@ -1,5 +1,6 @@
 package io.muster.cli.jobs;
 
+import io.muster.api.job.ArrayElement;
 import io.muster.api.job.JobState;
 import io.muster.api.job.JobView;
 import io.muster.api.pool.WorkerList;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -33,7 +35,7 @@ public final class StatusCommand implements Runnable {
     public void run() {
         ApiClient client = server.client();
         format.print(client.get(Endpoint.ofJob(id), JobView.class), job -> {
-            JobText.printDetails(job, hostsOf(job, client));
+            JobText.printDetails(job, hostsOf(job, client), parametersOf(job, client));
             printOutputWarnings(client, job);
         });
     }
@@ -54,6 +56,13 @@ public final class StatusCommand implements Runnable {
         } catch (CommandFailure e) {
             Console.printErr("muster: cannot tell whether its output is whole: " + e.getMessage());
         }
+    }
+
+    private static @Nullable String parametersOf(JobView job, ApiClient client) {
+        ArrayElement element = job.element();
+        return element == null
+                ? null
+                : ArrayText.parametersOf(job, client.get(Endpoint.ofJob(element.array()), JobView.class));
     }
 
     /** Returns the host of each rank of a running job. A worker that has just gone is left out. */

@@ -51,6 +51,9 @@ record JobSelector(Jobs jobs, Caller caller) {
         boolean onlyHeld = action == JobAction.RELEASE;
         Predicate<JobRecord> chosen =
                 matching(selection, states).and(job -> !onlyHeld || job.spec().hold());
+        if (action == JobAction.RETRY) {
+            chosen = chosen.or(new JobFilter(selection, jobs).and(this::hasElementsToRetry));
+        }
         // The first copy of a repeated request may have changed its jobs so that they no longer match.
         Predicate<JobRecord> changedBefore =
                 job -> request.isAmong(action, job.submission().changes());
@@ -59,6 +62,13 @@ record JobSelector(Jobs jobs, Caller caller) {
 
     private Predicate<JobRecord> matching(JobSelection selection, List<JobState> states) {
         return new JobFilter(selection, jobs).and(job -> states.contains(jobs.stateOf(job)));
+    }
+
+    /** An array's failed elements can be retried while its others still run. */
+    private boolean hasElementsToRetry(JobRecord job) {
+        return jobs.array(job)
+                .filter(array -> array.progress().hasUnsuccessfulElements())
+                .isPresent();
     }
 
     /** Returns the ids, oldest first. */

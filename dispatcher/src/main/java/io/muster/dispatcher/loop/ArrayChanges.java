@@ -8,7 +8,6 @@ import io.muster.api.job.JobAction;
 import io.muster.api.job.JobChange;
 import io.muster.api.job.JobUpdate;
 import io.muster.policies.facts.ArrayProgress;
-import io.muster.policies.facts.ElementState;
 import io.muster.policies.facts.Elements;
 import io.muster.policies.facts.JobRecord;
 import java.util.Map;
@@ -45,16 +44,20 @@ record ArrayChanges(ChangeRules rules, Batch batch) {
         batch.keepInOneCommit();
     }
 
-    /** Makes the elements that failed or were cancelled run again. The array's other elements may still be running. */
-    void retryFailed(JobRecord array, JobChange change, Map<String, InvalidInputException> refused) {
-        ArrayProgress progress = progressOf(array);
-        if (progress.count(ElementState.FAILED) + progress.count(ElementState.CANCELLED) == 0) {
+    void checkHasFailedElements(JobRecord array) {
+        if (!progressOf(array).hasUnsuccessfulElements()) {
             throw new InvalidInputException(
                     Refusal.WRONG_STATE,
                     "no element of array " + array.id()
                             + " has failed or was cancelled; to run one again, name it, as in "
                             + Elements.spec(array.spec(), 0).id());
         }
+    }
+
+    /** Makes the elements that failed or were cancelled run again. The array's other elements may still be running. */
+    void retryFailed(JobRecord array, JobChange change, Map<String, InvalidInputException> refused) {
+        checkHasFailedElements(array);
+        ArrayProgress progress = progressOf(array);
         JobRecord retried = array.after(change);
         if (array.state().isFinal()) {
             reopen(array, retried, progress);

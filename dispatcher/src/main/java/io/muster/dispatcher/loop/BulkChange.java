@@ -142,6 +142,9 @@ public record BulkChange(
                             + "; only a job that has ended can be retried");
         }
         if (request.dryRun()) {
+            if (job.submission().isArray()) {
+                new ArrayChanges(rules, batch).checkHasFailedElements(job);
+            }
             // The further checks need the earlier jobs of the chain to be queued.
             return;
         }

@@ -59,6 +59,10 @@ public final class ArrayProgress {
                 + (state == stateOfRest() ? size - IntStream.of(counts).sum() : 0);
     }
 
+    public boolean hasUnsuccessfulElements() {
+        return count(ElementState.FAILED) + count(ElementState.CANCELLED) > 0;
+    }
+
     /** The positions from {@code from} on whose elements are in one of these states, in ascending order. */
     public IntStream positions(Set<ElementState> wanted, int from) {
         return IntStream.iterate(next(wanted, from), position -> position >= 0, position -> next(wanted, position + 1));
