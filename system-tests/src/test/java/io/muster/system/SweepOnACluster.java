@@ -67,21 +67,17 @@ abstract class SweepOnACluster extends ExecOnACluster {
                     .as("the bytes sent before the kill")
                     .isLessThan(data.length);
             leader.destroyForcibly();
-            run.signal("CONT").awaitText("up");
+            run.signal("CONT").awaitText("sweep_8: up");
 
             awaitLeaderOfTwo().destroyForcibly();
             awaitLeaderOfTwo();
-            assertThat(muster.run("exec", "sweep_8", "--", "touch", "/work/swept")
-                            .exitCode())
-                    .isZero();
+            assertSucceeds(muster.run("exec", "sweep_8", "--", "touch", "/work/swept"));
             assertThat(run.awaitExit().exitCode()).as(run.toString()).isEqualTo(1);
         }
         assertThat(api.job("sweep").array().failed()).isEqualTo(3);
-        assertThat(muster.run("retry", "sweep").exitCode()).isZero();
+        assertSucceeds(muster.run("retry", "sweep"));
         assertThat(api.awaitEnd("sweep").state()).isEqualTo(JobState.SUCCEEDED);
-        assertThat(muster.run("download", "sweep", "--to=" + folder.resolve("out"))
-                        .exitCode())
-                .isZero();
+        assertSucceeds(muster.run("download", "sweep", "--to=" + folder.resolve("out")));
 
         String checksum =
                 HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(data));
@@ -109,6 +105,10 @@ abstract class SweepOnACluster extends ExecOnACluster {
                 pods -> pods.containsKey("leader") && pods.containsKey("standby"));
         cluster.kubectl("rollout", "status", "deployment/muster");
         return processOf(podByRole.get("leader"));
+    }
+
+    private static void assertSucceeds(ChildProcess command) {
+        assertThat(command.exitCode()).as(command.toString()).isZero();
     }
 
     private static long freeBytes() {
