@@ -123,6 +123,8 @@ class MpiIT {
         String output = run("default", mpi.bin(), "cd src; mpirun ./where", "--upload=" + source.getParent());
 
         assertThat(output).contains("own copy on ada", "own copy on bob", "own copy on cy");
+        assertThat(run("default", mpi.bin(), "cd src; mpirun -wdir \"$PWD\" ./where", "--upload=" + source.getParent()))
+                .contains("own copy on ada", "own copy on bob", "own copy on cy");
     }
 
     @ParameterizedTest

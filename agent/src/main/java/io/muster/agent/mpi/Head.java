@@ -122,7 +122,7 @@ public final class Head {
     private String readLaunch(DataInputStream launcher) throws IOException {
         String command = launcher.readUTF();
         if (!launcher.readBoolean()) {
-            return daemons.wrap(command);
+            return DaemonCommands.exportFirstCopy(Shell.taskVariables()) + daemons.wrap(command);
         }
         Map<String, String> variables = new HashMap<>();
         for (String entry : new String(launcher.readNBytes(launcher.readInt()), UTF_8).split("\0", -1)) {
