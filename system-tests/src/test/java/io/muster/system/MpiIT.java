@@ -59,9 +59,13 @@ class MpiIT {
     static void joinThreeHosts(@TempDir Path home) throws IOException {
         launcher = Launcher.ofThisBuild(home);
         NamespaceHost.requireNamespaces(launcher);
-        Files.writeString(
-                home.resolve("settings.yaml"),
-                "pools: {default: {provider: external}, gpus: {provider: external}, local: {}}");
+        Files.writeString(home.resolve("settings.yaml"), """
+                pools:
+                  default: {provider: external}
+                  shared-disk: {provider: external}
+                  gpus: {provider: external}
+                  local: {}
+                """);
         serviceHost = NamespaceHost.createNetwork(launcher, "hub", "10.7.0.1");
         HOSTS.add(serviceHost);
         serviceHost.muster("up", "--config=settings.yaml", "--host=10.7.0.1").awaitText("and its data in");
@@ -69,6 +73,8 @@ class MpiIT {
             NamespaceHost host = serviceHost.addHost(name, "10.7.0." + (HOSTS.size() + 1));
             HOSTS.add(host);
             host.muster("join", "--pool=default");
+            host.keepTasksIn(Files.createDirectory(home.resolve("disk-of-" + name)), "shared-disk");
+            host.muster("join", "--pool=shared-disk");
         }
         Path nvidiaSmi = Files.writeString(
                 Files.createDirectory(home.resolve("driver")).resolve("nvidia-smi"),
@@ -113,18 +119,24 @@ class MpiIT {
     @ParameterizedTest
     @EnumSource
     void eachProcessStartsInItsOwnHostsCopyOfAnUpload(Mpi mpi) throws IOException {
-        Path source = Files.createDirectories(launcher.home().resolve("upload-" + mpi + "/src"));
+        Path source = Files.createDirectories(launcher.home().resolve("upload-" + mpi + "/it's here"));
         Path program = Files.writeString(source.resolve("where"), """
                 #!/bin/sh
-                [ . -ef "$MUSTER_SCRATCH/src" ] && echo "own copy on $(uname -n)"
+                [ . -ef "$MUSTER_SCRATCH/it's here" ] || exit
+                echo "own copy on $(uname -n), home $HOME, first copy $([ -d "$1" ] && echo seen || echo unseen)"
                 """);
         assertThat(program.toFile().setExecutable(true)).isTrue();
+        String script = "cd it*; mpirun ./where \"$(pwd -P)\"";
+        String upload = "--upload=" + source.getParent();
 
-        String output = run("default", mpi.bin(), "cd src; mpirun ./where", "--upload=" + source.getParent());
+        String separateDisks = run("default", mpi.bin(), script, upload, "-e=HOME=/root");
+        String sharedDisk = run("shared-disk", mpi.bin(), script, upload, "-e=HOME=/root");
 
-        assertThat(output).contains("own copy on ada", "own copy on bob", "own copy on cy");
-        assertThat(run("default", mpi.bin(), "cd src; mpirun -wdir \"$PWD\" ./where", "--upload=" + source.getParent()))
-                .contains("own copy on ada", "own copy on bob", "own copy on cy");
+        List<String> lines = NAMES.stream()
+                .map(name -> "own copy on " + name + ", home /root, first copy ")
+                .toList();
+        assertThat(separateDisks).contains(lines).containsOnlyOnce("first copy seen");
+        assertThat(sharedDisk).contains(lines).doesNotContain("first copy unseen");
     }
 
     @ParameterizedTest

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.harness.ChildProcess;
 import io.muster.harness.Launcher;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -21,8 +22,8 @@ final class NamespaceHost implements AutoCloseable {
             echo "$1" >/proc/sys/kernel/hostname
             mount -t sysfs sysfs /sys
             mount -t tmpfs tmpfs /dev/shm
-            mkdir -p .muster/machines
-            mount -t tmpfs tmpfs .muster/machines
+            mkdir -p .muster/joined
+            mount -t tmpfs tmpfs .muster/joined
             ip link set lo up
             echo booted
             cat
@@ -78,6 +79,11 @@ final class NamespaceHost implements AutoCloseable {
         runChecked("ip", "link", "set", name, "master", "eth0", "up");
         host.bringUp();
         return host;
+    }
+
+    /** Makes this host's workers of one pool keep their tasks in a folder that the other hosts can see. */
+    void keepTasksIn(Path folder, String pool) {
+        runChecked("ln", "-s", folder.toString(), ".muster/joined/" + pool);
     }
 
     ChildProcess muster(String... arguments) {

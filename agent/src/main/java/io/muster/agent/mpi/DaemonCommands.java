@@ -2,13 +2,11 @@ package io.muster.agent.mpi;
 
 import static java.util.stream.Collectors.joining;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -51,14 +49,6 @@ record DaemonCommands(Set<String> setByJob) {
     static final String WAS_USED = "test -e " + TASK_FOLDER + USED_FILE;
 
     private static final String MARK_USED = "true >" + TASK_FOLDER + USED_FILE + "\n";
-    /** Open MPI 5 sends every process to the real path of mpirun's folder, which lies in rank 0's copy of the files. */
-    private static final String ENTER_OWN_COPY = """
-            if [ -n "${MUSTER_FIRST_COPY-}" ]; then
-              MUSTER_HERE=$(pwd -P)/
-              case $MUSTER_HERE in "$MUSTER_FIRST_COPY"/*) cd "$MUSTER_SCRATCH${MUSTER_HERE#"$MUSTER_FIRST_COPY"}" || exit 126 ;; esac
-              unset MUSTER_FIRST_COPY
-            fi
-            """;
 
     private static final Pattern OPEN_MPI_DAEMON = Pattern.compile("\\b(orted|prted)\\b");
     private static final Pattern SHELL_NAME = Pattern.compile("[A-Za-z_]\\w*");
@@ -74,35 +64,28 @@ record DaemonCommands(Set<String> setByJob) {
                         ? "unset " + name + "\n"
                         : "[ -z \"${%1$s+set}\" ] || %1$s=%2$s\n".formatted(name, RANK_VARIABLES.get(name)))
                 .collect(joining());
-        return "#!/bin/sh\ntrue >\"${0%/*}\"/" + USED_FILE + "\n" + corrections + ENTER_OWN_COPY + """
+        return "#!/bin/sh\ntrue >\"${0%/*}\"/" + USED_FILE + "\n" + corrections + OwnCopy.ENTER + """
                 MUSTER_PROGRAM=$(PATH=${OMPI_exec_path:+$OMPI_exec_path:}$PATH:.; command -v -- "$1") || exec "$@"
                 shift
                 exec "$MUSTER_PROGRAM" "$@"
                 """;
     }
 
-    /** Returns the line that tells a daemon's processes of rank 0's copy, or nothing if the task has no files. */
-    static String exportFirstCopy(Map<String, String> variables) throws IOException {
-        Path scratch = Path.of(variables.getOrDefault("MUSTER_SCRATCH", "/"));
-        Path start = Path.of(variables.getOrDefault("PWD", "/"));
-        // Only a task with files reaches its scratch folder through a link.
-        boolean hasCopy = !start.startsWith(scratch)
-                && Files.exists(start)
-                && start.toRealPath().startsWith(scratch.toRealPath());
-        return hasCopy
-                ? "export MUSTER_FIRST_COPY=" + Shell.quote(scratch.toRealPath().toString()) + "\n"
-                : "";
-    }
-
-    /** Wraps a command that Open MPI, or the job itself, has passed to the {@link Launcher}. */
-    String wrap(String command) {
-        if (!OPEN_MPI_DAEMON.matcher(command).find()) {
+    /**
+     * Wraps a command that Open MPI, or the job itself, has passed to the {@link Launcher}.
+     *
+     * @param beforeVersion5 lines to run first if the command starts the daemon of Open MPI 5
+     */
+    String wrap(String command, String beforeVersion5) {
+        Matcher daemon = OPEN_MPI_DAEMON.matcher(command);
+        if (!daemon.find()) {
             return MARK_USED + command;
         }
         // Open MPI starts a daemon even on a host that gets no process, so the script marks the worker as used.
         String script = TASK_FOLDER + EXEC_SCRIPT;
+        String before = daemon.group().equals("prted") ? beforeVersion5 : "";
         return "[ -e %1$s ] || { printf %%s %2$s >%1$s; command -p chmod 700 %1$s; }\n%3$s"
-                .formatted(script, Shell.quote(execScript()), command);
+                .formatted(script, Shell.quote(execScript()), before + command);
     }
 
     /**

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -118,11 +119,11 @@ public final class Head {
         }
     }
 
-    /** A launcher sends its command, and for MPICH the output of {@code env -0}. */
+    /** A launcher sends its command, and then its working folder, or for MPICH the output of {@code env -0}. */
     private String readLaunch(DataInputStream launcher) throws IOException {
         String command = launcher.readUTF();
         if (!launcher.readBoolean()) {
-            return DaemonCommands.exportFirstCopy(Shell.taskVariables()) + daemons.wrap(command);
+            return daemons.wrap(command, OwnCopy.prepareDaemon(Shell.taskVariables(), Path.of(launcher.readUTF())));
         }
         Map<String, String> variables = new HashMap<>();
         for (String entry : new String(launcher.readNBytes(launcher.readInt()), UTF_8).split("\0", -1)) {

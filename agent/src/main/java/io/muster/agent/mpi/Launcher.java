@@ -31,6 +31,8 @@ public final class Launcher {
                 byte[] variables = System.in.readAllBytes();
                 head.out().writeInt(variables.length);
                 head.out().write(variables);
+            } else {
+                head.out().writeUTF(System.getProperty("user.dir"));
             }
             System.exit(exitCode(head));
         }
