@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -97,6 +98,9 @@ public final class ApiClient {
     /** A connection is reused only with the factory that made it. The key is the trusted certificates. */
     private final Map<String, SSLSocketFactory> socketFactories = new HashMap<>();
 
+    /** Threads that meet the same outage print one warning between them. */
+    private final AtomicBoolean outageWasReported = new AtomicBoolean();
+
     private volatile boolean hasResponded;
 
     public ApiClient(Supplier<ServerConfig> serverLookup) {
@@ -149,7 +153,7 @@ public final class ApiClient {
                 if (!hasResponded && System.nanoTime() > giveUpAt) {
                     throw unavailable;
                 }
-                if (!warned) {
+                if (!warned && !outageWasReported.getAndSet(true)) {
                     Console.printErr("muster: waiting for the service: " + unavailable.getMessage());
                 }
                 Thread.sleep(RETRY_INTERVAL.toMillis());
@@ -208,6 +212,7 @@ public final class ApiClient {
                 throw failureOf(connection, server);
             }
             hasResponded = true;
+            outageWasReported.set(false);
             try (InputStream body = connection.getInputStream()) {
                 return new ApiResponse<>(reader.read(body), connection.getResponseCode(), warningsOf(connection));
             }

@@ -75,11 +75,11 @@ public final class Uploader {
             throw new ArchiveException("it needs " + Sizes.describe(bytes) + ", and the store of files has "
                     + Sizes.describe(limits.freeBytes()) + " left; " + snapshot.describeLargest());
         }
-        try (TransferBar bar = new TransferBar("Sending", bytes)) {
-            packed.send(missing, (digest, content) -> {
-                api.putPart(limits.queue(), digest, content);
-                bar.advance(content.length);
-            });
+        try (TransferBar bar = new TransferBar("Sending", bytes);
+                ParallelSender sender = new ParallelSender(
+                        (digest, content) -> api.putPart(limits.queue(), digest, content), bar::advance)) {
+            packed.send(missing, sender::put);
+            sender.awaitAll();
         }
         Upload upload = api.putManifest(limits.queue(), packed.manifest());
         // Nothing is printed sooner, because standard error may be a file in the folder.
