@@ -253,6 +253,17 @@ class MpiIT {
                 .containsExactlyInAnyOrder("ada", "ada", "bob", "bob", "cy", "cy");
     }
 
+    /** With its default of 16 threads for starting processes, a few runs in a hundred hang. */
+    @Test
+    void theDaemonsOfOpenMpi5HaveNoThreadsForStartingProcesses() {
+        String output = run(Mpi.OPEN_MPI_5.bin(), "mpirun sh -c 'echo threads $(ls /proc/$PPID/task | wc -l)'");
+
+        assertThat(output.lines().filter(line -> line.contains("threads ")))
+                .hasSize(3)
+                .allSatisfy(line -> assertThat(Integer.parseInt(line.replaceFirst(".* ", "")))
+                        .isBetween(1, 15));
+    }
+
     @Test
     void aCommandThatNeverCallsMpirunGetsAWarningAndStartsWithNoSignalBlocked() {
         assertThat(run("local", Path.of("/bin"), "exec grep SigBlk /proc/self/status"))

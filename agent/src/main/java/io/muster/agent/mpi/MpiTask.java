@@ -103,6 +103,8 @@ public record MpiTask(List<String> argv, Map<String, String> variables) {
         variables.putAll(parameter("orte_default_hostfile", "prte_default_hostfile", hostfile.toString()));
         // A daemon that detaches and then fails leaves mpirun waiting for ever.
         variables.putAll(parameter("orte_leave_session_attached", "prte_leave_session_attached", "1"));
+        // A daemon that starts processes from several threads sometimes misses an exit, or fails to find a program.
+        variables.putAll(parameter("odls_base_max_threads", "odls_base_max_threads", "0"));
         // Pods that share a node would all bind to its first core.
         variables.putAll(parameter("hwloc_base_binding_policy", "hwloc_default_binding_policy", "none"));
         // By default, version 5 puts every process on the first host under --oversubscribe. This spreads them, but
