@@ -63,6 +63,7 @@ class MpiIT {
                 pools:
                   default: {provider: external}
                   shared-disk: {provider: external}
+                  two-slots: {provider: external}
                   gpus: {provider: external}
                   local: {}
                 """);
@@ -76,6 +77,8 @@ class MpiIT {
             host.keepTasksIn(Files.createDirectory(home.resolve("disk-of-" + name)), "shared-disk");
             host.muster("join", "--pool=shared-disk");
         }
+        HOSTS.get(1).muster("join", "--pool=two-slots", "--slots=2");
+        HOSTS.get(2).muster("join", "--pool=two-slots", "--slots=2");
         Path nvidiaSmi = Files.writeString(
                 Files.createDirectory(home.resolve("driver")).resolve("nvidia-smi"),
                 "#!/bin/sh\nfor gpu in 0 1 2; do echo $gpu, GPU-$gpu, NVIDIA A100-PCIE-40GB; done\n");
@@ -253,6 +256,21 @@ class MpiIT {
                 .containsExactlyInAnyOrder("ada", "ada", "bob", "bob", "cy", "cy");
     }
 
+    @Test
+    void aHostCountsAsUsedWhileOneOfItsTwoWorkersIsStillBusy() {
+        // Like a daemon of Open MPI 5, each host's command outlasts the job's. It ends when its launcher closes the
+        // pipe.
+        String script = """
+                for host in $(echo $MUSTER_HOSTS | tr , '\\n' | sort -u); do
+                  mkfifo pipe-$host
+                  muster-mpi-launcher $host "cd $PWD; { touch busy-$host; cat; } <pipe-$host" 3<>pipe-$host &
+                  until [ -e busy-$host ]; do sleep 0.1; done
+                done
+                """;
+
+        assertThat(run("two-slots", Path.of("/bin"), script, "-n=4")).doesNotContain("never used");
+    }
+
     /** With its default of 16 threads for starting processes, a few runs in a hundred hang. */
     @Test
     void theDaemonsOfOpenMpi5HaveNoThreadsForStartingProcesses() {
@@ -275,7 +293,7 @@ class MpiIT {
         return run("default", bin, script);
     }
 
-    /** Runs a gang of three, asserts that it succeeds, and returns its output. */
+    /** Runs a gang, of three by default, asserts that it succeeds, and returns its output. */
     private static String run(String pool, Path bin, String script, String... flags) {
         ChildProcess run = start(pool, bin, script, flags).awaitExit();
         assertThat(run.exitCode()).as(run.toString()).isZero();
@@ -285,7 +303,6 @@ class MpiIT {
     private static ChildProcess start(String pool, Path bin, String script, String... flags) {
         List<String> arguments = new ArrayList<>(List.of(
                 "run",
-                "-n=3",
                 "--mpi",
                 "--pool=" + pool,
                 "--time-limit=2m",
@@ -296,6 +313,9 @@ class MpiIT {
                 "-e=JAVA_TOOL_OPTIONS=-Xms256m",
                 "-e=LC_ALL=C"));
         arguments.addAll(List.of(flags));
+        if (arguments.stream().noneMatch(flag -> flag.startsWith("-n="))) {
+            arguments.add("-n=3");
+        }
         if (arguments.stream().noneMatch(flag -> flag.startsWith("--upload"))) {
             arguments.add("--workdir=" + launcher.home());
         }

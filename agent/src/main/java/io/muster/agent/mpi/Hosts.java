@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingDeque;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.LinkedBlockingDeque;
 import java.util.concurrent.TimeUnit;
@@ -29,6 +30,7 @@ final class Hosts {
 
     private final String localHost;
     private final Map<String, BlockingDeque<Rendezvous.Connection>> idlePeers = new ConcurrentSkipListMap<>();
+    private final Map<String, Integer> peerCounts = new ConcurrentHashMap<>();
 
     Hosts(String localHost) {
         this.localHost = localHost;
@@ -36,6 +38,7 @@ final class Hosts {
 
     void add(String host, Rendezvous.Connection peer) {
         idlePeers.computeIfAbsent(host, any -> new LinkedBlockingDeque<>()).add(peer);
+        peerCounts.merge(host, 1, Integer::sum);
     }
 
     /** Returns the command's exit code. If it cannot be run, the task's output says why. */
@@ -47,7 +50,7 @@ final class Hosts {
             if (!idlePeers.containsKey(host)) {
                 throw new IOException("it is not a host of this gang");
             }
-            return runOnPeer(host, command, PEER_TIMEOUT.toMillis(), NO_TIMEOUT);
+            return runOnPeer(host, command);
         } catch (UTFDataFormatException e) {
             return reportNotRun(
                     host, "it takes more than 64 KiB, with the variables that the job's command has exported");
@@ -56,17 +59,16 @@ final class Hosts {
         }
     }
 
-    /** Returns the hosts that have a peer but have run nothing. A host that does not answer in time counts as used. */
+    /**
+     * Returns the hosts that have a peer but have run nothing. A host that does not answer in time counts as used. No
+     * command can be run afterwards.
+     */
     List<String> unused() throws InterruptedException {
         Instant deadline = Instant.now().plus(PEER_TIMEOUT);
         List<String> unused = new ArrayList<>();
         for (String host : idlePeers.keySet()) {
-            long millis = Math.max(1, Duration.between(Instant.now(), deadline).toMillis());
             try {
-                int code = host.equals(localHost)
-                        ? Shell.run(DaemonCommands.WAS_USED)
-                        : runOnPeer(host, DaemonCommands.WAS_USED, millis, millis);
-                if (code == 1) {
+                if (host.equals(localHost) ? Shell.run(DaemonCommands.WAS_USED) == 1 : noPeerWasUsed(host, deadline)) {
                     unused.add(host);
                 }
             } catch (IOException busyOrGone) {
@@ -76,21 +78,39 @@ final class Hosts {
         return unused;
     }
 
-    private int runOnPeer(String host, String command, long millisUntilIdle, long millisUntilDone)
-            throws IOException, InterruptedException {
-        BlockingDeque<Rendezvous.Connection> idle = requireNonNull(idlePeers.get(host));
-        Rendezvous.Connection peer = idle.poll(millisUntilIdle, TimeUnit.MILLISECONDS);
+    /** Only the peer that ran a daemon knows of it, and that peer may be the last to become idle. */
+    private boolean noPeerWasUsed(String host, Instant deadline) throws IOException, InterruptedException {
+        for (int asked = 0; asked < peerCounts.getOrDefault(host, 0); asked++) {
+            long millis = Math.max(1, Duration.between(Instant.now(), deadline).toMillis());
+            if (call(takeIdlePeer(host, millis), DaemonCommands.WAS_USED, millis) != 1) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private int runOnPeer(String host, String command) throws IOException, InterruptedException {
+        Rendezvous.Connection peer = takeIdlePeer(host, PEER_TIMEOUT.toMillis());
+        try {
+            return call(peer, command, NO_TIMEOUT);
+        } finally {
+            // The same peer gets the host's next command, which may need the files that this one left.
+            requireNonNull(idlePeers.get(host)).addFirst(peer);
+        }
+    }
+
+    private Rendezvous.Connection takeIdlePeer(String host, long millis) throws IOException, InterruptedException {
+        Rendezvous.Connection peer = requireNonNull(idlePeers.get(host)).poll(millis, TimeUnit.MILLISECONDS);
         if (peer == null) {
             throw new IOException("its workers are busy with another mpirun of this job");
         }
-        try {
-            peer.socket().setSoTimeout((int) millisUntilDone);
-            peer.out().writeUTF(command);
-            return peer.in().readInt();
-        } finally {
-            // The same peer gets the host's next command, because only its folder records that the host was used.
-            idle.addFirst(peer);
-        }
+        return peer;
+    }
+
+    private static int call(Rendezvous.Connection peer, String command, long timeoutMillis) throws IOException {
+        peer.socket().setSoTimeout((int) timeoutMillis);
+        peer.out().writeUTF(command);
+        return peer.in().readInt();
     }
 
     private static boolean isThisMachine(String host) throws IOException {
