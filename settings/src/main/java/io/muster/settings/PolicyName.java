@@ -30,7 +30,7 @@ public enum PolicyName {
             case "alfThreshold", "starvationLimit" -> isEarlyBinding();
             case "waitCost" -> !isEarlyBinding();
             case "idleTimeout" -> !isEarlyBinding() || !PoolSettings.isAuto(value);
-            default -> true;
+            default -> !isEarlyBinding() || !BackfillOptions.NAMES.contains(setting);
         };
     }
 

@@ -7,6 +7,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Reads one pool's section of the settings, and fills in its defaults. */
 final class PoolSettingsReader {
@@ -44,7 +45,7 @@ final class PoolSettingsReader {
     private PoolSettingsReader() {}
 
     static PoolSettings read(String name, Fields fields) {
-        fields.allowOnly(KNOWN);
+        fields.allowOnly(Stream.concat(KNOWN.stream(), BackfillOptions.NAMES.stream()).toList());
         ProviderName provider = fields.get("provider", text -> Scalars.choice(text, ProviderName.class))
                 .orElse(ProviderName.LOCAL);
         boolean external = provider == ProviderName.EXTERNAL;
@@ -63,6 +64,7 @@ final class PoolSettingsReader {
                 .orElse(null);
         CommandSettings command = CommandSettings.read(provider, fields);
         PoolShapes shapes = PoolShapes.read(fields, provider, price.orElse(null), leaseTimeout, template);
+        BackfillOptions backfill = BackfillOptions.read(policy, fields);
         return fields.build(() -> new PoolSettings(
                 name,
                 provider,
@@ -85,6 +87,7 @@ final class PoolSettingsReader {
                 fields.get("starvationLimit", PoolSettingsReader::durationOrOff)
                         .flatMap(limit -> limit)
                         .orElse(null),
+                backfill,
                 template,
                 WorkerGrouping.read(provider, fields),
                 shapes,

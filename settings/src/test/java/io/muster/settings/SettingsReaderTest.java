@@ -45,6 +45,7 @@ class SettingsReaderTest {
                         Duration.ZERO,
                         Duration.ofMinutes(10),
                         null,
+                        BackfillOptions.DEFAULT,
                         null,
                         new WorkerGrouping(List.of(), false),
                         new PoolShapes(List.of(), Map.of(), null, null),

@@ -54,6 +54,14 @@ public final class PoolFlags {
         settings.put("waitCost", value);
     }
 
+    @Option(
+            names = "--order",
+            paramLabel = "NAME",
+            description = "Under backfill, whether jobs go by arrival or the shortest goes first: arrival or shortest (default: arrival).")
+    void order(String value) {
+        settings.put("order", value);
+    }
+
     @Option(names = "--price-per-hour", paramLabel = "X", description = "Of one worker (default: 0.10).")
     void pricePerHour(String value) {
         settings.put("pricePerHour", value);

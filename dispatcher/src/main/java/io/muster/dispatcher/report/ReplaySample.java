@@ -266,6 +266,7 @@ public record ReplaySample(
                 pool.minimumBilled(),
                 pool.leaseTimeout(),
                 pool.starvationLimit(),
+                pool.backfill(),
                 pool.template(),
                 pool.grouping(),
                 new PoolShapes(

@@ -1,0 +1,23 @@
+package io.muster.settings;
+
+import io.muster.api.document.Fields;
+import io.muster.api.document.Scalars;
+import java.util.List;
+
+/** The methods that a backfill pool may turn on. The settings file lists them among the pool's other settings. */
+public record BackfillOptions(JobOrder order) {
+    public static final BackfillOptions DEFAULT = new BackfillOptions(JobOrder.ARRIVAL);
+
+    static final List<String> NAMES = List.of("order");
+
+    static BackfillOptions read(PolicyName policy, Fields fields) {
+        for (String name : NAMES) {
+            if (policy.isEarlyBinding() && fields.has(name)) {
+                throw fields.error(name, "needs policy backfill, not " + policy);
+            }
+        }
+        return fields.build(() -> new BackfillOptions(
+                fields.get("order", text -> Scalars.choice(text, JobOrder.class))
+                        .orElse(DEFAULT.order)));
+    }
+}
