@@ -269,6 +269,9 @@ spec:
                 hold:
                   description: The job waits until someone releases it.
                   type: boolean
+                reservation:
+                  description: The advance reservation within which the job starts.
+                  x-kubernetes-int-or-string: true
                 startAfter:
                   description: "When it may start: a time with its offset, or a duration from submission."
                   x-kubernetes-preserve-unknown-fields: true

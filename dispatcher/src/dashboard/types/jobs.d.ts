@@ -40,6 +40,7 @@ interface Job {
     signalTo?: string;
     hold?: boolean;
     startAfter?: string;
+    reservation?: string;
     array?: JobArray;
     labels: Record<string, string>;
   };

@@ -25,7 +25,7 @@ public final class FeatureLevel {
      * this level, so that older agents can still run the job.
      */
     public static int neededBy(JobSpec job) {
-        boolean isPlacedAsInFirst = job.minTasks() == null && job.mounts().isEmpty();
+        boolean isPlacedAsInFirst = job.minTasks() == null && job.mounts().isEmpty() && job.reservation() == null;
         boolean waitsAsInFirst = job.array() == null && !job.hold() && job.startAfter() == null;
         return isPlacedAsInFirst && waitsAsInFirst ? agentLevelFor(job) : SECOND;
     }

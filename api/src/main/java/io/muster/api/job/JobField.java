@@ -90,6 +90,7 @@ record JobField<T>(
             declare("checkpoint", JobSpec::checkpoint, false, scalar(Scalars::flag));
     static final JobField<JobArray> ARRAY = declare("array", JobSpec::array, null, ArrayRules::read);
     static final JobField<Boolean> HOLD = declare("hold", JobSpec::hold, false, scalar(Scalars::flag));
+    static final JobField<String> RESERVATION = declare("reservation", JobSpec::reservation, null, Fields::text);
     static final JobField<Deadline> START_AFTER =
             declare("startAfter", JobSpec::startAfter, null, scalar(JobReader::parseDeadline));
 

@@ -47,6 +47,7 @@ final class JobRules {
         Names.check("id", job.id());
         Names.check("pool", job.pool());
         Names.check("queue", job.queue());
+        Names.check("reservation", job.reservation());
         check(!job.labels().containsKey(""), "labels", "has an empty name");
         job.labels().keySet().forEach(name -> checkKey("labels", name));
         job.env().keySet().forEach(name -> checkKey("env", name));

@@ -184,5 +184,10 @@ public abstract sealed class JobSetters permits JobSpec.Builder {
         return set(JobField.START_AFTER, value);
     }
 
+    /** The job starts only within the advance reservation that has this id. */
+    public JobSpec.Builder reservation(@Nullable String value) {
+        return set(JobField.RESERVATION, value);
+    }
+
     abstract <T> JobSpec.Builder set(JobField<T> field, @Nullable T value);
 }

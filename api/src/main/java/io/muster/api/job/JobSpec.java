@@ -64,7 +64,8 @@ public record JobSpec(
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean hold,
         @Nullable Deadline startAfter,
         @Nullable String sealedEnv,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean apiToken) {
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean apiToken,
+        @Nullable String reservation) {
 
     public static final int MAX_BYTES = 256 << 10;
 
@@ -151,7 +152,8 @@ public record JobSpec(
                 false,
                 null,
                 null,
-                false);
+                false,
+                null);
     }
 
     public static Builder builder(JobCommand command) {

@@ -91,6 +91,7 @@ final class JobValues {
                 require(JobField.HOLD),
                 get(JobField.START_AFTER),
                 get(JobField.SEALED_ENV),
-                require(JobField.API_TOKEN));
+                require(JobField.API_TOKEN),
+                get(JobField.RESERVATION));
     }
 }

@@ -62,6 +62,7 @@ class JobFieldTest {
             startAfter: 1h
             sealedEnv: the-sealed-env
             apiToken: true
+            reservation: the-reservation
             """.getBytes(UTF_8)).jobs().get(0);
 
     private static final Set<String> FIELDS_OF_THE_FIRST_RELEASE = Set.of(

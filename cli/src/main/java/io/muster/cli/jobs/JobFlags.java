@@ -238,6 +238,10 @@ final class JobFlags {
     @Nullable
     String startAfter;
 
+    @Option(names = "--reservation", paramLabel = "ID", description = "Start only within this reservation.")
+    @Nullable
+    String reservation;
+
     JobSpec toSpec(List<String> command) {
         JobSpec.Builder job = JobSpec.builder(JobCommand.of(command))
                 .id(Objects.requireNonNullElseGet(id, Names::newJobId))
@@ -260,6 +264,7 @@ final class JobFlags {
                 .after(after)
                 .afterAny(afterAny)
                 .hold(hold)
+                .reservation(reservation)
                 .minTasks(minTasks)
                 .processesPerTask(processesPerTask)
                 .mounts(mounts)

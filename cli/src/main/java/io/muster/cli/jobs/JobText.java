@@ -199,6 +199,9 @@ final class JobText {
         if (spec.apiToken()) {
             details.add("API token", "its tasks may act as " + job.user() + " in queue " + spec.queue());
         }
+        if (spec.reservation() != null) {
+            details.add("Reservation", spec.reservation());
+        }
         if (spec.estimate() != null) {
             details.add("Estimate", Durations.format(spec.estimate()));
         }

@@ -79,7 +79,8 @@ record StoredJobSpec(
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean hold,
         @Nullable String startAfter,
         @Nullable String sealedEnv,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean apiToken) {
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean apiToken,
+        @Nullable String reservation) {
 
     static StoredJobSpec of(JobSpec spec) {
         return new StoredJobSpec(
@@ -124,7 +125,8 @@ record StoredJobSpec(
                 spec.hold(),
                 spec.startAfter() == null ? null : formatDeadline(spec.startAfter()),
                 spec.sealedEnv(),
-                spec.apiToken());
+                spec.apiToken(),
+                spec.reservation());
     }
 
     /** Uses the constructor, which checks no rule, because a job that was accepted under other rules must still load. */
@@ -171,7 +173,8 @@ record StoredJobSpec(
                 hold,
                 startAfter == null ? null : parseDeadline(startAfter),
                 sealedEnv,
-                apiToken);
+                apiToken,
+                reservation);
     }
 
     private static @Nullable String format(@Nullable Duration duration) {

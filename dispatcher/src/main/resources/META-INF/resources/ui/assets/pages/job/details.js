@@ -50,6 +50,7 @@ export function Details({ job, session }) {
     "Expected start": expectedStartAt && time(expectedStartAt, session),
     Held: spec.hold && "Until it is released",
     "Start after": spec.startAfter,
+    Reservation: spec.reservation,
     Priority: spec.priority && String(spec.priority),
     Preemptible: spec.preemptible && "Yes",
     Deadline: dueAt && time(dueAt, session),
