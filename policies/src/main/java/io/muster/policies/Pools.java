@@ -3,7 +3,10 @@ package io.muster.policies;
 import static java.util.Objects.requireNonNull;
 
 import io.muster.api.Micros;
+import io.muster.api.job.JobSpec;
 import io.muster.policies.attempts.AttemptLifecycle;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Submission;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.Worker;
 import io.muster.policies.pool.JobTarget;
@@ -43,6 +46,17 @@ final class Pools {
 
     AttemptLifecycle attemptsOf(Job job) {
         return get(job.pool()).attempts();
+    }
+
+    /** Says why a pool objects to the deadlines of jobs that are about to be submitted. */
+    Optional<String> deadlineRefusal(List<JobSpec> specs, long lastArrival, long now) {
+        List<Job> jobs = new ArrayList<>();
+        for (JobSpec spec : specs) {
+            if (spec.deadline() != null) {
+                jobs.add(new Job(JobRecord.of(new Submission(lastArrival + jobs.size() + 1, spec, "", now))));
+            }
+        }
+        return deadlineRefusal(jobs);
     }
 
     /** Says why a pool objects to the deadlines of these jobs, which have not been added to it. */

@@ -34,7 +34,6 @@ import io.muster.policies.status.PoolStatus;
 import io.muster.protocol.JoinRequest;
 import io.muster.protocol.TaskResult;
 import io.muster.settings.SchedulerSettings;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -63,6 +62,7 @@ public final class Scheduler {
     private final ChangeLog changes = new ChangeLog();
     private final SchedulingGates gates;
     private final Pools pools = new Pools();
+    private final Reservations reservations;
 
     public Scheduler(SchedulerSettings settings) {
         this(
@@ -84,6 +84,7 @@ public final class Scheduler {
         settings.routes()
                 .forEach((name, route) ->
                         pools.add(name, new Route(route, Lists.map(route.pools(), pools::get), context, changes)));
+        reservations = new Reservations(context, changes, snapshot.reservations());
         restore(snapshot);
     }
 
@@ -132,19 +133,16 @@ public final class Scheduler {
      * if it would miss its deadline, or would make another job miss one.
      */
     public Optional<String> deadlineRefusal(List<JobSpec> specs) {
-        List<Job> jobs = new ArrayList<>();
-        long arrival = registry.lastArrival();
-        for (JobSpec spec : specs) {
-            if (spec.deadline() != null) {
-                jobs.add(new Job(JobRecord.of(new Submission(++arrival, spec, "", context.now()))));
-            }
-        }
-        return pools.deadlineRefusal(jobs);
+        return pools.deadlineRefusal(specs, registry.lastArrival(), context.now());
     }
 
     /** Takes updates, holds, releases, requeues and retries. */
     public JobAmender amender() {
         return new JobAmender(context, registry, changes, gates, pools);
+    }
+
+    public Reservations reservations() {
+        return reservations;
     }
 
     public LeaseTimes leaseTimes() {

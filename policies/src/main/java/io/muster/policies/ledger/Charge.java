@@ -4,6 +4,7 @@ import io.muster.api.Micros;
 import io.muster.policies.facts.ArraySummary;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.ReservationRecord;
 import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.TaskPlacement;
 import io.muster.policies.facts.WorkerCause;
@@ -23,7 +24,9 @@ public record Charge(Account account, Kind kind, long from, long to, int workers
         UNSCHEDULED,
         BUSY,
         /** The rest of the minimum billed time. All of it is charged at {@code from}. */
-        TOP_UP
+        TOP_UP,
+        /** Idle time that was kept for a queue. It is part of its pool's lease time, as busy time is. */
+        RESERVED
     }
 
     public static List<Charge> of(WorkerRecord worker) {
@@ -85,6 +88,24 @@ public record Charge(Account account, Kind kind, long from, long to, int workers
         return charges;
     }
 
+    /** The queue and the user who made a reservation pay for its unused time. */
+    public static List<Charge> of(ReservationRecord reservation, List<ReservationRecord.Unused> unused) {
+        return unused.stream()
+                .map(idle -> new Charge(
+                        new Account(
+                                reservation.pool(),
+                                reservation.shape(),
+                                idle.pricePerHour(),
+                                reservation.queue(),
+                                reservation.user(),
+                                Map.of()),
+                        Kind.RESERVED,
+                        idle.from(),
+                        idle.to(),
+                        idle.workers()))
+                .toList();
+    }
+
     private static boolean isChargedAlike(TaskPlacement one, TaskPlacement other) {
         return one.lostAt() == other.lostAt() && one.pricePerHour().compareTo(other.pricePerHour()) == 0;
     }
@@ -107,6 +128,7 @@ public record Charge(Account account, Kind kind, long from, long to, int workers
             case OVERHEAD -> new Usage(length, 0, length, 0, 0);
             case UNSCHEDULED -> new Usage(length, 0, length, length, 0);
             case BUSY -> Usage.busy(length);
+            case RESERVED -> new Usage(0, 0, 0, 0, 0, length);
             case TOP_UP -> start <= from && from < end ? new Usage(0, 0, 0, 0, to - from) : Usage.NONE;
         };
     }

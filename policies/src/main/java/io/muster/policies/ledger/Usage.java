@@ -5,9 +5,14 @@ package io.muster.policies.ledger;
  *
  * @param unscheduled the part of the overhead in which a worker had no machine, which costs nothing
  * @param topUp the time billed on top of the lease time, to reach the pool's minimum
+ * @param reserved the part of the idle time in which workers were kept for a queue's advance reservation
  */
-public record Usage(long lease, long busy, long overhead, long unscheduled, long topUp) {
+public record Usage(long lease, long busy, long overhead, long unscheduled, long topUp, long reserved) {
     public static final Usage NONE = new Usage(0, 0, 0, 0, 0);
+
+    public Usage(long lease, long busy, long overhead, long unscheduled, long topUp) {
+        this(lease, busy, overhead, unscheduled, topUp, 0);
+    }
 
     public static Usage leased(long micros) {
         return new Usage(micros, 0, 0, 0, 0);
@@ -31,7 +36,8 @@ public record Usage(long lease, long busy, long overhead, long unscheduled, long
                 busy + other.busy,
                 overhead + other.overhead,
                 unscheduled + other.unscheduled,
-                topUp + other.topUp);
+                topUp + other.topUp,
+                reserved + other.reserved);
     }
 
     public Usage minus(Usage other) {
@@ -40,6 +46,7 @@ public record Usage(long lease, long busy, long overhead, long unscheduled, long
                 busy - other.busy,
                 overhead - other.overhead,
                 unscheduled - other.unscheduled,
-                topUp - other.topUp);
+                topUp - other.topUp,
+                reserved - other.reserved);
     }
 }

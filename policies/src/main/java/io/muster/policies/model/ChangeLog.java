@@ -23,6 +23,10 @@ public final class ChangeLog {
         changes.add(change);
     }
 
+    public void add(Change.OfReservation change) {
+        changes.add(change);
+    }
+
     public void add(Job job, PendingStatus status) {
         changes.add(new Change.OfPending(job.id(), status));
     }

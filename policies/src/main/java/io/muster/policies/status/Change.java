@@ -2,6 +2,7 @@ package io.muster.policies.status;
 
 import io.muster.policies.facts.ArrayProgress;
 import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.ReservationRecord;
 import io.muster.policies.facts.Routing;
 import io.muster.policies.facts.WorkerRecord;
 import java.util.List;
@@ -29,6 +30,23 @@ public sealed interface Change {
 
     /** A route has sent a waiting job to a pool or, with null, has taken it back. This is not stored either. */
     record OfRouting(String job, String route, @Nullable Routing routing) implements Change {}
+
+    /**
+     * An advance reservation has changed.
+     *
+     * @param closed the unused time that has ended with this change. It replaces that of the record before
+     */
+    record OfReservation(ReservationStep step, ReservationRecord reservation, List<ReservationRecord.Unused> closed)
+            implements Change {}
+
+    enum ReservationStep {
+        CREATED,
+        /** The number of its idle workers has changed. */
+        UPDATED,
+        CANCELLED,
+        /** Its last window is over. */
+        ENDED
+    }
 
     enum JobStep {
         QUEUED,
