@@ -272,6 +272,24 @@ spec:
                 reservation:
                   description: The advance reservation within which the job starts.
                   x-kubernetes-int-or-string: true
+                replicas:
+                  description: "Runs the job on this many different joined machines, and compares their outputs."
+                  type: integer
+                  minimum: 2
+                  maximum: 20
+                quorum:
+                  description: "How many replicas must agree. By default, a majority."
+                  type: integer
+                  minimum: 2
+                  maximum: 20
+                maxReplicas:
+                  description: "The job fails once this many replicas have not agreed. By default, 3 more than replicas."
+                  type: integer
+                  minimum: 2
+                  maximum: 20
+                adaptive:
+                  description: "Lets a proven machine run the job alone, with only spot checks."
+                  type: boolean
                 startAfter:
                   description: "When it may start: a time with its offset, or a duration from submission."
                   x-kubernetes-preserve-unknown-fields: true

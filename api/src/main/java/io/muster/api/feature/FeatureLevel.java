@@ -1,5 +1,6 @@
 package io.muster.api.feature;
 
+import io.muster.api.job.Replication;
 import io.muster.api.job.JobSpec;
 
 /**
@@ -27,7 +28,8 @@ public final class FeatureLevel {
     public static int neededBy(JobSpec job) {
         boolean isPlacedAsInFirst = job.minTasks() == null && job.mounts().isEmpty() && job.reservation() == null;
         boolean waitsAsInFirst = job.array() == null && !job.hold() && job.startAfter() == null;
-        return isPlacedAsInFirst && waitsAsInFirst ? agentLevelFor(job) : SECOND;
+        boolean runsOnce = !Replication.isAskedBy(job) && job.maxReplicas() == null;
+        return isPlacedAsInFirst && waitsAsInFirst && runsOnce ? agentLevelFor(job) : SECOND;
     }
 
     /** Returns the level that an agent must support to run this job. */

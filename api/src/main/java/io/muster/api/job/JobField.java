@@ -91,6 +91,11 @@ record JobField<T>(
     static final JobField<JobArray> ARRAY = declare("array", JobSpec::array, null, ArrayRules::read);
     static final JobField<Boolean> HOLD = declare("hold", JobSpec::hold, false, scalar(Scalars::flag));
     static final JobField<String> RESERVATION = declare("reservation", JobSpec::reservation, null, Fields::text);
+    static final JobField<Integer> REPLICAS = declare("replicas", JobSpec::replicas, null, scalar(Scalars::integer));
+    static final JobField<Integer> QUORUM = declare("quorum", JobSpec::quorum, null, scalar(Scalars::integer));
+    static final JobField<Integer> MAX_REPLICAS =
+            declare("maxReplicas", JobSpec::maxReplicas, null, scalar(Scalars::integer));
+    static final JobField<Boolean> ADAPTIVE = declare("adaptive", JobSpec::adaptive, false, scalar(Scalars::flag));
     static final JobField<Deadline> START_AFTER =
             declare("startAfter", JobSpec::startAfter, null, scalar(JobReader::parseDeadline));
 

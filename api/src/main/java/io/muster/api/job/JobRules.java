@@ -41,6 +41,7 @@ final class JobRules {
         checkEnding(job);
         FileRules.checkAll(job);
         ArrayRules.checkAll(job);
+        Replication.checkAll(job);
     }
 
     private static void checkNames(JobSpec job) {

@@ -189,5 +189,23 @@ public abstract sealed class JobSetters permits JobSpec.Builder {
         return set(JobField.RESERVATION, value);
     }
 
+    /** Runs the job on this many different joined machines, and compares their outputs. */
+    public JobSpec.Builder replicas(@Nullable Integer value) {
+        return set(JobField.REPLICAS, value);
+    }
+
+    public JobSpec.Builder quorum(@Nullable Integer value) {
+        return set(JobField.QUORUM, value);
+    }
+
+    public JobSpec.Builder maxReplicas(@Nullable Integer value) {
+        return set(JobField.MAX_REPLICAS, value);
+    }
+
+    /** Lets a machine that has agreed many times in a row run the job alone, with only spot checks. */
+    public JobSpec.Builder adaptive(boolean value) {
+        return set(JobField.ADAPTIVE, value);
+    }
+
     abstract <T> JobSpec.Builder set(JobField<T> field, @Nullable T value);
 }

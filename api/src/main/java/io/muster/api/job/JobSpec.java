@@ -65,7 +65,11 @@ public record JobSpec(
         @Nullable Deadline startAfter,
         @Nullable String sealedEnv,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean apiToken,
-        @Nullable String reservation) {
+        @Nullable String reservation,
+        @Nullable Integer replicas,
+        @Nullable Integer quorum,
+        @Nullable Integer maxReplicas,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean adaptive) {
 
     public static final int MAX_BYTES = 256 << 10;
 
@@ -153,7 +157,11 @@ public record JobSpec(
                 null,
                 null,
                 false,
-                null);
+                null,
+                null,
+                null,
+                null,
+                false);
     }
 
     public static Builder builder(JobCommand command) {

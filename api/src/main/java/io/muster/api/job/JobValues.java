@@ -92,6 +92,10 @@ final class JobValues {
                 get(JobField.START_AFTER),
                 get(JobField.SEALED_ENV),
                 require(JobField.API_TOKEN),
-                get(JobField.RESERVATION));
+                get(JobField.RESERVATION),
+                get(JobField.REPLICAS),
+                get(JobField.QUORUM),
+                get(JobField.MAX_REPLICAS),
+                require(JobField.ADAPTIVE));
     }
 }

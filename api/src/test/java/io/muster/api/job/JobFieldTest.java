@@ -63,6 +63,10 @@ class JobFieldTest {
             sealedEnv: the-sealed-env
             apiToken: true
             reservation: the-reservation
+            replicas: 7
+            quorum: 5
+            maxReplicas: 9
+            adaptive: true
             """.getBytes(UTF_8)).jobs().get(0);
 
     private static final Set<String> FIELDS_OF_THE_FIRST_RELEASE = Set.of(

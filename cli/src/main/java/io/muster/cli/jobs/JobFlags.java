@@ -231,6 +231,9 @@ final class JobFlags {
     @Mixin
     ArrayFlags array = new ArrayFlags();
 
+    @Mixin
+    ReplicaFlags replication = new ReplicaFlags();
+
     @Option(names = "--hold", description = "It waits until 'muster release'.")
     boolean hold;
 
@@ -283,6 +286,7 @@ final class JobFlags {
         job.resources(ResourcesReader.readFlags(texts));
         files.applyTo(job);
         access.applyTo(job);
+        replication.applyTo(job);
         return job.build();
     }
 

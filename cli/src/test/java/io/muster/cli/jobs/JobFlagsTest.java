@@ -38,6 +38,7 @@ class JobFlagsTest {
         flags.id = "fixed";
         // Some flags are refused without these.
         flags.tasks = 8;
+        flags.replication.adaptive = field.getName().equals("maxReplicas");
         flags.afterAny = new ArrayList<>(field.getName().equals("inputs") ? List.of("other") : List.of());
         flags.timeLimit = Duration.ofHours(1);
         flags.warnBefore = Duration.ofMinutes(1);

@@ -80,7 +80,11 @@ record StoredJobSpec(
         @Nullable String startAfter,
         @Nullable String sealedEnv,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean apiToken,
-        @Nullable String reservation) {
+        @Nullable String reservation,
+        @Nullable Integer replicas,
+        @Nullable Integer quorum,
+        @Nullable Integer maxReplicas,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean adaptive) {
 
     static StoredJobSpec of(JobSpec spec) {
         return new StoredJobSpec(
@@ -126,7 +130,11 @@ record StoredJobSpec(
                 spec.startAfter() == null ? null : formatDeadline(spec.startAfter()),
                 spec.sealedEnv(),
                 spec.apiToken(),
-                spec.reservation());
+                spec.reservation(),
+                spec.replicas(),
+                spec.quorum(),
+                spec.maxReplicas(),
+                spec.adaptive());
     }
 
     /** Uses the constructor, which checks no rule, because a job that was accepted under other rules must still load. */
@@ -174,7 +182,11 @@ record StoredJobSpec(
                 startAfter == null ? null : parseDeadline(startAfter),
                 sealedEnv,
                 apiToken,
-                reservation);
+                reservation,
+                replicas,
+                quorum,
+                maxReplicas,
+                adaptive);
     }
 
     private static @Nullable String format(@Nullable Duration duration) {
