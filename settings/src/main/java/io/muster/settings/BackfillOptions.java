@@ -5,10 +5,10 @@ import io.muster.api.document.Scalars;
 import java.util.List;
 
 /** The methods that a backfill pool may turn on. The settings file lists them among the pool's other settings. */
-public record BackfillOptions(JobOrder order) {
-    public static final BackfillOptions DEFAULT = new BackfillOptions(JobOrder.ARRIVAL);
+public record BackfillOptions(JobOrder order, LocalityMode locality) {
+    public static final BackfillOptions DEFAULT = new BackfillOptions(JobOrder.ARRIVAL, LocalityMode.OFF);
 
-    static final List<String> NAMES = List.of("order");
+    static final List<String> NAMES = List.of("order", "locality");
 
     static BackfillOptions read(PolicyName policy, Fields fields) {
         for (String name : NAMES) {
@@ -18,6 +18,7 @@ public record BackfillOptions(JobOrder order) {
         }
         return fields.build(() -> new BackfillOptions(
                 fields.get("order", text -> Scalars.choice(text, JobOrder.class))
-                        .orElse(DEFAULT.order)));
+                        .orElse(DEFAULT.order),
+                fields.get("locality", LocalityMode::parse).orElse(DEFAULT.locality)));
     }
 }

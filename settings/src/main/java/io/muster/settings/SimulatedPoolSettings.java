@@ -25,9 +25,10 @@ public record SimulatedPoolSettings(
         @Nullable Duration leaseDelay,
         @Nullable Duration releaseDelay,
         Duration unscheduledDelay,
-        double lossesPerHour) {
+        double lossesPerHour,
+        SimulatedFileSettings files) {
     public static final SimulatedPoolSettings DEFAULT =
-            new SimulatedPoolSettings(1, Duration.ZERO, null, null, Duration.ZERO, 0);
+            new SimulatedPoolSettings(1, Duration.ZERO, null, null, Duration.ZERO, 0, SimulatedFileSettings.DEFAULT);
 
     public SimulatedPoolSettings {
         check(speed >= 1e-3 && speed <= 1e3, "speed", "must be from 0.001 to 1,000");
@@ -35,12 +36,12 @@ public record SimulatedPoolSettings(
     }
 
     SimulatedPoolSettings withUnscheduledDelay(Duration delay) {
-        return new SimulatedPoolSettings(speed, startDelay, leaseDelay, releaseDelay, delay, lossesPerHour);
+        return new SimulatedPoolSettings(speed, startDelay, leaseDelay, releaseDelay, delay, lossesPerHour, files);
     }
 
     static SimulatedPoolSettings read(Fields fields) {
         fields.allowOnly(
-                List.of("speed", "startDelay", "leaseDelay", "releaseDelay", "unscheduledDelay", "lossesPerHour"));
+                List.of("speed", "startDelay", "leaseDelay", "releaseDelay", "unscheduledDelay", "lossesPerHour", "fetchRate", "cacheSize"));
         return fields.build(() -> new SimulatedPoolSettings(
                 fields.get("speed", Scalars::decimal)
                         .map(BigDecimal::doubleValue)
@@ -51,6 +52,7 @@ public record SimulatedPoolSettings(
                 fields.get("unscheduledDelay", Durations::parse).orElse(DEFAULT.unscheduledDelay),
                 fields.get("lossesPerHour", Scalars::decimal)
                         .map(BigDecimal::doubleValue)
-                        .orElse(DEFAULT.lossesPerHour)));
+                        .orElse(DEFAULT.lossesPerHour),
+                SimulatedFileSettings.read(fields)));
     }
 }

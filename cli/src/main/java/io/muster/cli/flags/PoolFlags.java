@@ -62,6 +62,14 @@ public final class PoolFlags {
         settings.put("order", value);
     }
 
+    @Option(
+            names = "--locality",
+            paramLabel = "MODE",
+            description = "Under backfill, whether jobs prefer, or also wait for, workers that hold their files: off, prefer or wait (default: off).")
+    void locality(String value) {
+        settings.put("locality", value);
+    }
+
     @Option(names = "--price-per-hour", paramLabel = "X", description = "Of one worker (default: 0.10).")
     void pricePerHour(String value) {
         settings.put("pricePerHour", value);
