@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param checkpointIntervalMicros how often the agent saves that folder while the task runs
  * @param maxBytes the limit on the size of a saved folder, as an archive and unpacked
  * @param maxFiles the limit on the number of files in a saved folder
+ * @param compared whether the outputs are compared with those of other machines
  */
 public record TaskFiles(
         String queue,
@@ -23,4 +24,5 @@ public record TaskFiles(
         boolean checkpoint,
         long checkpointIntervalMicros,
         long maxBytes,
-        long maxFiles) {}
+        long maxFiles,
+        boolean compared) {}

@@ -59,6 +59,11 @@ public record Entry(String path, Kind kind, int mode, long size, long version, S
         return new Entry(path, kind, PERMISSION_BITS, 0, version, innerTarget);
     }
 
+    Entry withUsualPermissions() {
+        boolean isExecutable = kind == Kind.FOLDER || (mode & 0100) != 0;
+        return kind == Kind.LINK ? this : new Entry(path, kind, isExecutable ? 0755 : 0644, size, version, target);
+    }
+
     private static long nanos(Map<String, Object> stat, String name) {
         return ((FileTime) requireNonNull(stat.get(name))).to(TimeUnit.NANOSECONDS);
     }

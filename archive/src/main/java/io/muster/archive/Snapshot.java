@@ -49,6 +49,12 @@ public record Snapshot(Path root, List<Entry> entries, List<String> escapingLink
         return new Snapshot(root, entries.stream().filter(unwanted.negate()).toList(), escapingLinks, specialFiles);
     }
 
+    /** Keeps only whether a file is executable, so that the digest does not depend on a umask. */
+    public Snapshot withUsualPermissions() {
+        return new Snapshot(
+                root, entries.stream().map(Entry::withUsualPermissions).toList(), escapingLinks, specialFiles);
+    }
+
     /** Throws if a link had to be left out. */
     public void checkLinks() throws IOException {
         if (!escapingLinks.isEmpty()) {

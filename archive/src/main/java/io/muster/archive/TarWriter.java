@@ -70,7 +70,7 @@ final class TarWriter {
                 tar.write(buffer, 0, read);
                 left -= read;
             }
-            if (!Entry.read(file, entry.path()).equals(entry)) {
+            if (Entry.read(file, entry.path()).fingerprint() != entry.fingerprint()) {
                 throw new ArchiveException.FileChanged(entry.path());
             }
         } catch (NoSuchFileException e) {

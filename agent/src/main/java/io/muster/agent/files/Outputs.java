@@ -54,7 +54,9 @@ final class Outputs {
         try {
             saved.warnings().forEach(warning -> log.accept("in the outputs, " + warning));
             saved.checkLinks();
-            return Optional.empty();
+            return paths.files().compared() && saved.fileCount() == 0
+                    ? Optional.of("its outputs match no file, so its replicas have nothing to compare")
+                    : Optional.empty();
         } catch (IOException e) {
             return Optional.of("not all its outputs were kept: " + ArchiveException.describe(e));
         }
@@ -77,7 +79,8 @@ final class Outputs {
         OutputPatterns patterns = new OutputPatterns(paths.files().outputs());
         Snapshot matches = scan(patterns);
         Snapshot written = matches.without(entry -> Arrays.binarySearch(fetched, entry.fingerprint()) >= 0);
-        client.save(AgentFileRoutes.OUTPUTS, client.pack(written, paths.files().maxBytes()));
+        Snapshot packed = paths.files().compared() ? written.withUsualPermissions() : written;
+        client.save(AgentFileRoutes.OUTPUTS, client.pack(packed, paths.files().maxBytes()));
         patterns.unmatched().forEach(pattern -> log.accept("outputs " + Text.quote(pattern) + " matches nothing"));
         long unchanged = matches.fileCount() - written.fileCount();
         if (unchanged > 0) {
@@ -89,7 +92,7 @@ final class Outputs {
 
     private void hideEarlierAttempt() {
         try {
-            if (paths.task().attempt() > 1) {
+            if (paths.task().attempt() > 1 && !paths.files().compared()) {
                 client.saveNothing(AgentFileRoutes.OUTPUTS);
             }
         } catch (IOException e) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.Micros;
 import io.muster.api.job.JobSpec;
+import io.muster.api.job.Replication;
 import io.muster.api.job.Resources;
 import io.muster.dispatcher.access.WorkerCredentials;
 import io.muster.dispatcher.state.AssignedTask;
@@ -72,7 +73,8 @@ public record AssignmentFactory(JobSecrets secrets, WorkerCredentials credential
                 spec.checkpoint(),
                 Micros.of(limits.checkpointInterval()),
                 limits.maxUpload(),
-                limits.maxFiles());
+                limits.maxFiles(),
+                Replication.isAskedBy(spec));
     }
 
     private Allocation allocationOf(JobSpec spec, AttemptRecord attempt, Resources ofWorker) {
