@@ -83,7 +83,7 @@ public record AccessSettings(
         Fields named = fields.section("tokens");
         Map<String, Token> tokens = new HashMap<>();
         for (String name : named.names()) {
-            Fields token = named.section(name).allowOnly(List.of("sha256", "role", "queues", "pools"));
+            Fields token = named.section(name).allowOnly(List.of("sha256", "role", "queues", "pools", "machines"));
             // The message leaves the value out, as it may be the token itself.
             String hash = token.text("sha256")
                     .filter(SHA_256.asMatchPredicate())

@@ -14,8 +14,9 @@ import java.util.Set;
  *
  * @param queues the queues that a submitter may use
  * @param pools the pools that a machine may join
+ * @param machines the names under which it may join; empty for any
  */
-public record Grant(Role role, List<String> queues, List<String> pools) {
+public record Grant(Role role, List<String> queues, List<String> pools, List<String> machines) {
     public static final String ANY_QUEUE = "*";
     public static final Grant ADMIN = new Grant(Role.ADMIN, List.of(), List.of());
 
@@ -46,8 +47,15 @@ public record Grant(Role role, List<String> queues, List<String> pools) {
                 (role == Role.MACHINE) != pools.isEmpty(),
                 "pools",
                 "must be given for the role machine, and for no other");
+        InvalidInputException.check(
+                role == Role.MACHINE || machines.isEmpty(), "machines", "limit only the role machine, not " + role);
+        machines.forEach(machine -> Names.check("machines", machine));
         pools.forEach(pool -> Names.check("pools", pool));
         queues.stream().filter(queue -> !queue.equals(ANY_QUEUE)).forEach(queue -> Names.check("queues", queue));
+    }
+
+    public Grant(Role role, List<String> queues, List<String> pools) {
+        this(role, queues, pools, List.of());
     }
 
     static Grant read(Fields fields, SchedulerSettings scheduler) {
@@ -63,6 +71,7 @@ public record Grant(Role role, List<String> queues, List<String> pools) {
         return fields.build(() -> new Grant(
                 role,
                 fields.texts("queues"),
-                fields.textsAmong("pools", scheduler.pools().keySet())));
+                fields.textsAmong("pools", scheduler.pools().keySet()),
+                fields.texts("machines")));
     }
 }

@@ -46,23 +46,30 @@ public final class TokenCommand implements Runnable {
             description = "Those that a machine may join.")
     List<String> pools = new ArrayList<>();
 
+    @Option(
+            names = {"--machines", "--machine"},
+            paramLabel = "NAMES",
+            split = ",",
+            description = "Those under which a machine may join (default: any).")
+    List<String> machines = new ArrayList<>();
+
     @Mixin
     OutputFormat format = new OutputFormat();
 
     private record CreatedToken(
-            String name, String token, String sha256, String role, List<String> queues, List<String> pools) {}
+            String name, String token, String sha256, String role, List<String> queues, List<String> pools, List<String> machines) {}
 
     @Override
     public void run() {
         InvalidInputException.check(!name.isBlank(), "the name", "must not be empty");
-        Grant grant = new Grant(Scalars.choice(role, Grant.Role.class), queues, pools);
+        Grant grant = new Grant(Scalars.choice(role, Grant.Role.class), queues, pools, machines);
         byte[] random = new byte[RANDOM_BYTES];
         new SecureRandom().nextBytes(random);
         // The prefix lets secret scanners recognise a token, and keeps it from being mistaken for its hash.
         String token = "muster_" + HexFormat.of().formatHex(random);
         format.print(
                 new CreatedToken(
-                        name, token, AccessSettings.hashOf(token), grant.role().toString(), queues, pools),
+                        name, token, AccessSettings.hashOf(token), grant.role().toString(), queues, pools, machines),
                 created -> {
                     Console.print("Give this to its user as MUSTER_TOKEN. It cannot be shown again:");
                     Console.print("");
@@ -74,7 +81,8 @@ public final class TokenCommand implements Runnable {
                     Console.print("  tokens:");
                     Console.print("    " + asJson(name) + ": {sha256: " + asJson(created.sha256()) + ", role: "
                             + created.role() + (queues.isEmpty() ? "" : ", queues: " + asJson(queues))
-                            + (pools.isEmpty() ? "" : ", pools: " + asJson(pools)) + "}");
+                            + (pools.isEmpty() ? "" : ", pools: " + asJson(pools))
+                            + (machines.isEmpty() ? "" : ", machines: " + asJson(machines)) + "}");
                 });
     }
 

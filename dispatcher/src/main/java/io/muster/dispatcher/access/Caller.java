@@ -79,6 +79,19 @@ public record Caller(String name, List<Grant> grants, boolean hasOidcToken) {
         }
     }
 
+    /** Replicas count machines by name, so a token that lists names must not pose as any other. */
+    public void requireMayJoinAs(String machine) {
+        if (grants.stream()
+                .noneMatch(grant -> grant.machines().isEmpty() || grant.machines().contains(machine))) {
+            List<String> allowed =
+                    grants.stream().flatMap(grant -> grant.machines().stream()).toList();
+            throw new InvalidInputException(
+                    Refusal.FORBIDDEN,
+                    Text.quote(name) + " may not join as " + Text.quote(machine) + ", only as " + Text.list(allowed, 5)
+                            + "; give that name with --name");
+        }
+    }
+
     boolean hasAllRightsOf(Caller other) {
         return other.grants.stream()
                 .allMatch(theirs -> grants.stream().anyMatch(own -> own.role() == Grant.Role.ADMIN)

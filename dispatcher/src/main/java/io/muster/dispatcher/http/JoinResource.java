@@ -59,6 +59,7 @@ public class JoinResource {
         admission.checkJoinable(name);
         JoinRequest joining =
                 new JoinRequest(requireNonNullElse(machine, ""), previous, readHardware(cpu, memory, gpu, gpuType));
+        AuthFilter.callerOf(context).requireMayJoinAs(joining.machine());
         JoinResult result = eventQueue
                 .call("machine-joined", batch -> batch.join(name, joining))
                 .join()
