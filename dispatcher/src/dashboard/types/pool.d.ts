@@ -26,6 +26,14 @@ interface WaitingJob {
   message: string;
   elements: number | null;
 }
+interface Machine {
+  name: string;
+  pool: string;
+  workers: string[];
+  failures: number;
+  restsUntil: string | null;
+  reputation?: Record<"agreed" | "outvoted" | "streak" | "checkRate", number>;
+}
 interface PoolData {
   pool: Record<
     | "maxWorkers"
@@ -39,6 +47,7 @@ interface PoolData {
     number
   > & {
     name: string;
+    provider: string;
     policy: string;
     leaseFailure: string | null;
     providerFailure?: string;

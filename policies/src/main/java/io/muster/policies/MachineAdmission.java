@@ -2,6 +2,7 @@ package io.muster.policies;
 
 import io.muster.api.Micros;
 import io.muster.api.Text;
+import io.muster.policies.facts.Reputation;
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.history.MachineHistory;
 import io.muster.policies.model.SchedulingContext;
@@ -28,6 +29,12 @@ final class MachineAdmission {
                     null,
                     "machine " + machine + " failed " + history.consecutiveFailures()
                             + " times in a row, and rests until " + until);
+        }
+        Reputation reputation = context.history().reputation(name, machine, context.now());
+        if (reputation.isResting(context.now())) {
+            Instant until = Micros.toInstant(reputation.restsUntil()).truncatedTo(ChronoUnit.SECONDS);
+            return new JoinResult(
+                    null, "machine " + machine + " gave a result that a quorum outvoted, and rests until " + until);
         }
         int maxWorkers = pool.settings().maxWorkers();
         if (pool.workers().capacity() >= maxWorkers) {

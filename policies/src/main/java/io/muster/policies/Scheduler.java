@@ -145,6 +145,10 @@ public final class Scheduler {
         return reservations;
     }
 
+    public ReplicaInputs replicas() {
+        return new ReplicaInputs(context, changes);
+    }
+
     public LeaseTimes leaseTimes() {
         return new LeaseTimes(context, registry, changes);
     }

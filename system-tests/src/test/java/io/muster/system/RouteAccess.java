@@ -59,6 +59,7 @@ record RouteAccess(String name, String statuses, String job, String body) {
             route("post /pools/{name}/resume", "403 403 403 200"),
             // The admin is authorized, and gets 400 because the pool is not external.
             route("post /pools/{name}/join", "403 403 403 400"),
+            route("post /pools/{name}/machines/{machine}/resume", "403 403 403 400"),
             route("get /backup", "403 403 403 200"),
             // The admin is authorized, and gets 400 because the body is no backup.
             route("post /restore", "403 403 403 400"),
@@ -103,6 +104,7 @@ record RouteAccess(String name, String statuses, String job, String body) {
                 .replace("{queue}", "vision")
                 .replace("{digest}", Digests.of(new byte[0]))
                 .replace("files/limits", "files/limits?queue=vision")
+                .replace("{machine}", "desk")
                 .replace("{session}", "none")
                 .replace("{name}", "private");
         return switch (name.substring(0, name.indexOf(' '))) {

@@ -12,9 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param workers the ids of the workers that it provides now
  * @param failures how often it vanished, fell silent or could not launch tasks
  * @param availability the fraction of the time since it first joined in which it was ready
- * @param restsUntil when it may join again; set only while it is barred after several failures in a row
+ * @param restsUntil when it may join again; set only while it rests, after several failures in a row or
+ *     after being outvoted
  * @param agentLevel the lowest feature level among the agents that it runs now
  * @param hardware what its present workers have together, if they have said
+ * @param reputation set once one of its replicas has been compared with others
  */
 public record MachineView(
         String name,
@@ -25,7 +27,8 @@ public record MachineView(
         double availability,
         @Nullable Instant restsUntil,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Integer agentLevel,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Resources hardware) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Resources hardware,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ReputationView reputation) {
 
     /** The constructor of release 0.1.0, kept so that programs compiled against it still link. */
     public MachineView(
@@ -36,6 +39,6 @@ public record MachineView(
             int failures,
             double availability,
             @Nullable Instant restsUntil) {
-        this(name, pool, workers, firstJoinedAt, failures, availability, restsUntil, null, null);
+        this(name, pool, workers, firstJoinedAt, failures, availability, restsUntil, null, null, null);
     }
 }

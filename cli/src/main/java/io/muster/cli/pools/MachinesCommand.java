@@ -2,11 +2,15 @@ package io.muster.cli.pools;
 
 import io.muster.api.Text;
 import io.muster.api.pool.MachineList;
+import io.muster.api.pool.MachineView;
+import io.muster.api.pool.ReputationView;
 import io.muster.cli.console.OutputFormat;
 import io.muster.cli.console.Table;
 import io.muster.cli.console.Units;
 import io.muster.cli.flags.ServerFlags;
 import io.muster.client.Endpoint;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -29,8 +33,12 @@ public final class MachinesCommand implements Runnable {
                     "FIRST JOINED",
                     "AVAILABLE",
                     "FAILURES",
+                    "AGREED",
+                    "OUTVOTED",
+                    "CHECKED",
                     "RESTS UNTIL",
-                    "AGENT");
+                    "AGENT")
+                    .hideIfEmpty("AGREED", "OUTVOTED", "CHECKED");
             machines.items()
                     .forEach(machine -> table.add(
                             machine.name(),
@@ -40,9 +48,16 @@ public final class MachinesCommand implements Runnable {
                             Units.time(machine.firstJoinedAt()),
                             Math.round(100 * machine.availability()) + "%",
                             machine.failures(),
+                            cell(machine, ReputationView::agreed),
+                            cell(machine, ReputationView::outvoted),
+                            cell(machine, reputation -> Math.round(100 * reputation.checkRate()) + "%"),
                             Units.time(machine.restsUntil()),
                             AgentLevelText.of(machine.agentLevel())));
             table.print();
         });
+    }
+
+    private static @Nullable Object cell(MachineView machine, Function<ReputationView, Object> value) {
+        return machine.reputation() == null ? null : value.apply(machine.reputation());
     }
 }

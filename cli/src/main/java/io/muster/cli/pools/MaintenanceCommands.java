@@ -2,15 +2,18 @@ package io.muster.cli.pools;
 
 import io.muster.api.Names;
 import io.muster.api.Text;
+import io.muster.api.pool.MachineView;
 import io.muster.api.pool.PoolList;
 import io.muster.api.pool.PoolView;
 import io.muster.cli.console.OutputFormat;
+import io.muster.cli.console.Units;
 import io.muster.cli.flags.ServerFlags;
 import io.muster.client.ApiClient;
 import io.muster.client.CommandFailure;
 import io.muster.client.Console;
 import io.muster.client.Endpoint;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -78,6 +81,10 @@ public final class MaintenanceCommands {
         @Parameters(paramLabel = "POOL", description = "The pool.")
         String name = "";
 
+        @Option(names = "--machine", paramLabel = "NAME", description = "Only end the rest of this outvoted machine.")
+        @Nullable
+        String machine;
+
         @Mixin
         OutputFormat format = new OutputFormat();
 
@@ -86,6 +93,18 @@ public final class MaintenanceCommands {
 
         @Override
         public void run() {
+            if (machine != null) {
+                Names.check("the pool", name);
+                Names.check("--machine", machine);
+                Endpoint endpoint = Endpoint.of("pools", name, "machines", machine, "resume");
+                format.print(
+                        server.client().post(endpoint, new byte[0], MachineView.class),
+                        view -> Console.print("Machine " + view.name()
+                                + (view.restsUntil() == null
+                                        ? " may join pool " + name + "."
+                                        : " still rests for its failures, until " + Units.time(view.restsUntil()))));
+                return;
+            }
             format.print(
                     post(server.client(), name, "resume"),
                     pool -> Console.print("Pool " + name + " is in service, with "

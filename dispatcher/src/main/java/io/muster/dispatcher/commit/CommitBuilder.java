@@ -81,6 +81,8 @@ public final class CommitBuilder {
                 record(ofJob.step(), ofJob.job(), outputEnd);
             } else if (change instanceof Change.OfArray ofArray) {
                 record(ofArray);
+            } else if (change instanceof Change.OfMachine ofMachine) {
+                add(new Entry.Machine(ofMachine.reputation()));
             } else if (change instanceof Change.OfWorker ofWorker) {
                 ledgerDelta.recordChange(
                         state.workers().find(ofWorker.worker().id()).orElse(null), ofWorker.worker());

@@ -87,6 +87,9 @@ public final class Retention {
             slices.add(worker);
             until = Math.max(until, worker.goneAt());
         }
+        if (!entries.isEmpty() && entries.get(entries.size() - 1) instanceof Entry.WorkerForgotten) {
+            entries.addAll(expiredReputations(state, now));
+        }
         entries.addAll(slices.entries());
         if (until > 0) {
             entries.addAll(
@@ -97,6 +100,15 @@ public final class Retention {
                     state.ledger(), state.ledger().firstHour().orElseThrow()));
         }
         return new Expired(entries, until);
+    }
+
+    /** This reads every reputation, so it runs only when workers are forgotten. Readers ignore one that has expired. */
+    private static List<Entry> expiredReputations(State state, long now) {
+        return state.workers().reputations().stream()
+                .filter(reputation -> reputation.hasExpired(now))
+                .limit(MAX_RECORDS_PER_COMMIT)
+                .<Entry>map(reputation -> new Entry.MachineForgotten(reputation.pool(), reputation.machine()))
+                .toList();
     }
 
     private List<CommittedJob> dueJobs(State state, long now) {

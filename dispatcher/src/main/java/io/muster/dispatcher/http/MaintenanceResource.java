@@ -1,5 +1,8 @@
 package io.muster.dispatcher.http;
 
+import io.muster.api.InvalidInputException;
+import io.muster.api.Text;
+import io.muster.api.pool.MachineView;
 import io.muster.api.pool.PoolView;
 import io.muster.dispatcher.admission.Admission;
 import io.muster.dispatcher.loop.EventQueue;
@@ -19,7 +22,7 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jboss.resteasy.reactive.RestPath;
 
-/** Takes a pool out of service, and puts it back. */
+/** Takes a pool out of service, and puts it or one of its machines back. */
 @Path(MusterApi.ROOT + "/pools/{name}")
 @Tag(name = "Pools")
 @Produces(MediaType.APPLICATION_JSON)
@@ -48,6 +51,27 @@ public class MaintenanceResource {
     @Operation(operationId = "resumePool", summary = "Let a drained pool lease workers and start gangs again")
     public PoolView resume(@RestPath String name, @Context RoutingContext context) {
         return set(name, false, context);
+    }
+
+    @POST
+    @Path("machines/{machine}/resume")
+    @Operation(operationId = "resumeMachine", summary = "End the rest of a machine that was outvoted")
+    public MachineView resumeMachine(@RestPath String name, @RestPath String machine, @Context RoutingContext context) {
+        AuthFilter.callerOf(context).require(Grant.Role.ADMIN);
+        admission.checkJoinable(name);
+        State state = eventQueue
+                .call("resume-machine", batch -> {
+                    batch.updateScheduler(scheduler -> scheduler.replicas().resumeMachine(name, machine));
+                    return machine;
+                })
+                .join()
+                .state();
+        return new Views(state, state.now(clock), admission.settings().pools())
+                .machines().stream()
+                        .filter(view -> view.pool().equals(name) && view.name().equals(machine))
+                        .findFirst()
+                        .orElseThrow(() ->
+                                new InvalidInputException("pool " + name + " knows no machine " + Text.quote(machine)));
     }
 
     private PoolView set(String name, boolean drained, RoutingContext context) {

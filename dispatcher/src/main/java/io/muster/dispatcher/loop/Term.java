@@ -276,10 +276,12 @@ final class Term {
 
     private static SchedulingHistory historyOf(State stored, Settings settings) {
         Workers workers = stored.workers();
-        return SchedulingHistory.of(
+        SchedulingHistory history = SchedulingHistory.of(
                 settings.sharing(),
                 stored.jobs().oldestFirst(),
                 Stream.concat(workers.goneSince(0).stream(), workers.leased().stream()));
+        workers.reputations().forEach(history::setReputation);
+        return history;
     }
 
     private static SchedulerSnapshot snapshotOf(State stored, Counters counters, SchedulingHistory history) {

@@ -8,6 +8,7 @@ import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Counters;
 import io.muster.policies.facts.ElementPage;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Reputation;
 import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Account;
@@ -98,6 +99,20 @@ public sealed interface Entry {
         @Override
         public State applyTo(State state) {
             return state.with(state.workers().without(id));
+        }
+    }
+
+    record Machine(Reputation reputation) implements Entry {
+        @Override
+        public State applyTo(State state) {
+            return state.with(state.workers().with(reputation));
+        }
+    }
+
+    record MachineForgotten(String pool, String name) implements Entry {
+        @Override
+        public State applyTo(State state) {
+            return state.with(state.workers().withoutReputation(pool, name));
         }
     }
 

@@ -55,6 +55,7 @@ public final class EntryFormat {
             Map.entry("array", StoredEntry.ArrayTotals.class),
             Map.entry("elements", StoredEntry.ArrayPage.class),
             Map.entry("worker", StoredEntry.Worker.class),
+            Map.entry(StoredReputation.KIND, StoredEntry.Machine.class),
             Map.entry("cost", StoredEntry.Cost.class),
             Map.entry("position", StoredEntry.Position.class),
             Map.entry(DELIVERED, StoredEntry.Delivered.class),
@@ -94,6 +95,8 @@ public final class EntryFormat {
                         .forEach(account -> put.accept("cost/" + bucketKey(costs.hour(), account), Optional.empty()));
             } else if (entry instanceof Entry.WorkerForgotten worker) {
                 put.accept("worker/" + worker.id(), Optional.empty());
+            } else if (entry instanceof Entry.MachineForgotten machine) {
+                put.accept(StoredReputation.keyOf(machine.pool(), machine.name()), Optional.empty());
             } else if (entry instanceof Entry.FileForgotten file) {
                 put.accept(StoredFile.keyOf(file.key()), Optional.empty());
             } else {
@@ -162,6 +165,7 @@ public final class EntryFormat {
             return switch (kind) {
                 case "job" -> Optional.of(new Entry.JobForgotten(Long.parseLong(key.substring("job/".length())), 0));
                 case "worker" -> Optional.of(new Entry.WorkerForgotten(key.substring("worker/".length())));
+                case StoredReputation.KIND -> Optional.of(StoredReputation.deletionOf(key));
                 case "cost" ->
                     Optional.of(new Entry.CostsForgotten(Micros.of(Instant.parse(key.split("/", -1)[1])), List.of()));
                 case StoredFile.PART, StoredFile.FOLDER, StoredFile.SAVED ->
@@ -220,6 +224,9 @@ public final class EntryFormat {
             return "elements/" + page.arrival() + "/" + page.number();
         } else if (entry instanceof Entry.Worker worker) {
             return "worker/" + worker.worker().id();
+        } else if (entry instanceof Entry.Machine machine) {
+            return StoredReputation.keyOf(
+                    machine.reputation().pool(), machine.reputation().machine());
         } else if (entry instanceof Entry.Cost cost) {
             return "cost/" + bucketKey(cost.bucket().hour(), cost.bucket().account());
         } else if (entry instanceof Entry.Position position) {

@@ -29,6 +29,8 @@ sealed interface StoredEntry {
             return new ArrayPage(page.arrival(), page.number(), page.page().runs());
         } else if (entry instanceof Entry.Worker worker) {
             return new Worker(StoredWorker.of(worker.worker()));
+        } else if (entry instanceof Entry.Machine machine) {
+            return new Machine(StoredReputation.of(machine.reputation()));
         } else if (entry instanceof Entry.Cost cost) {
             return new Cost(StoredBucket.of(cost.bucket()));
         } else if (entry instanceof Entry.Position position) {
@@ -104,6 +106,13 @@ sealed interface StoredEntry {
         @Override
         public Entry toEntry() {
             return new Entry.Worker(worker.toWorker());
+        }
+    }
+
+    record Machine(StoredReputation reputation) implements StoredEntry {
+        @Override
+        public Entry toEntry() {
+            return new Entry.Machine(reputation.toReputation());
         }
     }
 

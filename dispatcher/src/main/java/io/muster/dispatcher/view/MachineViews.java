@@ -3,8 +3,10 @@ package io.muster.dispatcher.view;
 import io.muster.api.Micros;
 import io.muster.api.job.Resources;
 import io.muster.api.pool.MachineView;
+import io.muster.api.pool.ReputationView;
 import io.muster.api.pool.WorkerState;
 import io.muster.dispatcher.state.State;
+import io.muster.policies.facts.Reputation;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.history.MachineHistory;
 import java.util.ArrayList;
@@ -19,6 +21,10 @@ record MachineViews(State state, long now) {
         Map<MachineHistory.Key, List<WorkerRecord>> workersByMachine = new TreeMap<>(
                 Comparator.comparing(MachineHistory.Key::pool).thenComparing(MachineHistory.Key::machine));
         state.softState().history().machines().forEach(key -> workersByMachine.put(key, new ArrayList<>()));
+        state.workers().reputations().stream()
+                .filter(reputation -> !reputation.hasExpired(now))
+                .forEach(reputation -> workersByMachine.put(
+                        new MachineHistory.Key(reputation.pool(), reputation.machine()), new ArrayList<>()));
         for (WorkerRecord worker : state.workers().leased()) {
             if (worker.machine() != null) {
                 workersByMachine
@@ -43,6 +49,11 @@ record MachineViews(State state, long now) {
         // The time in which several of a machine's slots were ready counts once.
         long readyTime = Math.max(
                 now - readySince, history.readyTime() + Math.max(0, now - Math.max(readySince, history.readyUntil())));
+        Reputation reputation = state.workers()
+                .reputationOf(key)
+                .filter(known -> !known.hasExpired(now))
+                .orElse(null);
+        long restsUntil = Math.max(history.suspendedUntil(), reputation == null ? 0 : reputation.restsUntil());
         return new MachineView(
                 key.machine(),
                 key.pool(),
@@ -50,13 +61,17 @@ record MachineViews(State state, long now) {
                 Micros.toInstant(history.firstJoinedAt()),
                 history.failures(),
                 Math.min(1, (double) readyTime / Math.max(1, now - history.firstJoinedAt())),
-                history.suspendedUntil() > now ? Micros.toInstant(history.suspendedUntil()) : null,
+                restsUntil > now ? Micros.toInstant(restsUntil) : null,
                 present.stream()
                         .filter(worker -> worker.contact() != null)
                         .map(WorkerRecord::agentLevel)
                         .min(Comparator.naturalOrder())
                         .orElse(null),
-                Views.ifKnown(hardwareOf(present)));
+                Views.ifKnown(hardwareOf(present)),
+                reputation == null
+                        ? null
+                        : new ReputationView(
+                                reputation.agreed(), reputation.outvoted(), reputation.streak(), reputation.checkRate()));
     }
 
     /** Adds up the parts into which a machine is divided. Its GPUs have a type only if they are all alike. */

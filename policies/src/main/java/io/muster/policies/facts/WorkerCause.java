@@ -11,6 +11,9 @@ public record WorkerCause(Reason reason, String message) {
     public static final WorkerCause LEFT_OVER =
             new WorkerCause(Reason.IDLE, "no job can use it before the pool tries its failed lease again");
 
+    public static final WorkerCause OUTVOTED =
+            new WorkerCause(Reason.OUTVOTED, "its machine was outvoted by a quorum, and rests");
+
     public static WorkerCause idleFor(long micros) {
         return new WorkerCause(Reason.IDLE, "it was empty for " + Durations.format(Micros.toDuration(micros)));
     }
@@ -31,6 +34,7 @@ public record WorkerCause(Reason reason, String message) {
         OUTDATED,
         FAULTY,
         DRAINED,
-        SHUTDOWN
+        SHUTDOWN,
+        OUTVOTED
     }
 }

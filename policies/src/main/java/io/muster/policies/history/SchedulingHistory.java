@@ -7,6 +7,7 @@ import io.muster.api.Micros;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Reputation;
 import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.WorkerCause;
 import io.muster.policies.facts.WorkerRecord;
@@ -30,6 +31,8 @@ public final class SchedulingHistory {
     private final Map<String, ProvisioningLatency> latencies = new HashMap<>();
     private final Map<RouteAndPool, PoolThroughput> throughputs = new HashMap<>();
     private BoundedMap<MachineHistory.Key, MachineHistory> machines = BoundedMap.empty();
+    private BoundedMap<MachineHistory.Key, Reputation> reputations = BoundedMap.empty();
+    private long restsBegun;
     private RuntimePredictor predictor = RuntimePredictor.NONE;
     private BoundedMap<PoolAndQueue, DecayedUsage> usage = BoundedMap.empty();
 
@@ -70,6 +73,8 @@ public final class SchedulingHistory {
         copy.predictor = predictor;
         copy.throughputs.putAll(throughputs);
         copy.machines = machines;
+        copy.reputations = reputations;
+        copy.restsBegun = restsBegun;
         copy.usage = usage;
         return copy;
     }
@@ -110,6 +115,23 @@ public final class SchedulingHistory {
     /** The machines that have left a pool at least once. */
     public Set<MachineHistory.Key> machines() {
         return machines.toMap().keySet();
+    }
+
+    public Reputation reputation(String pool, String machine, long now) {
+        Reputation known = reputations.get(new MachineHistory.Key(pool, machine));
+        return known == null || known.hasExpired(now) ? Reputation.none(pool, machine) : known;
+    }
+
+    /** Unlike the rest of the history, reputations are stored, and a new leader sets them all. */
+    public void setReputation(Reputation changed) {
+        Reputation before = reputation(changed.pool(), changed.machine(), changed.changedAt());
+        restsBegun += changed.restsUntil() > before.restsUntil() ? 1 : 0;
+        reputations = reputations.with(new MachineHistory.Key(changed.pool(), changed.machine()), changed);
+    }
+
+    /** Grows whenever a machine is rested for being outvoted. */
+    public long restsBegun() {
+        return restsBegun;
     }
 
     public void attemptStarted(Submission job, AttemptRecord attempt) {

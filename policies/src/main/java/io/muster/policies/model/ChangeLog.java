@@ -1,5 +1,6 @@
 package io.muster.policies.model;
 
+import io.muster.policies.facts.Reputation;
 import io.muster.policies.status.Change;
 import io.muster.policies.status.PendingStatus;
 import io.muster.policies.status.PoolStatus;
@@ -17,6 +18,10 @@ public final class ChangeLog {
 
     public void add(Change.WorkerStep step, Worker worker) {
         changes.add(new Change.OfWorker(step, worker.record()));
+    }
+
+    public void add(Reputation reputation) {
+        changes.add(new Change.OfMachine(reputation));
     }
 
     public void add(Change.OfArray change) {

@@ -48,6 +48,7 @@ public final class WorkerLifecycle {
     private final AgentLevels agents;
     private final JoinedMachines machines;
     private final StalledLeases stalledLeases;
+    private final RestingMachines resting;
     private final Registry registry;
     private final ChangeLog changes;
     private final AttemptLifecycle attempts;
@@ -61,6 +62,7 @@ public final class WorkerLifecycle {
         this.agents = pool.agents();
         this.machines = pool.machines();
         this.stalledLeases = new StalledLeases(pool);
+        this.resting = new RestingMachines(pool);
         this.registry = registry;
         this.changes = changes;
         this.attempts = attempts;
@@ -197,6 +199,7 @@ public final class WorkerLifecycle {
 
     /** Gives up leases that have timed out, releases draining workers that are free, and leases up to the minimum. */
     void maintain() {
+        resting.workersToDrain().forEach(worker -> replace(worker, WorkerCause.OUTVOTED));
         for (WorkerGroup group : workers.all()) {
             giveUpTimedOutLeases(group.pending());
             ReadyWorkers ready = group.ready();

@@ -2,6 +2,7 @@ package io.muster.policies.status;
 
 import io.muster.policies.facts.ArrayProgress;
 import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Reputation;
 import io.muster.policies.facts.ReservationRecord;
 import io.muster.policies.facts.Routing;
 import io.muster.policies.facts.WorkerRecord;
@@ -21,6 +22,9 @@ public sealed interface Change {
     record OfArray(JobRecord array, ArrayProgress progress, List<Integer> pages, boolean isStart) implements Change {}
 
     record OfWorker(WorkerStep step, WorkerRecord worker) implements Change {}
+
+    /** A machine's reputation has changed. If that is because of a job, the job's end follows in the same commit. */
+    record OfMachine(Reputation reputation) implements Change {}
 
     /**
      * A waiting job has moved to another gate, queue or set of workers. This is not stored, because a new leader places

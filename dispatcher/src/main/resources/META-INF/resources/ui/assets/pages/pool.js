@@ -4,6 +4,7 @@ import { html } from "../html.js";
 import { Card, Figure, Heading, Notice, PoolChoice, poolOf } from "../parts.js";
 import { usePolling, whenLoaded } from "../polling.js";
 import { Table } from "../table.js";
+import { Machines } from "./pool/machines.js";
 import { WaitingJobs } from "./pool/waiting.js";
 import { Workers } from "./pool/workers.js";
 
@@ -24,7 +25,8 @@ const content = (data, session) => html`
   ${charts(data, session)}
   ${shapes(data, session)}
   <${WaitingJobs} data=${data} session=${session} />
-  <${Workers} data=${data} />`;
+  <${Workers} data=${data} />
+  ${data.pool.provider === "external" && html`<${Machines} pool=${data.pool.name} session=${session} />`}`;
 
 /** @type {(data: PoolData) => Child} */
 const notices = ({ pool: { drained, leaseFailure, providerFailure } }) =>
