@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param silentMicros how long ago the task last printed, or else started. It is null if that is not known
  * @param timeLimitMicros the limit that the agent enforces, or 0 for none. It is null unless a new one would count
  * @param execs the ids of the sessions of {@code muster exec} that the agent has been told of
+ * @param cache null unless the dispatcher has asked for it
  */
 public record AgentStatus(
         String incarnation,
@@ -33,7 +34,8 @@ public record AgentStatus(
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ResourceUsage usage,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long silentMicros,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long timeLimitMicros,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> execs) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> execs,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable CacheReport cache) {
     private static final Pattern WORD = Pattern.compile("[\\w.:%-]{1,253}");
     private static final long MAX_SILENT_MICROS = Long.MAX_VALUE / 4;
 
@@ -44,6 +46,7 @@ public record AgentStatus(
     public AgentStatus {
         InvalidInputException.check(isWord(incarnation) && isWord(address), "the status", "is not an agent's");
         execs = execs == null ? List.of() : execs;
+        cache = CacheReport.checked(cache);
         usage = ReportedUsage.checked(usage);
         silentMicros =
                 silentMicros == null || silentMicros < 0 || silentMicros > MAX_SILENT_MICROS ? null : silentMicros;
@@ -59,10 +62,11 @@ public record AgentStatus(
             boolean stopping,
             @Nullable TaskResult result,
             boolean hold) {
-        this(incarnation, address, freePort, revision, task, stopping, result, hold, null, null, null, List.of());
+        this(incarnation, address, freePort, revision, task, stopping, result, hold, null, null, null, List.of(), null);
     }
 
-    public AgentStatus withExecs(List<String> ids) {
+    /** Adds what concerns the worker, and not its task. */
+    public AgentStatus with(List<String> ids, @Nullable CacheReport report) {
         return new AgentStatus(
                 incarnation,
                 address,
@@ -75,7 +79,8 @@ public record AgentStatus(
                 usage,
                 silentMicros,
                 timeLimitMicros,
-                ids);
+                ids,
+                report);
     }
 
     public static boolean isWord(String text) {

@@ -2,10 +2,12 @@ package io.muster.agent;
 
 import io.muster.agent.files.WorkerFiles;
 import io.muster.agent.output.OutputPipe;
+import io.muster.protocol.AgentStatus;
 import io.muster.protocol.Assignment;
 import io.muster.protocol.DesiredState;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -56,7 +58,7 @@ final class Agent {
     Agent(DispatcherClient dispatcher, WorkerContext context, String address) {
         this.dispatcher = dispatcher;
         this.context = context;
-        this.files = new WorkerFiles(dispatcher, context.folder(), SharedThreads.executor());
+        this.files = new WorkerFiles(dispatcher, context.folder(), SharedThreads.executor(), this::reportCacheSoon);
         this.execs = new ExecSessions(dispatcher);
         this.reconciler = new AgentReconciler(
                 Long.toHexString(ThreadLocalRandom.current().nextLong()),
@@ -78,12 +80,13 @@ final class Agent {
             }
             try {
                 Optional<DesiredState> desired =
-                        dispatcher.sync(reconciler.status(true).withExecs(execs.ids()));
+                        dispatcher.sync(status(true));
                 if (desired.isEmpty()) {
                     TaskFolder.deleteSpare(context.folder());
                     files.deleteCache();
                     return "this worker is no longer leased";
                 }
+                files.setReportsCache(Boolean.TRUE.equals(desired.get().reportsCache()));
                 reconciler.reconcile(desired.get());
                 if (desired.get().revision() == reconciler.revision()) {
                     execs.reconcile(desired.get().execs(), (Task) reconciler.task());
@@ -140,9 +143,14 @@ final class Agent {
         return endedBriefly.join();
     }
 
+    private AgentStatus status(boolean longPoll) {
+        AgentStatus ofTask = reconciler.status(longPoll);
+        return ofTask.with(longPoll ? execs.ids() : List.of(), files.cacheReport());
+    }
+
     private void reportResultNow() {
         try {
-            dispatcher.sync(reconciler.status(false));
+            dispatcher.sync(status(false));
         } catch (IOException e) {
             System.err.println("the result goes with the next call: " + e.getMessage());
         }
@@ -151,13 +159,20 @@ final class Agent {
     /** A report that is still on its way is not followed by another, because the next heartbeat will do. */
     private synchronized void reportUsageSoon() {
         if (usageReported.isDone()) {
-            usageReported = SharedThreads.start(() -> {
-                try {
-                    dispatcher.sync(reconciler.status(false));
-                } catch (IOException unreachable) {
-                    // The main loop reports an outage.
-                }
-            });
+            usageReported = SharedThreads.start(this::reportProgress);
+        }
+    }
+
+    /** Other jobs may wait for this worker once the dispatcher knows what it has fetched. */
+    private void reportCacheSoon() {
+        SharedThreads.executor().execute(this::reportProgress);
+    }
+
+    private void reportProgress() {
+        try {
+            dispatcher.sync(status(false));
+        } catch (IOException unreachable) {
+            // The main loop reports an outage.
         }
     }
 

@@ -99,7 +99,8 @@ public final class AgentReconciler {
                 current == null || result != null ? null : current.usage(),
                 current == null ? null : current.silentMicros(),
                 current == null || result != null ? null : current.timeLimitMicros(),
-                List.of());
+                List.of(),
+                null);
     }
 
     /**

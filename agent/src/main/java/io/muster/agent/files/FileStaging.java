@@ -42,6 +42,7 @@ public final class FileStaging implements AutoCloseable {
             requests.checkInterrupted();
             return cache.get(part);
         };
+        long cacheVersion = worker.cache().version();
         String upload = files.upload();
         if (upload != null) {
             step("fetch its upload", () -> Unpacker.unpack(client.manifest(upload), parts, paths.scratch()));
@@ -49,6 +50,7 @@ public final class FileStaging implements AutoCloseable {
         for (String job : files.inputs()) {
             step("fetch the outputs of " + job, () -> fetchInput(job, client, parts));
         }
+        worker.fetched(cacheVersion);
         if (gangLink.isPresent()) {
             step(
                     "link its folder for MPI",

@@ -4,6 +4,7 @@ import io.muster.api.files.Digests;
 import io.muster.api.files.Manifest;
 import io.muster.archive.PackedFolder;
 import io.muster.archive.PartSource;
+import io.muster.protocol.CacheReport;
 import io.muster.protocol.process.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps on the worker's disk the parts that its tasks used last. A part serves only the queue that it was fetched for.
@@ -26,7 +28,7 @@ final class PartCache {
     /** A part counts for at least this much, which bounds the index in memory. */
     private static final int MIN_COUNTED_BYTES = 64 << 10;
 
-    private record Kept(int bytes, long checksum) {
+    private record Kept(int bytes, long checksum, int fingerprint) {
         int countedBytes() {
             return Math.max(bytes, MIN_COUNTED_BYTES);
         }
@@ -38,7 +40,10 @@ final class PartCache {
     /** The least recently used part comes first. */
     private final Map<Path, Kept> index = new LinkedHashMap<>(16, 0.75f, true);
 
+    private final FetchRate rate = new FetchRate();
     private long usedBytes;
+    private long version;
+    private @Nullable CacheReport report;
 
     PartCache(Path folder, long maxBytes) {
         this.folder = folder;
@@ -58,13 +63,30 @@ final class PartCache {
             if (cached.isPresent()) {
                 return cached.get();
             }
+            long askedAt = System.nanoTime();
             byte[] content = remote.get(part);
-            write(file, content, inUse);
+            // Writing the part is not counted, as a worker that holds it takes about as long to read it.
+            measure(content.length, System.nanoTime() - askedAt);
+            write(file, content, CacheReport.fingerprint(queue, part.digest()), inUse);
             return content;
         };
     }
 
+    /** Rises whenever the {@link #report} changes. */
+    synchronized long version() {
+        return version;
+    }
+
+    synchronized CacheReport report() {
+        if (report == null || report.version() != version) {
+            report = CacheReport.of(
+                    version, index.values().stream().map(Kept::fingerprint).toList(), rate.bytesPerSecond());
+        }
+        return report;
+    }
+
     synchronized void delete() {
+        version++;
         index.clear();
         usedBytes = 0;
         try {
@@ -96,12 +118,17 @@ final class PartCache {
         return Optional.empty();
     }
 
-    private synchronized void write(Path file, byte[] content, Set<Path> inUse) {
+    private synchronized void measure(int bytes, long nanos) {
+        rate.add(bytes, nanos);
+    }
+
+    private synchronized void write(Path file, byte[] content, int fingerprint, Set<Path> inUse) {
+        version++;
         if (index.isEmpty()) {
             // An earlier agent in this folder may have left parts that no index knows.
             delete();
         }
-        Kept kept = new Kept(content.length, PackedFolder.checksum(content, content.length));
+        Kept kept = new Kept(content.length, PackedFolder.checksum(content, content.length), fingerprint);
         try {
             Files.createDirectories(file.getParent());
             if (!index.containsKey(file) && makeRoom(kept.countedBytes(), inUse)) {
@@ -128,6 +155,7 @@ final class PartCache {
     }
 
     private void forget(Path file, Kept kept) {
+        version++;
         usedBytes -= kept.countedBytes();
         try {
             Files.deleteIfExists(file);

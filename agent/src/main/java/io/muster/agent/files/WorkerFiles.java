@@ -1,7 +1,9 @@
 package io.muster.agent.files;
 
+import io.muster.protocol.CacheReport;
 import java.nio.file.Path;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** What the transfers of all of a worker's tasks share. */
 public final class WorkerFiles {
@@ -10,11 +12,14 @@ public final class WorkerFiles {
     private final FileTransport transport;
     private final Executor threads;
     private final PartCache cache;
+    private final Runnable onCacheChanged;
+    private volatile boolean reportsCache;
     private volatile long outages;
 
-    public WorkerFiles(FileTransport transport, Path agentFolder, Executor threads) {
+    public WorkerFiles(FileTransport transport, Path agentFolder, Executor threads, Runnable onCacheChanged) {
         this.transport = transport;
         this.threads = threads;
+        this.onCacheChanged = onCacheChanged;
         cache = new PartCache(agentFolder.resolve("cache"), Long.getLong("muster.cacheMiB", DEFAULT_CACHE_MIB) << 20);
     }
 
@@ -24,8 +29,24 @@ public final class WorkerFiles {
         outages++;
     }
 
+    public void setReportsCache(boolean value) {
+        reportsCache = value;
+    }
+
+    /** Returns null unless the dispatcher has asked for reports. */
+    public @Nullable CacheReport cacheReport() {
+        return reportsCache ? cache.report() : null;
+    }
+
     public void deleteCache() {
         cache.delete();
+    }
+
+    /** A task has all its upload and inputs. {@code versionBefore} is the cache's from before it asked for them. */
+    void fetched(long versionBefore) {
+        if (reportsCache && cache.version() != versionBefore) {
+            onCacheChanged.run();
+        }
     }
 
     FileTransport transport() {
