@@ -104,7 +104,7 @@ public final class SettingsReader {
                 && pools.values().stream().allMatch(pool -> pool.policy().isEarlyBinding())) {
             throw root.error("sharing", "needs policy backfill, which none of the pools has");
         }
-        Map<String, RouteSettings> routes = readRoutes(root.section("routes"), pools.keySet());
+        Map<String, RouteSettings> routes = readRoutes(root.section("routes"), pools);
         Map<String, QueueSettings> queues =
                 readQueues(root, new SchedulerSettings(pools, routes, FairShareSettings.DEFAULT));
         pools.keySet()
@@ -113,11 +113,11 @@ public final class SettingsReader {
         return new SchedulerSettings(pools, routes, FairShareSettings.read(root.section("sharing"), queues));
     }
 
-    private static Map<String, RouteSettings> readRoutes(Fields section, Set<String> pools) {
+    private static Map<String, RouteSettings> readRoutes(Fields section, Map<String, PoolSettings> pools) {
         Map<String, RouteSettings> routes = new LinkedHashMap<>();
         for (String name : section.names()) {
             section.checkName(name);
-            if (pools.contains(name)) {
+            if (pools.containsKey(name)) {
                 throw section.error(name, "is also the name of a pool");
             }
             routes.put(name, RouteSettings.read(name, section.section(name), pools));

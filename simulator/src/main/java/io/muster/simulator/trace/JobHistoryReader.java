@@ -33,6 +33,8 @@ final class JobHistoryReader {
             "estimate",
             "priority",
             "preemptible",
+            "checkpoint",
+            "gracePeriod",
             "deadline",
             "after",
             "afterAny",
