@@ -2,6 +2,7 @@ package io.muster.settings;
 
 import static io.muster.api.InvalidInputException.check;
 
+import io.muster.api.job.Replication;
 import io.muster.api.Names;
 import io.muster.api.document.Fields;
 import io.muster.api.job.JobSpec;
@@ -248,6 +249,10 @@ public record PoolSettings(
 
     /** Says why this pool cannot run the job, if it cannot. The job's width is not considered. */
     public Optional<String> whyUnsupported(JobSpec job) {
+        if (Replication.isAskedBy(job) && !isExternal()) {
+            return Optional.of("replicas need a pool of machines that join, but pool " + name + " has provider "
+                    + provider + "; name a pool with provider external, or leave replicas out");
+        }
         String image = imageOverride(job.image());
         if (image != null && !grouping.allows(image)) {
             return Optional.of("pool " + name + " does not allow the image " + image + "; it allows "
@@ -268,6 +273,9 @@ public record PoolSettings(
 
     /** Names a field of this job that the early-binding policies do not support, if it has one. */
     public static Optional<String> fieldThatNeedsBackfill(JobSpec job) {
+        if (Replication.isAskedBy(job)) {
+            return Optional.of("replication");
+        }
         if (job.priority() != 0) {
             return Optional.of("priority");
         }

@@ -2,6 +2,7 @@ package io.muster.dispatcher.admission;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.muster.api.job.Replication;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
 import io.muster.api.Text;
@@ -78,6 +79,7 @@ public final class Admission {
         checkQueue(settings, queue);
         checkAllowed(settings, spec, pool, queue);
         checkMounts(spec, pools, queue);
+        checkReplication(settings, spec, pool);
         checkFits(spec.mounts().isEmpty() ? spec : spec.toBuilder().queue(queue).buildUnchecked(), pools);
         checkQuota(settings, spec, pool, queue);
         checkQueueLimits(settings, spec, pool, queue);
@@ -151,6 +153,27 @@ public final class Admission {
             throw new InvalidInputException(
                     Refusal.TOO_WIDE,
                     "the job needs " + Text.count(spec.fewestTasks(), "worker") + size + ", but " + limit.get());
+        }
+    }
+
+    private static void checkReplication(Settings settings, JobSpec spec, String pool) {
+        if (!Replication.isAskedBy(spec)) {
+            return;
+        }
+        Replication.conflictIn(spec).ifPresent(conflict -> {
+            throw new InvalidInputException(Refusal.UNSUPPORTED, conflict);
+        });
+        if (settings.scheduler().routes().containsKey(pool)) {
+            throw new InvalidInputException(
+                    Refusal.UNSUPPORTED,
+                    "replicas are compared within one pool, but " + pool + " is a route; name its external pool");
+        }
+        int quorum = Replication.of(spec).quorum();
+        int maxWorkers = settings.scheduler().pool(pool).maxWorkers();
+        if (quorum > maxWorkers) {
+            throw new InvalidInputException(
+                    Refusal.TOO_WIDE,
+                    "a quorum needs " + quorum + " machines, but maxWorkers of pool " + pool + " is " + maxWorkers);
         }
     }
 
