@@ -108,7 +108,7 @@ final class PoolSettingsReader {
         return PoolSettings.isAuto(text) ? Optional.empty() : Optional.of(Durations.parse(text));
     }
 
-    private static Optional<Duration> durationOrOff(String text) {
+    static Optional<Duration> durationOrOff(String text) {
         // A YAML 1.1 tool that rewrites the file turns a bare off into false.
         return text.equalsIgnoreCase("off") || text.equalsIgnoreCase("false")
                 ? Optional.empty()

@@ -70,6 +70,14 @@ public final class PoolFlags {
         settings.put("locality", value);
     }
 
+    @Option(
+            names = "--time-slice",
+            paramLabel = "TIME",
+            description = "Under backfill, after how long a preemptible gang gives another queue a turn (default: off).")
+    void timeSlice(String value) {
+        settings.put("timeSlice", value);
+    }
+
     @Option(names = "--price-per-hour", paramLabel = "X", description = "Of one worker (default: 0.10).")
     void pricePerHour(String value) {
         settings.put("pricePerHour", value);
