@@ -25,6 +25,7 @@ import io.muster.policies.model.SchedulerClock;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.model.StartOrder;
 import io.muster.policies.model.Worker;
+import io.muster.policies.model.WorkerCaches;
 import io.muster.policies.pool.Pool;
 import io.muster.policies.pool.WorkerLifecycle;
 import io.muster.policies.routing.Route;
@@ -73,9 +74,9 @@ public final class Scheduler {
     /** Carries on from a snapshot. Running jobs keep their workers, and waiting jobs are routed and placed afresh. */
     public Scheduler(SchedulerSettings settings, SchedulerSnapshot snapshot) {
         clock = new SchedulerClock(snapshot.counters().time());
-        context = new SchedulingContext(
-                clock, settings.sharing(), snapshot.history().copy());
         registry = new Registry(snapshot.counters());
+        context = new SchedulingContext(
+                clock, settings.sharing(), snapshot.history().copy(), registry);
         gates = new SchedulingGates(settings, context, registry, changes, pools::targetOf, pools::attemptsOf);
         settings.pools()
                 .forEach((name, pool) -> pools.add(
@@ -94,6 +95,7 @@ public final class Scheduler {
      */
     public void continueFrom(Scheduler previous) {
         leaseTimes().continueFrom(previous.leaseTimes());
+        caches().continueFrom(previous.caches());
         previous.registry.workers().stream()
                 .filter(earlier -> earlier.state() != WorkerState.RELEASING)
                 .sorted(Comparator.comparingLong(earlier -> earlier.isIdle() ? earlier.changedAt() : Micros.NEVER))
@@ -147,6 +149,10 @@ public final class Scheduler {
 
     public ReplicaInputs replicas() {
         return new ReplicaInputs(context, changes);
+    }
+
+    public WorkerCaches caches() {
+        return context.caches();
     }
 
     public LeaseTimes leaseTimes() {

@@ -40,14 +40,16 @@ final class BackfillAutoscaler {
     private final SchedulingContext context;
     private final FairShareQueue queue;
     private final IdleWorkers idle;
+    private final Locality locality;
     private final AdaptiveIdleTimeout adaptiveTimeout;
 
-    BackfillAutoscaler(PoolContext pool, FairShareQueue queue, IdleWorkers idle) {
+    BackfillAutoscaler(PoolContext pool, FairShareQueue queue, IdleWorkers idle, Locality locality) {
         this.pool = pool;
         this.settings = pool.settings();
         this.context = pool.context();
         this.queue = queue;
         this.idle = idle;
+        this.locality = locality;
         this.adaptiveTimeout = new AdaptiveIdleTimeout(settings.maxWorkers());
     }
 
@@ -158,7 +160,8 @@ final class BackfillAutoscaler {
                 plan.release(group, worker, WorkerCause.LEFT_OVER);
             }
         }
-        while (plan.idle(group) > 0 && plan.mayRelease(group, settings.minWorkers())) {
+        int kept = locality.workersToKeep(kind);
+        while (plan.idle(group) > kept && plan.mayRelease(group, settings.minWorkers())) {
             long releaseAt = idle.nextReleaseAt(kind);
             if (releaseAt > context.now()) {
                 return releaseAt;

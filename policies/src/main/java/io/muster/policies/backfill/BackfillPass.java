@@ -53,6 +53,7 @@ final class BackfillPass {
     private final ShapeChooser shapes;
     private final GangSizer sizer;
     private final MachineClaims machineClaims;
+    private final LocalityPass locality;
     private final long leaseDelay;
     private final List<Allocation> awaitingWorkers = new ArrayList<>();
     private final Set<Job> allocated = new HashSet<>();
@@ -71,6 +72,7 @@ final class BackfillPass {
             PlannedGangs gangs,
             ShapeChooser shapes,
             Starter starter,
+            Locality locality,
             @Nullable Reservation previous) {
         this.context = pool.context();
         this.queue = queue;
@@ -82,12 +84,14 @@ final class BackfillPass {
         this.workers = pool.workers();
         this.shapes = shapes;
         this.sizer = new GangSizer(workers, capacity, machineClaims, shapes);
+        this.locality = locality.beginPass(capacity, machineClaims);
         this.leaseDelay = pool.latency().lease();
         this.order = queue.iterator(capacity.total());
     }
 
     /** Adds the starts and preemptions to the {@link PlannedGangs}, and returns what the other jobs wait for. */
     PassResult run() {
+        locality.passedUp().forEach(this::serveAfterDelay);
         serveFirmReservation();
         serveInOrderUntilBlocked();
         List<Job> awaitingAhead = Lists.map(awaitingWorkers, Allocation::job);
@@ -99,8 +103,8 @@ final class BackfillPass {
             backfillAround(reservation, holderIsFirst);
         }
         Job blocked = reservation == null ? null : reservation.holder();
-        return new PassResult(
-                awaitingWorkers, awaitingAhead, preempting, blocked, reservedStart, machineClaims.anyJobWaits());
+        boolean claimsWorkers = machineClaims.anyJobWaits() || locality.delaysAnyJob();
+        return new PassResult(awaitingWorkers, awaitingAhead, preempting, blocked, reservedStart, claimsWorkers);
     }
 
     /** A firm reservation lasts until its holder starts, so it also covers the wait for the holder's workers. */
@@ -109,12 +113,28 @@ final class BackfillPass {
         return keepsPrevious && !gangs.isStarting(requireNonNull(previous).holder()) ? previous : reservation;
     }
 
+    /** A job that has waited for its files has had its turn, so only a more urgent job goes before it. */
+    private void serveAfterDelay(Allocation allocation) {
+        Job job = allocation.job();
+        Job first = queue.iterator(capacity.total()).next(capacity::canCountOnWorkers);
+        if (first == null || queue.outranks(first, job)) {
+            return;
+        }
+        if (delay(allocation)) {
+            shapes.assign(job, allocation.kind());
+        } else if (fits(job) && locality.canStart(allocation)) {
+            shapes.assign(job, allocation.kind());
+            order.skip(job);
+            allocate(allocation);
+        }
+    }
+
     /**
      * The holder of a {@linkplain Reservation#isFirm firm} reservation goes first, unless a much more urgent job now
      * leads the queue.
      */
     private void serveFirmReservation() {
-        if (previous == null || !previous.isFirm() || !capacity.canCountOnWorkers(previous.holder())) {
+        if (previous == null || !previous.isFirm() || allocated.contains(previous.holder()) || !capacity.canCountOnWorkers(previous.holder())) {
             return;
         }
         Job first = requireNonNull(queue.iterator(capacity.total()).next(capacity::canCountOnWorkers));
@@ -186,8 +206,16 @@ final class BackfillPass {
 
     /** Gives the job its part of the pool, by preemption if need be, or else makes it the reservation's holder. */
     private void serve(Job job) {
+        if (allocated.contains(job)) {
+            return;
+        }
         if (fits(job)) {
-            allocate(sizer.accept(requireNonNull(sizer.fit(job, GangSizer.Bound.NONE))));
+            Allocation allocation = sizer.accept(requireNonNull(sizer.fit(job, GangSizer.Bound.NONE)));
+            // A gang for which the pool has been emptied must not give those workers up again.
+            boolean wasReserved = job.width() > 1 && previous != null && previous.holder().equals(job);
+            if (wasReserved || !capacity.hasIdleWorkersFor(allocation) || !delay(allocation)) {
+                allocate(allocation);
+            }
         } else if (machineClaims.lacksMachines(job)) {
             // A reservation would keep later jobs from the machines that do not suit this job.
             capacity.claimIdleWorkers(job, machineClaims.claimFor(job));
@@ -220,6 +248,16 @@ final class BackfillPass {
         return false;
     }
 
+    /** Returns true if the job waits for workers that hold its files. It then leaves the other workers to later jobs. */
+    private boolean delay(Allocation allocation) {
+        boolean waits = locality.delay(allocation);
+        if (waits) {
+            order.countAllocation(allocation.job(), allocation.width());
+            allocated.add(allocation.job());
+        }
+        return waits;
+    }
+
     /** Returns true if the job starts now, and false if it must wait for workers. */
     private boolean allocate(Allocation allocation) {
         Job job = allocation.job();
@@ -228,7 +266,8 @@ final class BackfillPass {
         capacity.allocate(allocation);
         allocated.add(job);
         if (starts) {
-            gangs.start(job, starter.takeWorkersFor(allocation, worker -> machineClaims.mayUse(job, worker)));
+            Predicate<Worker> chosen = locality.choose(allocation, worker -> machineClaims.mayUse(job, worker));
+            gangs.start(job, starter.takeWorkersFor(allocation, chosen));
         } else {
             Job.Lease first = job.lease();
             job.setLease(new Job.Lease(allocation.kind(), first == null ? allocation.width() : first.width()));
@@ -271,6 +310,7 @@ final class BackfillPass {
         for (Allocation awaiting : awaitingWorkers) {
             profile.add(context.now() + leaseDelay + runTimeOf(awaiting), awaiting.partOf(room.limit));
         }
+        locality.addKeptWorkersTo(profile, room.limit);
         return profile;
     }
 

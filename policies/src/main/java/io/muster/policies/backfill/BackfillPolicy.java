@@ -31,6 +31,7 @@ public final class BackfillPolicy implements Policy {
     private final BackfillAutoscaler autoscaler;
     private final ShapeChooser shapes;
     private final ElasticGrowth growth;
+    private final Locality locality;
     private final List<Step> steps;
     private @Nullable Reservation reservation;
     private PassResult latestPass = PassResult.NONE;
@@ -41,7 +42,8 @@ public final class BackfillPolicy implements Policy {
         this.queue = new FairShareQueue(
                 List.of(pool.settings().name()), job -> job.keyIn(pool.settings()), Job::isPromoted, pool.context());
         this.deadlines = new DeadlineMonitor(pool, queue);
-        this.autoscaler = new BackfillAutoscaler(pool, queue, idle);
+        this.locality = new Locality(pool, idle);
+        this.autoscaler = new BackfillAutoscaler(pool, queue, idle, locality);
         this.shapes = new ShapeChooser(pool);
         this.growth = new ElasticGrowth(pool);
         // Machines join and leave an external pool by themselves.
@@ -63,10 +65,10 @@ public final class BackfillPolicy implements Policy {
             return Plan.NOTHING;
         }
         PlannedGangs gangs = new PlannedGangs(pool);
-        BackfillPass pass = new BackfillPass(pool, queue, gangs, shapes, this::takeWorkersFor, reservation);
+        BackfillPass pass = new BackfillPass(pool, queue, gangs, shapes, this::takeWorkersFor, locality, reservation);
         latestPass = pass.run();
         reservation = pass.reservationForNextPass();
-        return Plan.of(gangs.actions());
+        return new Plan(gangs.actions(), locality.wakeAt());
     }
 
     private Plan planGrowth() {
@@ -84,6 +86,7 @@ public final class BackfillPolicy implements Policy {
         job.setPromoted(false);
         queue.add(job);
         deadlines.add(job);
+        locality.add(job);
         if (reservation != null) {
             reservation.jobJoinedQueue(job, latestPass.awaitingAhead());
         }
@@ -93,6 +96,7 @@ public final class BackfillPolicy implements Policy {
     public void remove(Job job) {
         queue.remove(job);
         deadlines.remove(job);
+        locality.remove(job);
         if (reservation != null && reservation.holder().equals(job)) {
             reservation = null;
         }
@@ -140,10 +144,10 @@ public final class BackfillPolicy implements Policy {
                 .statusOf(
                         group,
                         new ScalingPlan(pool.workers()).roomFor(group, other -> 0),
-                        BackfillReasons.of(
+                        locality.explainer(BackfillReasons.of(
                                 latestPass,
                                 pool.running().tasks(),
-                                pool.workers().capacity()));
+                                pool.workers().capacity())));
     }
 
     private List<Worker> takeWorkersFor(Allocation allocation, Predicate<Worker> isSuitable) {

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * The idle workers, by kind. Joined machines are used in order of preference, and among those the most recently busy, so that the
@@ -80,6 +81,11 @@ final class IdleWorkers {
         }
         taken.forEach(this::remove);
         return taken;
+    }
+
+    Stream<Worker> bestFirst(WorkerKind kind) {
+        Index index = byKind.get(kind);
+        return index == null ? Stream.empty() : index.bestFirst.stream().map(Entry::worker);
     }
 
     long nextReleaseAt(WorkerKind kind) {

@@ -46,6 +46,11 @@ final class MachineClaims {
         return idle.size();
     }
 
+    /** Keeps these idle workers from all later jobs. */
+    void claim(List<Worker> workers) {
+        claimed.addAll(workers);
+    }
+
     boolean anyJobWaits() {
         return anyJobWaits;
     }

@@ -39,6 +39,7 @@ public final class Job {
     private @Nullable Routing routing;
     private WorkerKind kind = WorkerKind.PLAIN;
     private @Nullable Lease lease;
+    private @Nullable LocalityWait localityWait;
     private @Nullable String growsIn;
     private @Nullable String keyedPool;
     private GangRequest key;
@@ -156,6 +157,14 @@ public final class Job {
         lease = workers;
     }
 
+    public @Nullable LocalityWait localityWait() {
+        return localityWait;
+    }
+
+    public void setLocalityWait(LocalityWait span) {
+        localityWait = span;
+    }
+
     /** Counts a worker that the job's image kept from starting, and returns how many tries in a row have failed so. */
     public int countImageFailure(long requestedAt, long now) {
         imageFailures = imageFailures.after(requestedAt, now);
@@ -253,6 +262,7 @@ public final class Job {
                         heldResources()),
                 workers);
         lease = null;
+        localityWait = null;
         growsIn = null;
         imageFailures = ImageFailures.NONE;
     }

@@ -10,13 +10,15 @@ public final class SchedulingContext {
     private final SchedulerClock clock;
     private final FairShareSettings fairShare;
     private final SchedulingHistory history;
+    private final WorkerCaches caches;
     private final long ageing;
     private final ArrayBacklog arrayBacklog = new ArrayBacklog();
 
-    public SchedulingContext(SchedulerClock clock, FairShareSettings fairShare, SchedulingHistory history) {
+    public SchedulingContext(SchedulerClock clock, FairShareSettings fairShare, SchedulingHistory history, Registry registry) {
         this.clock = clock;
         this.fairShare = fairShare;
         this.history = history;
+        this.caches = new WorkerCaches(registry);
         this.ageing = Micros.of(fairShare.ageing());
     }
 
@@ -35,6 +37,10 @@ public final class SchedulingContext {
 
     public SchedulingHistory history() {
         return history;
+    }
+
+    public WorkerCaches caches() {
+        return caches;
     }
 
     public ArrayBacklog arrayBacklog() {

@@ -19,6 +19,7 @@ public final class Worker {
     private final long preferenceKey;
     private WorkerRecord record;
     private @Nullable Job running;
+    private WorkerCache cache = WorkerCache.UNKNOWN;
     private int agentLevel;
     private int queuedTasks;
     private int failedLaunches;
@@ -71,6 +72,14 @@ public final class Worker {
 
     public @Nullable Job running() {
         return running;
+    }
+
+    public WorkerCache cache() {
+        return cache;
+    }
+
+    void setCache(WorkerCache reported) {
+        cache = reported;
     }
 
     public int queuedTasks() {

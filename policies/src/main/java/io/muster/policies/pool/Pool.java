@@ -260,7 +260,8 @@ public final class Pool implements JobTarget {
                 drained,
                 policy.idleTimeout(),
                 groups,
-                poolContext.agents().counts());
+                poolContext.agents().counts(),
+                poolContext.context().caches().countsOf(settings().name()));
     }
 
     private void stopCountingAsWaiting(Job job) {

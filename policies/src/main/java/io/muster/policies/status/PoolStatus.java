@@ -24,7 +24,8 @@ public record PoolStatus(
         boolean drained,
         long idleTimeout,
         Map<WorkerKind, GroupStatus> groups,
-        Map<Integer, Integer> agentLevels) {
+        Map<Integer, Integer> agentLevels,
+        LocalityCounts locality) {
 
     /** Why a job waits, as a code and as a sentence for its user. */
     public record Wait(Reason reason, String message) {}
@@ -35,6 +36,7 @@ public record PoolStatus(
         WORKERS_BUSY,
         OTHERS_FIRST,
         PREEMPTING,
+        LOCALITY,
         HELD,
         START_AFTER,
         DEPENDENCY,
