@@ -45,6 +45,10 @@ public final class Names {
         return "j" + HexFormat.of().toHexDigits(Randomness.SOURCE.nextLong());
     }
 
+    public static String newReservationId() {
+        return "r" + HexFormat.of().toHexDigits(Randomness.SOURCE.nextLong());
+    }
+
     /** Delays creating the slow {@link SecureRandom} until an id is needed. */
     private static final class Randomness {
         static final SecureRandom SOURCE = new SecureRandom();

@@ -116,6 +116,10 @@ public final class ApiClient {
         return exchange(endpoint, request, type).body();
     }
 
+    public <T> T delete(Endpoint endpoint, Class<T> type) {
+        return upload(endpoint, RequestBody.DELETE, READ_TIMEOUT, type);
+    }
+
     /** Returns empty if the service is of an older release that lacks the endpoint. */
     public static <T> Optional<T> ifSupported(Supplier<T> call) {
         try {

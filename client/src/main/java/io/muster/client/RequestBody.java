@@ -10,6 +10,8 @@ import java.net.HttpURLConnection;
  * @param isStreamed whether it is sent as it is written, and not first collected in memory
  */
 public record RequestBody(String method, String contentType, boolean isStreamed, Writer writer) {
+    static final RequestBody DELETE = new RequestBody("DELETE", "application/json", false, out -> {});
+
     private static final int CHUNK_BYTES = 64 << 10;
 
     /** Writes the body's bytes. */

@@ -13,6 +13,7 @@ import io.muster.dispatcher.journal.RecoveryOptions;
 import io.muster.dispatcher.kafka.EmbeddedBroker;
 import io.muster.dispatcher.kafka.TopicSetup;
 import io.muster.dispatcher.kafka.TopicWatcher;
+import io.muster.dispatcher.log.ReservationLog;
 import io.muster.dispatcher.loop.EventQueue;
 import io.muster.dispatcher.loop.SchedulerLoop;
 import io.muster.dispatcher.loop.SchedulerThread;
@@ -26,6 +27,7 @@ import io.muster.dispatcher.metrics.MusterMetrics;
 import io.muster.dispatcher.metrics.PolicyEfficiency;
 import io.muster.dispatcher.metrics.PoolMetrics;
 import io.muster.dispatcher.metrics.QueueMetrics;
+import io.muster.dispatcher.metrics.ReservationMetrics;
 import io.muster.dispatcher.metrics.SettingsMetrics;
 import io.muster.dispatcher.metrics.WebhookMetrics;
 import io.muster.dispatcher.provisioning.Provisioning;
@@ -101,6 +103,7 @@ final class Dispatcher {
                         parts.execs,
                         parts.history,
                         parts.jobLog,
+                        new ReservationLog(),
                         parts.musterJobs)
                 .forEach(loop::addListener);
         Webhooks webhooks = new Webhooks(settings, parts.kafka, parts.leadership, parts.clock);
@@ -162,6 +165,7 @@ final class Dispatcher {
                                 parts.clock),
                         new QueueMetrics(metrics, parts.liveSettings, parts.committed, parts.clock),
                         new BudgetMetrics(metrics, parts.liveSettings, parts.budgets),
+                        new ReservationMetrics(metrics, parts.liveSettings, parts.committed),
                         new IntakeMetrics(metrics, parts.liveSettings, parts.intake::isUnreadable),
                         new MusterJobMetrics(metrics, parts.musterJobs),
                         new WebhookMetrics(metrics, webhooks),

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxWorkers the most workers that its jobs may hold at once, in all pools together
  * @param maxResources the same for each resource that has a limit
  * @param promotesDeadlines whether a job may go ahead of its turn, and be spared preemption, to meet its deadline
+ * @param mayReserve whether its submitters may make advance reservations, as admins always may
  */
 public record QueueSettings(
         List<String> secrets,
@@ -34,6 +35,7 @@ public record QueueSettings(
         int maxPriority,
         boolean refusesLateJobs,
         boolean promotesDeadlines,
+        boolean mayReserve,
         List<WebhookSettings> webhooks) {
     public static final int UNLIMITED = Integer.MAX_VALUE;
 
@@ -50,6 +52,7 @@ public record QueueSettings(
             JobSpec.MAX_PRIORITY,
             false,
             true,
+            false,
             List.of());
 
     private enum WhenSpent {
@@ -101,6 +104,7 @@ public record QueueSettings(
                 "maxPriority",
                 "whenLate",
                 "promoteDeadlines",
+                "mayReserve",
                 "webhooks"));
         List<String> pools = fields.textsAmong("pools", scheduler.names());
         QueueSettings queue = fields.build(() -> new QueueSettings(
@@ -119,6 +123,7 @@ public record QueueSettings(
                 fields.get("whenLate", text -> Scalars.choice(text, WhenLate.class) == WhenLate.REFUSE)
                         .orElse(false),
                 fields.get("promoteDeadlines", Scalars::flag).orElse(DEFAULT.promotesDeadlines),
+                fields.get("mayReserve", Scalars::flag).orElse(DEFAULT.mayReserve),
                 WebhookSettings.readAll(fields.section("webhooks"))));
         if (scheduler.names().stream()
                 .filter(queue::mayUse)
@@ -130,6 +135,9 @@ public record QueueSettings(
             }
             if (queue.refusesLateJobs) {
                 throw fields.error("whenLate", problem);
+            }
+            if (queue.mayReserve) {
+                throw fields.error("mayReserve", problem);
             }
             if (!queue.promotesDeadlines) {
                 throw fields.error("promoteDeadlines", problem);

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param shape the workers' shape, in a pool that lists shapes
  * @param unscheduledSeconds the part of the overhead in which workers had no machine, which costs nothing. It is null
  *     if there was none
+ * @param unusedReservationSeconds in a {@code busy} record, the idle time of workers that the account had reserved. It
+ *     is in neither {@code seconds} nor {@code cost}, and is null if there was none
  */
 public record UsageRecord(
         String key,
@@ -32,7 +34,8 @@ public record UsageRecord(
         String currency,
         BigDecimal cost,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String shape,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal unscheduledSeconds) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal unscheduledSeconds,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal unusedReservationSeconds) {
 
     /** The constructor of release 0.1.0, kept so that programs compiled against it still link. */
     public UsageRecord(
@@ -65,6 +68,7 @@ public record UsageRecord(
                 pricePerHour,
                 currency,
                 cost,
+                null,
                 null,
                 null);
     }

@@ -86,8 +86,7 @@ public final class ChangeReader {
     }
 
     private static String deadline(String text) {
-        Deadline.refuseTimeOfDay(text);
-        return JobReader.parseDeadline(text).toString();
+        return JobReader.parseUnambiguousTime(text).toString();
     }
 
     private static String arrayLimit(String text) {

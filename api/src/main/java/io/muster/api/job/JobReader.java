@@ -56,4 +56,10 @@ public final class JobReader {
         }
         return Deadline.parse(text);
     }
+
+    /** Like {@link #parseDeadline}, for a value that takes effect before a warning could be read. */
+    public static Deadline parseUnambiguousTime(String text) {
+        Deadline.refuseTimeOfDay(text);
+        return parseDeadline(text);
+    }
 }

@@ -2,6 +2,7 @@ package io.muster.api.report;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How long jobs waited and ran, and what their workers cost. Lease time is exactly busy + idle + overhead.
@@ -11,6 +12,8 @@ import java.math.BigDecimal;
  * @param shareViolation the fraction of busy time that would have to move between queues for each to get the share that
  *     its weight gives it
  * @param unscheduledSeconds the part of the overhead in which workers had no machine, which costs nothing. JSON omits 0
+ * @param unusedReservationSeconds the part of the idle time in which workers were reserved for a queue. JSON omits 0
+ * @param unusedReservationCost the part of {@code idleCost} for that time, or null if there was none
  */
 public record Measures(
         long jobs,
@@ -37,7 +40,9 @@ public record Measures(
         double idleness,
         double waste,
         double shareViolation,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) double unscheduledSeconds) {
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) double unscheduledSeconds,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) double unusedReservationSeconds,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal unusedReservationCost) {
 
     /** The constructor of release 0.1.0, kept so that programs compiled against it still link. */
     public Measures(
@@ -90,6 +95,8 @@ public record Measures(
                 idleness,
                 waste,
                 shareViolation,
-                0);
+                0,
+                0,
+                null);
     }
 }

@@ -17,6 +17,7 @@ import io.muster.cli.console.Units;
 import io.muster.client.Console;
 import io.muster.simulator.tuning.Tuner;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.ZoneId;
 import java.util.Collections;
 import java.util.Iterator;
@@ -26,9 +27,12 @@ import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Prints a cost report as text. */
 public final class ReportText {
+    private static final String RESERVED = "OF IT RESERVED";
+
     private ReportText() {}
 
     public static void print(Report report) {
@@ -104,6 +108,13 @@ public final class ReportText {
                         + (measures.topUpCost().signum() == 0
                                 ? ""
                                 : " + " + parts.get(3).toPlainString() + " to reach minimumBilled"));
+        BigDecimal reserved = measures.unusedReservationCost();
+        if (reserved != null) {
+            table.add(
+                    "Unused reservations",
+                    Units.seconds(measures.unusedReservationSeconds()) + " of the idle time, for which their queues pay "
+                            + reserved.setScale(decimals, RoundingMode.HALF_UP).min(parts.get(1)).toPlainString());
+        }
         Losses losses = report.losses();
         if (losses != null) {
             List<BigDecimal> ofJobs =
@@ -146,15 +157,17 @@ public final class ReportText {
                 .iterator();
         Stream<String> dimensions = groups.get(0).key().keySet().stream().map(name -> name.toUpperCase(Locale.ROOT));
         Table table = new Table(
-                Stream.concat(dimensions, Stream.of("JOBS", "MEAN RESPONSE", "BUSY", "IDLE", "OVERHEAD", "COST"))
-                        .toArray(String[]::new));
+                Stream.concat(dimensions, Stream.of("JOBS", "MEAN RESPONSE", "BUSY", "IDLE", RESERVED, "OVERHEAD", "COST"))
+                        .toArray(String[]::new))
+                .hideIfEmpty(RESERVED);
         for (Report.Group group : groups) {
             Measures measures = group.measures();
-            Stream<Object> figures = Stream.of(
+            Stream<@Nullable Object> figures = Stream.<@Nullable Object>of(
                     measures.jobs(),
                     Units.seconds(measures.meanResponseSeconds()),
                     Units.seconds(measures.busySeconds()),
                     Units.seconds(measures.idleSeconds()),
+                    measures.unusedReservationCost() == null ? null : Units.seconds(measures.unusedReservationSeconds()),
                     Units.seconds(measures.overheadSeconds()),
                     costs.next().toPlainString());
             table.add(Stream.concat(group.key().values().stream(), figures).toArray());

@@ -9,6 +9,7 @@ import io.muster.api.Text;
 import io.muster.api.job.JobSpec;
 import io.muster.policies.facts.Submission;
 import io.muster.settings.Grant;
+import io.muster.settings.Settings;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -65,6 +66,27 @@ public record Caller(String name, List<Grant> grants, boolean hasOidcToken) {
                     Refusal.FORBIDDEN,
                     "job " + job.id() + " has " + (job.spec().apiToken() ? "apiToken" : "sealedEnv") + ", so only "
                             + Text.quote(job.user()) + " and admins may run commands inside it");
+        }
+    }
+
+    /** A reservation goes ahead of every other queue's jobs, so a submitter needs the settings' leave. Null is maintenance. */
+    public void requireMayReserveFor(@Nullable String queue, Settings settings) {
+        requireMayCancelReservationOf(queue);
+        if (queue != null
+                && !settings.queue(queue).mayReserve()
+                && grants.stream().noneMatch(grant -> grant.role() == Grant.Role.ADMIN)) {
+            throw new InvalidInputException(
+                    Refusal.FORBIDDEN,
+                    "only admins may reserve workers for queue " + queue + ", unless it has mayReserve: true");
+        }
+    }
+
+    /** A queue pays for its reservation, so its submitters may always end that. Null is maintenance. */
+    public void requireMayCancelReservationOf(@Nullable String queue) {
+        if (queue == null) {
+            require(Grant.Role.ADMIN);
+        } else {
+            requireQueue(queue);
         }
     }
 

@@ -2,11 +2,11 @@ package io.muster.dispatcher.admission;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.muster.api.job.Replication;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
 import io.muster.api.Text;
 import io.muster.api.job.JobSpec;
+import io.muster.api.job.Replication;
 import io.muster.policies.facts.Submission;
 import io.muster.settings.PoolSettings;
 import io.muster.settings.PoolVolume;
@@ -37,12 +37,17 @@ public final class Admission {
         return source.get();
     }
 
-    /** Returns the job with its id, pool and queue filled in. */
+    /**
+     * Returns the job with its id, pool and queue filled in. A job that names only a reservation gets its pool, and is
+     * checked, on the scheduler thread, which knows the reservations.
+     */
     public JobSpec admit(JobSpec spec, Supplier<String> newId, String defaultQueue) {
         Settings settings = settings();
         String queue = requireNonNullElse(spec.queue(), defaultQueue);
-        String pool = requireNonNullElse(spec.pool(), settings.defaultPoolOf(queue));
-        check(settings, spec, pool, queue);
+        String pool = spec.pool() == null && spec.reservation() == null ? settings.defaultPoolOf(queue) : spec.pool();
+        if (pool != null) {
+            check(settings, spec, pool, queue);
+        }
         return spec.toBuilder()
                 .id(Objects.requireNonNullElseGet(spec.id(), newId))
                 .pool(pool)

@@ -7,6 +7,7 @@ import io.muster.dispatcher.failure.FatalException;
 import io.muster.dispatcher.state.PoolLocations;
 import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.ReservationRecord;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.settings.PoolSettings;
 import io.muster.settings.Settings;
@@ -44,6 +45,7 @@ public record SettingsCheck(Settings settings) {
     /** Like {@link #check}, but it also knows the settings before, and so can refuse more. */
     public void checkReload(Settings before, State state) {
         checkRemovedQueues(before, state);
+        checkReservations(before, state);
         if (settings.pools().equals(before.pools())
                 && settings.scheduler().routes().equals(before.scheduler().routes())) {
             return;
@@ -90,6 +92,19 @@ public record SettingsCheck(Settings settings) {
                     throw new FatalException("queue " + job.submission().queue() + " still has jobs, such as "
                             + job.id() + "; keep it until they have ended, or cancel them");
                 });
+    }
+
+    /** A start never refuses this, because only a running service can cancel the reservation. */
+    private void checkReservations(Settings before, State state) {
+        for (ReservationRecord reservation : state.reservations().liveRecords()) {
+            new ReservationRules(settings)
+                    .whatIsMissing(reservation)
+                    .filter(what -> new ReservationRules(before).whatIsMissing(reservation).isEmpty())
+                    .ifPresent(what -> {
+                        throw new FatalException(reservation.describe() + " still needs " + what
+                                + "; keep the old setting until it is over, or cancel it");
+                    });
+        }
     }
 
     private Optional<String> whyNoPoolCanRun(JobRecord job) {

@@ -12,6 +12,7 @@ import io.muster.policies.facts.ArrayProgress;
 import io.muster.policies.facts.ElementState;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.ReservationRecord;
 import io.muster.policies.facts.WorkerCause;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Bucket;
@@ -54,6 +55,9 @@ record Interruption(State state, List<Bucket> changedBuckets, long heldJobs) {
         backup.workers()
                 .leased()
                 .forEach(worker -> ends.add(new Change.OfWorker(Change.WorkerStep.GONE, endLease(worker, at))));
+        backup.reservations().liveRecords().stream()
+                .filter(reservation -> !reservation.unused().isEmpty())
+                .forEach(reservation -> ends.add(endUnusedTime(reservation, at)));
         CommitBuilder closed = new CommitBuilder(backup, backup.progress().costLabels(), at, Integer.MAX_VALUE);
         closed.record(ends, outputEnd);
 
@@ -77,6 +81,16 @@ record Interruption(State state, List<Bucket> changedBuckets, long heldJobs) {
             return job.with(job.lastAttempt().ended(stopping, at)).ended(stopping, at);
         }
         return job.with(job.lastAttempt().ended(INTERRUPTED, at));
+    }
+
+    private static Change endUnusedTime(ReservationRecord reservation, long at) {
+        return new Change.OfReservation(
+                Change.ReservationStep.UPDATED,
+                reservation.withUnused(List.of()),
+                reservation.unused().stream()
+                        .map(idle -> new ReservationRecord.Unused(
+                                idle.pricePerHour(), idle.workers(), idle.from(), Math.min(idle.to(), at)))
+                        .toList());
     }
 
     private static WorkerRecord endLease(WorkerRecord worker, long at) {

@@ -17,6 +17,7 @@ import io.muster.dispatcher.failure.FatalException;
 import io.muster.dispatcher.state.Entry;
 import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.ReservationRecord;
 import io.muster.settings.Limits;
 import io.muster.settings.Settings;
 import java.util.ArrayList;
@@ -54,6 +55,11 @@ record RestoreRules(Settings settings, BackupHeader header) {
                     Refusal.WRONG_STATE,
                     "the service has jobs or has had some; restore into one with a new data folder, Kafka cluster or kafka.prefix");
         }
+        if (!target.reservations().live().isEmpty()) {
+            throw new InvalidInputException(
+                    Refusal.WRONG_STATE,
+                    "the service has reservations, which might collide with the backup's; cancel them first");
+        }
         if (levelFor(header) > Math.min(FeatureLevel.SUPPORTED, oldestDispatcher.level())) {
             throw new InvalidInputException(
                     Refusal.UNSUPPORTED,
@@ -68,7 +74,8 @@ record RestoreRules(Settings settings, BackupHeader header) {
 
     /** The service would not start again with a job that none of its pools can take. */
     void checkJobs(State backup) {
-        if (backup.progress().counters().jobs() == 0) {
+        if (backup.progress().counters().jobs() == 0
+                && backup.reservations().all().findAny().isEmpty()) {
             throw new InvalidInputException(
                     "the backup is of a service that had no jobs, so there is nothing to restore");
         }
@@ -111,6 +118,12 @@ record RestoreRules(Settings settings, BackupHeader header) {
         }
         if (backup.positions().keySet().stream().anyMatch(RestoreRules::isByTopicName)) {
             warnings.add("the source's broker had no topic ids, so intake topics are read from their start");
+        }
+        String reservations = namesOf(backup.reservations().liveRecords().stream()
+                .filter(reservation -> reservation.windowAt(now) != null)
+                .map(ReservationRecord::id));
+        if (!reservations.isEmpty()) {
+            warnings.add("reservations are not held, and lease their workers unless you cancel them: " + reservations);
         }
         addRetentionWarnings(warnings, backup, trailer, now);
         return warnings;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.muster.api.job.JobState;
 import io.muster.dispatcher.state.CommittedJob;
+import io.muster.dispatcher.state.CommittedReservation;
 import io.muster.dispatcher.state.Entry;
 import io.muster.dispatcher.state.OutputRange;
 import io.muster.dispatcher.state.State;
@@ -22,11 +23,13 @@ public final class CommitBuilder {
     private final LedgerDelta ledgerDelta;
     private final List<Entry> entries = new ArrayList<>();
     private final List<Bucket> changedBuckets = new ArrayList<>();
+    private final long now;
     private State state;
     private long forgottenUntil;
 
     public CommitBuilder(State committed, List<String> costLabels, long now, long commitBytes) {
         this.state = committed;
+        this.now = now;
         this.ledgerDelta = new LedgerDelta(committed, costLabels, now, commitBytes);
         this.forgottenUntil = committed.progress().forgottenUntil();
     }
@@ -83,6 +86,8 @@ public final class CommitBuilder {
                 record(ofArray);
             } else if (change instanceof Change.OfMachine ofMachine) {
                 add(new Entry.Machine(ofMachine.reputation()));
+            } else if (change instanceof Change.OfReservation ofReservation) {
+                record(ofReservation);
             } else if (change instanceof Change.OfWorker ofWorker) {
                 ledgerDelta.recordChange(
                         state.workers().find(ofWorker.worker().id()).orElse(null), ofWorker.worker());
@@ -110,6 +115,16 @@ public final class CommitBuilder {
         if (outcome != null) {
             add(new Entry.JobEnd(arrival, job.endedAt(), outcome));
         }
+    }
+
+    private void record(Change.OfReservation change) {
+        CommittedReservation before =
+                state.reservations().get(change.reservation().id());
+        ledgerDelta.recordChange(before.record(), change.reservation(), change.closed());
+        CommittedReservation after = before.with(change.reservation());
+        boolean ends =
+                change.step() == Change.ReservationStep.CANCELLED || change.step() == Change.ReservationStep.ENDED;
+        add(new Entry.Reservation(ends ? after.ended(now) : after));
     }
 
     private void record(Change.OfArray change) {

@@ -4,9 +4,11 @@ import io.muster.api.Micros;
 import io.muster.dispatcher.state.HeapEstimate;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.ReservationRecord;
 import io.muster.policies.facts.TaskPlacement;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Account;
+import io.muster.policies.ledger.Slice;
 import io.muster.policies.status.Change;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -27,6 +29,7 @@ import java.util.stream.IntStream;
 public final class CommitSplitter {
 
     private static final int WORKER_BYTES = 1500;
+    private static final int MOST_SLICES = 300;
     private static final int BYTES_PER_TASK = 100;
     private static final int BYTES_PER_PAST_TASK = 16;
 
@@ -99,6 +102,9 @@ public final class CommitSplitter {
     /** Estimates the size of the entries, events and cost records that the change produces. */
     private static long bytesOf(Change change, long settledUntil) {
         if (!(change instanceof Change.OfJob ofJob)) {
+            if (change instanceof Change.OfReservation reserved) {
+                return WORKER_BYTES + bytesOfUnused(reserved.closed());
+            }
             return change instanceof Change.OfWorker ? WORKER_BYTES : 0;
         }
         JobRecord job = ofJob.job();
@@ -132,6 +138,14 @@ public final class CommitSplitter {
                 : 0;
     }
 
+    /** Unused reserved time changes a slice for each of its recent minutes. */
+    private static long bytesOfUnused(List<ReservationRecord.Unused> closed) {
+        return closed.stream()
+                .mapToLong(idle -> 2 + Math.min(MOST_SLICES, (idle.to() - idle.from()) / Slice.MINUTE))
+                .map(records -> records * LedgerDelta.BUCKET_BYTES)
+                .sum();
+    }
+
     private static boolean mayEndAfter(Change change) {
         if (change instanceof Change.OfWorker ofWorker) {
             return switch (ofWorker.step()) {
@@ -139,7 +153,7 @@ public final class CommitSplitter {
                 case UPDATED, READY, LOST -> false;
             };
         }
-        return change instanceof Change.OfJob;
+        return change instanceof Change.OfJob || change instanceof Change.OfReservation;
     }
 
     private static boolean isPartOfCascade(Change change) {

@@ -4,6 +4,7 @@ import io.muster.api.Micros;
 import io.muster.dispatcher.state.HeapEstimate;
 import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.ReservationRecord;
 import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Charge;
@@ -76,6 +77,14 @@ final class LedgerDelta {
         replace(
                 before == null ? List.of() : settled(Charge.of(job, before, costLabels)),
                 after.hasEnded() ? now : settled(now));
+    }
+
+    /** {@code closed} is the unused time that has ended since the record before. */
+    void recordChange(ReservationRecord before, ReservationRecord after, List<ReservationRecord.Unused> closed) {
+        replace(
+                settled(Charge.of(before, before.unused())),
+                Stream.concat(Charge.of(after, closed).stream(), settled(Charge.of(after, after.unused())).stream())
+                        .toList());
     }
 
     /** After a long outage, the missed hours take several commits. Each commit settles at least one hour. */

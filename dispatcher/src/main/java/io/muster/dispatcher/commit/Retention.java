@@ -10,7 +10,9 @@ import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Bucket;
+import io.muster.policies.ledger.Charge;
 import io.muster.policies.ledger.Ledger;
+import io.muster.policies.status.Change;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -31,6 +33,7 @@ public final class Retention {
     private final ZoneId zone;
     private final long maxAge;
     private final Archiving archiving;
+    private final ReservationRetention reservations;
 
     /**
      * The deletions that are due.
@@ -44,6 +47,7 @@ public final class Retention {
         this.jobLimits = jobLimits;
         this.zone = zone;
         this.maxAge = Micros.of(jobLimits.limits().finishedJobAge());
+        this.reservations = new ReservationRetention(maxAge);
     }
 
     public Expired expired(State state, long now) {
@@ -99,7 +103,22 @@ public final class Retention {
             entries.addAll(entriesToForgetHour(
                     state.ledger(), state.ledger().firstHour().orElseThrow()));
         }
+        entries.addAll(reservations.expired(state.reservations(), now));
         return new Expired(entries, until);
+    }
+
+    /** No record keeps a reservation's unused time once it has ended, so it goes into the slices at once. */
+    public void sliceUnusedTime(List<Change> changes, CommitBuilder builder, long now) {
+        List<Charge> closed = changes.stream()
+                .flatMap(change -> change instanceof Change.OfReservation changed
+                        ? Charge.of(changed.reservation(), changed.closed()).stream()
+                        : Stream.empty())
+                .toList();
+        if (!closed.isEmpty()) {
+            SliceDelta slices = new SliceDelta(builder.state(), jobLimits, zone, now);
+            closed.forEach(slices::add);
+            slices.entries().forEach(builder::add);
+        }
     }
 
     /** This reads every reputation, so it runs only when workers are forgotten. Readers ignore one that has expired. */
@@ -157,7 +176,8 @@ public final class Retention {
                 .findFirst()
                 .map(worker -> worker.goneAt() + maxAge + EXPIRY_DELAY)
                 .orElse(Micros.NEVER);
-        return Math.min(jobsDueAt(state), Math.min(workersDueAt, costsDueAt(state)));
+        long recordsDueAt = Math.min(jobsDueAt(state), reservations.nextDueAt(state.reservations()));
+        return Math.min(recordsDueAt, Math.min(workersDueAt, costsDueAt(state)));
     }
 
     private long jobsDueAt(State state) {

@@ -86,7 +86,7 @@ final class SliceDelta {
         return entries;
     }
 
-    private void add(Charge charge) {
+    void add(Charge charge) {
         for (Resolution resolution : Resolution.values()) {
             long first = Math.max(Ledger.hourOf(charge.from()), firstKeptHour(resolution));
             for (long hour = first; hour < charge.to(); hour += Micros.HOUR) {

@@ -36,6 +36,7 @@ public final class UsageRecords {
                 currency,
                 Bill.of(usageByPrice).total(),
                 account.shape(),
-                usage.unscheduled() == 0 ? null : BigDecimal.valueOf(usage.unscheduled(), 6));
+                usage.unscheduled() == 0 ? null : BigDecimal.valueOf(usage.unscheduled(), 6),
+                usage.reserved() == 0 ? null : BigDecimal.valueOf(usage.reserved(), 6));
     }
 }

@@ -2,6 +2,7 @@ package io.muster.dispatcher.dashboard;
 
 import io.muster.api.Text;
 import io.muster.api.pool.PoolView;
+import io.muster.api.pool.ReservationView;
 import io.muster.api.pool.WorkerView;
 import io.muster.dispatcher.state.ProviderFailures;
 import io.muster.dispatcher.state.State;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The data of the dashboard's Pool page: one pool's waiting jobs, its workers, and its load over time. */
 public record PoolPage(
-        PoolView pool, WaitingJobs waiting, List<Lane> lanes, int workers, List<LoadHistory.Point> history) {
+        PoolView pool, WaitingJobs waiting, List<Lane> lanes, int workers, List<LoadHistory.Point> history, List<ReservationView> reservations) {
     private static final int MAX_LANES = 500;
     private static final int MAX_TASKS = 12;
 
@@ -45,7 +46,7 @@ public record PoolPage(
         }
     }
 
-    public static PoolPage of(Views views, PoolSettings pool, ProviderFailures failures, LoadHistory history) {
+    public static PoolPage of(Views views, PoolSettings pool, ProviderFailures failures, LoadHistory history, List<ReservationView> reservations) {
         State state = views.state();
         List<WorkerRecord> leased = state.workers().leasedIn(pool.name()).toList();
         Map<String, Lane> lanes = new LinkedHashMap<>();
@@ -70,6 +71,7 @@ public record PoolPage(
                 WaitingJobs.in(pool.name(), views),
                 List.copyOf(lanes.values()),
                 leased.size(),
-                history.of(pool.name()));
+                history.of(pool.name()),
+                reservations);
     }
 }

@@ -60,7 +60,8 @@ public final class StartForecaster {
                         .toList(),
                 state.softState().history(),
                 (job, dependency) -> false,
-                state.jobs().progressOfUnfinishedArrays());
+                state.jobs().progressOfUnfinishedArrays(),
+                state.reservations().liveRecords());
         Scheduler restored = state.drainsAndBudgets().restoreScheduler(settings.get(), snapshot);
         return () -> Forecast.predictStarts(restored, snapshot, hasTimeLeft);
     }

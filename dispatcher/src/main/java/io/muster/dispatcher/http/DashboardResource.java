@@ -7,6 +7,7 @@ import io.muster.dispatcher.dashboard.LoadHistory;
 import io.muster.dispatcher.dashboard.PoolPage;
 import io.muster.dispatcher.state.CommittedState;
 import io.muster.dispatcher.state.State;
+import io.muster.dispatcher.view.ReservationViews;
 import io.muster.dispatcher.view.Views;
 import io.muster.settings.Grant;
 import io.muster.settings.LiveSettings;
@@ -88,6 +89,8 @@ public class DashboardResource {
                 new Views(state, state.now(clock), settings.pools()),
                 settings.scheduler().pool(pool),
                 committed.providerFailures(),
-                history);
+                history,
+                new ReservationViews(state, state.now(clock), settings)
+                        .list(false, reservation -> reservation.pool().equals(pool)));
     }
 }

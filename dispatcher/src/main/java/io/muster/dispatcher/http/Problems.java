@@ -16,6 +16,7 @@ import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
 import org.apache.kafka.common.KafkaException;
 import org.jboss.logging.Logger;
@@ -34,8 +35,9 @@ final class Problems {
     @ServerExceptionMapper
     Response answer(Throwable failure) {
         Problem described = describe(failure);
-        // A job that is missing from a stale state may still exist.
-        boolean inDoubt = described.reason().equals(Refusal.UNKNOWN_JOB.name())
+        // A job or a reservation that is missing from a stale state may still exist.
+        boolean inDoubt = Set.of(Refusal.UNKNOWN_JOB.name(), Refusal.UNKNOWN_RESERVATION.name())
+                        .contains(described.reason())
                 && !leadership.get().isActive();
         Problem problem =
                 inDoubt ? describe(new UnavailableException(leadership.get().inactiveReason())) : described;
@@ -80,10 +82,11 @@ final class Problems {
                     UNKNOWN_DEPENDENCY,
                     DEPENDENCY_CYCLE,
                     UNKNOWN_UPLOAD,
+                    INVALID_RESERVATION,
                     DEADLINE -> 400;
             case FORBIDDEN -> 403;
-            case UNKNOWN_JOB, UNKNOWN_FILE -> 404;
-            case ID_CONFLICT, WRONG_STATE, PARTLY_RETRIED, MISSING_PARTS -> 409;
+            case UNKNOWN_JOB, UNKNOWN_FILE, UNKNOWN_RESERVATION -> 404;
+            case ID_CONFLICT, WRONG_STATE, PARTLY_RETRIED, MISSING_PARTS, CANNOT_RESERVE -> 409;
             case OUTPUT_EXPIRED, SESSION_ENDED -> 410;
             case REQUEST_TOO_LARGE -> 413;
             case FULL -> 429;

@@ -56,6 +56,10 @@ final class StateRepair {
         } else if (deletion instanceof Entry.WorkerForgotten worker) {
             state = worker.applyTo(state);
             state.jobs().taskOn(worker.id()).ifPresent(assigned -> endAttempt(assigned.job(), worker.id()));
+        } else if (deletion instanceof Entry.ReservationForgotten reservation) {
+            // An earlier copy might bring back a reservation that was cancelled.
+            state = reservation.applyTo(state);
+            LOG.warnf("Reservation %s is removed, because its record was set aside", Text.printable(reservation.id()));
         } else if (deletion instanceof Entry.CostsForgotten costs) {
             state.ledger()
                     .buckets()

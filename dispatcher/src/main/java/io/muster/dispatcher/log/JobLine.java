@@ -115,9 +115,13 @@ record JobLine(
 
     /** Formats one line of {@code key=value} pairs. No value can end the line, forge a field or control a terminal. */
     static String textOf(Map<String, String> fields) {
+        return textOf("Job", fields);
+    }
+
+    static String textOf(String subject, Map<String, String> fields) {
         return fields.entrySet().stream()
                 .map(field -> field.getKey() + "=" + quoted(field.getValue()))
-                .collect(joining(" ", "Job ", ""));
+                .collect(joining(" ", subject + " ", ""));
     }
 
     private static void put(Map<String, String> fields, String name, @Nullable Object value) {

@@ -92,8 +92,9 @@ public final class Batch {
         Map<String, JobSpec> newJobs = new LinkedHashMap<>();
         Map<String, JobSpec> sent = new HashMap<>();
         jobs.stream().filter(job -> job.array() != null).forEach(array -> sent.putIfAbsent(array.id(), array));
-        for (JobSpec job : jobs) {
-            String id = requireNonNull(job.id());
+        for (JobSpec given : jobs) {
+            String id = requireNonNull(given.id());
+            JobSpec job = given.reservation() == null ? given : reservations().admit(given, find(id).orElse(null));
             ElementIds.checkJob(id, array -> find(array).or(() -> Optional.ofNullable(sent.get(array))));
             JobSpec earlier = find(id).orElseGet(() -> newJobs.computeIfAbsent(id, same -> job));
             if (!earlier.equals(job)) {
@@ -236,6 +237,10 @@ public final class Batch {
             scheduler.setDrained(pool, drained);
         }
         return changes;
+    }
+
+    public ReservationChanges reservations() {
+        return new ReservationChanges(this, scheduler.reservations(), admission.settings(), featureLevels);
     }
 
     public void setBudget(Entry.Budget budget) {

@@ -13,6 +13,7 @@ import io.muster.dispatcher.commit.CommitBuilder;
 import io.muster.dispatcher.commit.CommitSplitter;
 import io.muster.dispatcher.commit.FeatureLevelControl;
 import io.muster.dispatcher.commit.JobArchive;
+import io.muster.dispatcher.commit.ReservationEvents;
 import io.muster.dispatcher.commit.Retention;
 import io.muster.dispatcher.commit.UsageRecords;
 import io.muster.dispatcher.journal.Journal;
@@ -23,6 +24,7 @@ import io.muster.dispatcher.state.RemovedJobs;
 import io.muster.dispatcher.state.SoftState;
 import io.muster.dispatcher.state.State;
 import io.muster.dispatcher.state.Workers;
+import io.muster.dispatcher.view.ReservationViews;
 import io.muster.dispatcher.view.Views;
 import io.muster.policies.Scheduler;
 import io.muster.policies.SchedulerSnapshot;
@@ -33,6 +35,7 @@ import io.muster.policies.ledger.Ledger;
 import io.muster.policies.status.Change;
 import io.muster.policies.status.Decisions;
 import io.muster.policies.status.PoolStatus;
+import io.muster.policies.status.ReservationStatus;
 import io.muster.settings.Settings;
 import java.time.Duration;
 import java.util.List;
@@ -199,6 +202,7 @@ final class Term {
         wakeAt = Math.min(decisions.wakeAt(), Math.min(nextSettlementAt(), retention.nextDueAt(state)));
         commitDueAt = confirmation.commitDueAt(state, settings, scheduler.leaseTimes());
         wakeAt = Math.min(wakeAt, commitDueAt);
+        wakeAt = Math.min(wakeAt, ReservationEvents.nextDueAt(scheduler.reservations().statuses(), scheduler.counters().time()));
         if (isHolding) {
             wakeAt = Math.min(wakeAt, scheduler.counters().time() + ShapeHold.CHECK_INTERVAL);
         }
@@ -220,22 +224,29 @@ final class Term {
         List<Change> changes =
                 splitter.next(builder.settledUntil(), () -> featureLevels.tryRaise(builder, FeatureLevel.SECOND));
         builder.record(changes, outputTopicEndOffset.getAsLong());
+        long now = scheduler.counters().time();
+        retention.sliceUnusedTime(changes, builder, now);
+        List<ReservationStatus> reservations = scheduler.reservations().statuses();
+        ReservationEvents reservationEvents = new ReservationEvents(changes);
+        if (splitter.isDone()) {
+            reservationEvents.addWindows(reservations, builder, now);
+        }
         boolean mustWrite = forced || builder.hasChanges();
         if (mustWrite) {
             builder.addProgress(scheduler.counters());
         }
         Map<String, PoolStatus> poolStatuses =
                 settings.pools().keySet().stream().collect(toMap(pool -> pool, scheduler::poolStatus));
-        State next = builder.state().with(state.softState().after(changes, poolStatuses, scheduler.history()));
+        State next = builder.state().with(state.softState().after(changes, poolStatuses, scheduler.history()).with(reservations));
         if (mustWrite) {
             long startedAt = System.nanoTime();
             long bytes = journal.commit(new Journal.Commit(
                     builder.entries(),
-                    ChangeEvents.of(
+                    reservationEvents.after(ChangeEvents.of(
                             changes,
                             inputs == null ? List.of() : inputs.budgetAnnouncements(),
-                            new Views(next, scheduler.counters().time(), settings.pools()),
-                            "/" + settings.kafka().prefix()),
+                            new Views(next, now, settings.pools()),
+                            "/" + settings.kafka().prefix()), new ReservationViews(next, now, settings)),
                     inputs == null ? List.of() : inputs.rejections(),
                     builder.changedBuckets().stream()
                             .map(bucket -> UsageRecords.of(bucket, settings.currency()))
@@ -295,6 +306,7 @@ final class Term {
                 (job, id) -> jobs.find(id)
                         .map(other -> other.arrival() < job.submission().arrival() && other.hasFailed())
                         .orElse(RemovedJobs.arePendingIn(stored)),
-                jobs.progressOfUnfinishedArrays());
+                jobs.progressOfUnfinishedArrays(),
+                stored.reservations().liveRecords());
     }
 }

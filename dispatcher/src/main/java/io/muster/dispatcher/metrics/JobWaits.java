@@ -9,11 +9,11 @@ import java.util.stream.Stream;
 final class JobWaits {
     private JobWaits() {}
 
-    /** The jobs that are yet to start, unless their user, a budget, a drain or a dependency holds them. */
+    /** The jobs that are yet to start, unless their user, a budget, a drain, a reservation of their own or a dependency holds them. */
     static Stream<Submission> yetToStart(State state) {
         return state.jobs()
                 .queued()
-                .filter(job -> job.isNew() && !job.spec().hold())
+                .filter(job -> job.isNew() && !job.spec().hold() && job.spec().reservation() == null)
                 .filter(job -> !state.softState().isWaitingForDependency(job.id()))
                 .map(JobRecord::submission)
                 .filter(job -> !job.isArray()

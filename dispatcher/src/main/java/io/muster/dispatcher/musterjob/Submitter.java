@@ -142,8 +142,11 @@ final class Submitter {
                     "the id '" + job.id()
                             + "' belongs to a job that is not from this resource, so this one was not run");
         }
-        if (!existing.submission().submitted().equals(job)) {
-            throw IdConflict.between(existing.submission().submitted(), job);
+        JobSpec submitted = existing.submission().submitted();
+        // A job that names a reservation may have been given that reservation's pool.
+        JobSpec resent = job.toBuilder().pool(job.pool() == null ? submitted.pool() : job.pool()).buildUnchecked();
+        if (!submitted.equals(resent)) {
+            throw IdConflict.between(submitted, resent);
         }
     }
 

@@ -32,7 +32,8 @@ public final class FocusCsv {
 
     private enum Kind {
         BUSY("held by jobs", usage -> usage.busy()),
-        IDLE("ready and not held", usage -> usage.idle()),
+        IDLE("ready and not held", usage -> usage.idle() - usage.reserved()),
+        UNUSED_RESERVATION("reserved and not used", usage -> usage.reserved()),
         OVERHEAD("starting and stopping", usage -> usage.billedOverhead()),
         UNSCHEDULED("waiting for a machine, which costs nothing", usage -> usage.unscheduled()),
         TOP_UP("billed to reach the minimum of a lease", usage -> usage.topUp());

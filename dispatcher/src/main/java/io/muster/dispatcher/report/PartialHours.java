@@ -76,9 +76,13 @@ final class PartialHours {
                 .orElse(time);
     }
 
+    /** Unused reserved time has no records, only slices. */
     private boolean hasAllRecordsOf(long hour) {
         long forgottenUntil = state.progress().forgottenUntil();
-        return forgottenUntil == 0 || forgottenUntil < hour;
+        return (forgottenUntil == 0 || forgottenUntil < hour)
+                && state.ledger()
+                        .between(hour, hour + Micros.HOUR)
+                        .allMatch(bucket -> bucket.usage().reserved() == 0);
     }
 
     /** Most old hours have no retained records, and then the slices alone save a search through all the jobs. */
@@ -109,6 +113,9 @@ final class PartialHours {
     }
 
     private List<Charge> longRunningIn(long hour) {
+        if (hour > state.progress().forgottenUntil()) {
+            return retained(hour, hour + Micros.HOUR).toList();
+        }
         if (longRunning == null) {
             longRunning = retained(0, Ledger.hourOf(state.progress().forgottenUntil()) + Micros.HOUR)
                     .toList();

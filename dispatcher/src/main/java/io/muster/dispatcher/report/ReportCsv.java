@@ -12,6 +12,7 @@ import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,8 +63,11 @@ public final class ReportCsv {
     private static Map<String, Object> figuresOf(Measures measures) {
         Map<String, Object> figures = new LinkedHashMap<>();
         Json.toMap(measures).forEach((name, figure) -> figures.put(name.toString(), figure));
-        // JSON omits this one at 0, but every row needs every column.
+        // JSON omits these at 0, but every row needs every column.
+        figures.keySet().removeIf(name -> name.startsWith("unusedReservation"));
         figures.put("unscheduledSeconds", measures.unscheduledSeconds());
+        figures.put("unusedReservationSeconds", measures.unusedReservationSeconds());
+        figures.put("unusedReservationCost", Objects.requireNonNullElse(measures.unusedReservationCost(), BigDecimal.ZERO));
         return figures;
     }
 

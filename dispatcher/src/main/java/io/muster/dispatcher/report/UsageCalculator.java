@@ -63,15 +63,17 @@ public final class UsageCalculator {
     }
 
     /**
-     * Busy time moves from the pool's account to the account that used it. Idle time and overhead stay with the pool.
+     * Busy time moves from the pool's account to the account that used it, and unused reserved time to the account that
+     * reserved it. Other idle time and overhead stay with the pool.
      */
     public Map<Account, Usage> byAccount(Period period) {
         Map<Account, Usage> charged = new HashMap<>();
         visit(roundToKnownDetail(period), (account, usage) -> charged.merge(account, usage, Usage::plus));
         Map<Account, Usage> moved = new TreeMap<>(Account.ORDER);
         charged.forEach((account, usage) -> {
-            moved.merge(account, usage.plus(Usage.leased(usage.busy())), Usage::plus);
-            moved.merge(account.poolAccount(), Usage.leased(-usage.busy()), Usage::plus);
+            long own = usage.busy() + usage.reserved();
+            moved.merge(account, usage.plus(Usage.leased(own)), Usage::plus);
+            moved.merge(account.poolAccount(), Usage.leased(-own), Usage::plus);
         });
         moved.values().removeIf(Usage.NONE::equals);
         return moved;

@@ -183,6 +183,20 @@ public sealed interface Entry {
         }
     }
 
+    record Reservation(CommittedReservation reservation) implements Entry {
+        @Override
+        public State applyTo(State state) {
+            return state.with(state.reservations().with(reservation));
+        }
+    }
+
+    record ReservationForgotten(String id) implements Entry {
+        @Override
+        public State applyTo(State state) {
+            return state.with(state.reservations().without(id));
+        }
+    }
+
     record File(FileRecord record) implements Entry {
         @Override
         public State applyTo(State state) {

@@ -24,6 +24,7 @@ public final class Snapshot {
                         Stream.of(globalEntriesOf(state)),
                         Stream.concat(workers, costs).map(List::of),
                         files.map(List::of),
+                        state.reservations().all().map(each -> List.<Entry>of(new Entry.Reservation(each))),
                         state.workers().reputations().stream().map(each -> List.<Entry>of(new Entry.Machine(each))),
                         state.jobs().all().stream().map(job -> of(job, state.jobs())),
                         Stream.of(List.<Entry>of(state.progress())))

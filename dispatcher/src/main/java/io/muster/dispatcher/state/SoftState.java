@@ -5,6 +5,7 @@ import io.muster.policies.history.SchedulingHistory;
 import io.muster.policies.status.Change;
 import io.muster.policies.status.PendingStatus;
 import io.muster.policies.status.PoolStatus;
+import io.muster.policies.status.ReservationStatus;
 import io.muster.settings.FairShareSettings;
 import java.util.HashMap;
 import java.util.List;
@@ -21,19 +22,22 @@ import org.pcollections.PMap;
  * @param pendingJobs by job id; a job that is missing has not changed since it arrived
  * @param queueLengths by worker id
  * @param poolStatuses by pool
+ * @param reservations the advance reservations that have not ended, by id
  */
 public record SoftState(
         PMap<String, PendingStatus> pendingJobs,
         PMap<String, Integer> queueLengths,
         Map<String, PoolStatus> poolStatuses,
         RoutedJobs routedJobs,
-        SchedulingHistory history) {
+        SchedulingHistory history,
+        Map<String, ReservationStatus> reservations) {
     public static final SoftState NONE = new SoftState(
             HashTreePMap.empty(),
             HashTreePMap.empty(),
             Map.of(),
             RoutedJobs.NONE,
-            new SchedulingHistory(FairShareSettings.DEFAULT));
+            new SchedulingHistory(FairShareSettings.DEFAULT),
+            Map.of());
 
     public SoftState after(
             List<Change> changes, Map<String, PoolStatus> newPoolStatuses, SchedulingHistory newHistory) {
@@ -55,7 +59,13 @@ public record SoftState(
             lengths = adjustQueueLengths(adjustQueueLengths(lengths, pendingJobs.get(update.getKey()), -1), to, 1);
             newPending = to == null ? newPending.minus(update.getKey()) : newPending.plus(update.getKey(), to);
         }
-        return new SoftState(newPending, lengths, newPoolStatuses, routed, newHistory);
+        return new SoftState(newPending, lengths, newPoolStatuses, routed, newHistory, reservations);
+    }
+
+    public SoftState with(List<ReservationStatus> statuses) {
+        Map<String, ReservationStatus> byId = new HashMap<>();
+        statuses.forEach(status -> byId.put(status.reservation().id(), status));
+        return new SoftState(pendingJobs, queueLengths, poolStatuses, routedJobs, history, Map.copyOf(byId));
     }
 
     public boolean isWaitingForDependency(String job) {

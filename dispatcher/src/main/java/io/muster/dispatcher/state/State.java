@@ -39,7 +39,8 @@ public record State(
         DrainsAndBudgets drainsAndBudgets,
         Entry.Progress progress,
         SoftState softState,
-        FileIndex files) {
+        FileIndex files,
+        ReservationIndex reservations) {
     public static final State EMPTY = new State(
             Jobs.NONE,
             Workers.NONE,
@@ -50,7 +51,8 @@ public record State(
             DrainsAndBudgets.NONE,
             new Entry.Progress(0, Counters.START, 0, 0, List.of()),
             SoftState.NONE,
-            FileIndex.EMPTY);
+            FileIndex.EMPTY,
+            ReservationIndex.EMPTY);
 
     /** The next offset to read. It is empty if the partition has never been read. */
     public Optional<Long> position(String topicId, int partition) {
@@ -68,12 +70,14 @@ public record State(
         return Math.max(Micros.of(clock.instant()), progress.counters().time());
     }
 
-    /** The charges of the leases and attempts that have not ended. */
+    /** The charges of the leases, the attempts and the unused reserved time that have not ended. */
     public Stream<Charge> openCharges(List<String> costLabels) {
         Stream<List<Charge>> ofJobs = jobs.started().stream()
                 .filter(job -> job.state() == JobState.RUNNING)
                 .map(job -> Charge.of(job.submission(), job.lastAttempt(), costLabels));
-        return Stream.concat(workers.leased().stream().map(Charge::of), ofJobs).flatMap(List::stream);
+        return Stream.of(workers.leased().stream().map(Charge::of), ofJobs, reservations.openCharges())
+                .flatMap(charges -> charges)
+                .flatMap(List::stream);
     }
 
     public State with(SoftState changed) {
@@ -87,7 +91,8 @@ public record State(
                 drainsAndBudgets,
                 progress,
                 changed,
-                files);
+                files,
+                reservations);
     }
 
     State with(Jobs changed) {
@@ -101,7 +106,8 @@ public record State(
                 drainsAndBudgets,
                 progress,
                 softState,
-                files);
+                files,
+                reservations);
     }
 
     State with(Workers changed) {
@@ -115,7 +121,8 @@ public record State(
                 drainsAndBudgets,
                 progress,
                 softState,
-                files);
+                files,
+                reservations);
     }
 
     State with(Ledger changed) {
@@ -129,7 +136,8 @@ public record State(
                 drainsAndBudgets,
                 progress,
                 softState,
-                files);
+                files,
+                reservations);
     }
 
     State with(Entry.Position read) {
@@ -143,12 +151,23 @@ public record State(
                 drainsAndBudgets,
                 progress,
                 softState,
-                files);
+                files,
+                reservations);
     }
 
     State with(Entry.Delivered changed) {
         return new State(
-                jobs, workers, ledger, positions, changed, featureLevel, drainsAndBudgets, progress, softState, files);
+                jobs,
+                workers,
+                ledger,
+                positions,
+                changed,
+                featureLevel,
+                drainsAndBudgets,
+                progress,
+                softState,
+                files,
+                reservations);
     }
 
     State with(Entry.Progress changed) {
@@ -162,7 +181,8 @@ public record State(
                 drainsAndBudgets,
                 changed,
                 softState,
-                files);
+                files,
+                reservations);
     }
 
     State with(Entry.Level changed) {
@@ -176,12 +196,23 @@ public record State(
                 drainsAndBudgets,
                 progress,
                 softState,
-                files);
+                files,
+                reservations);
     }
 
     State with(DrainsAndBudgets changed) {
         return new State(
-                jobs, workers, ledger, positions, commitLogPosition, featureLevel, changed, progress, softState, files);
+                jobs,
+                workers,
+                ledger,
+                positions,
+                commitLogPosition,
+                featureLevel,
+                changed,
+                progress,
+                softState,
+                files,
+                reservations);
     }
 
     State with(FileIndex changed) {
@@ -195,6 +226,22 @@ public record State(
                 drainsAndBudgets,
                 progress,
                 softState,
+                changed,
+                reservations);
+    }
+
+    State with(ReservationIndex changed) {
+        return new State(
+                jobs,
+                workers,
+                ledger,
+                positions,
+                commitLogPosition,
+                featureLevel,
+                drainsAndBudgets,
+                progress,
+                softState,
+                files,
                 changed);
     }
 }

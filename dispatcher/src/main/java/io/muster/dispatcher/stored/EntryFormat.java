@@ -41,6 +41,7 @@ public final class EntryFormat {
     public static final String PROGRESS = "progress";
 
     private static final String LEVEL = "level";
+    private static final String RESERVATION = "reservation";
 
     private static final ObjectMapper JSON = Json.newMapper()
             .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
@@ -61,6 +62,7 @@ public final class EntryFormat {
             Map.entry(DELIVERED, StoredEntry.Delivered.class),
             Map.entry(LEVEL, StoredEntry.Level.class),
             Map.entry("pool", StoredEntry.Pool.class),
+            Map.entry(RESERVATION, StoredEntry.Reservation.class),
             Map.entry("budget", StoredEntry.Budget.class),
             Map.entry(StoredFile.PART, StoredFile.Part.class),
             Map.entry(StoredFile.FOLDER, StoredFile.Folder.class),
@@ -97,6 +99,8 @@ public final class EntryFormat {
                 put.accept("worker/" + worker.id(), Optional.empty());
             } else if (entry instanceof Entry.MachineForgotten machine) {
                 put.accept(StoredReputation.keyOf(machine.pool(), machine.name()), Optional.empty());
+            } else if (entry instanceof Entry.ReservationForgotten reservation) {
+                put.accept(RESERVATION + "/" + reservation.id(), Optional.empty());
             } else if (entry instanceof Entry.FileForgotten file) {
                 put.accept(StoredFile.keyOf(file.key()), Optional.empty());
             } else {
@@ -166,6 +170,8 @@ public final class EntryFormat {
                 case "job" -> Optional.of(new Entry.JobForgotten(Long.parseLong(key.substring("job/".length())), 0));
                 case "worker" -> Optional.of(new Entry.WorkerForgotten(key.substring("worker/".length())));
                 case StoredReputation.KIND -> Optional.of(StoredReputation.deletionOf(key));
+                case RESERVATION ->
+                    Optional.of(new Entry.ReservationForgotten(key.substring(RESERVATION.length() + 1)));
                 case "cost" ->
                     Optional.of(new Entry.CostsForgotten(Micros.of(Instant.parse(key.split("/", -1)[1])), List.of()));
                 case StoredFile.PART, StoredFile.FOLDER, StoredFile.SAVED ->
@@ -233,6 +239,8 @@ public final class EntryFormat {
             return "position/" + position.topicId() + "/" + position.partition();
         } else if (entry instanceof Entry.Budget budget) {
             return "budget/" + budget.queue();
+        } else if (entry instanceof Entry.Reservation reserved) {
+            return RESERVATION + "/" + reserved.reservation().id();
         } else if (entry instanceof Entry.Pool pool) {
             return "pool/" + pool.name();
         } else if (entry instanceof Entry.File file) {

@@ -17,7 +17,10 @@ record StoredBucket(long hour, StoredAccount account, Times usage, long revision
             long topUp,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
-            Long unscheduled) {}
+            Long unscheduled,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Long reserved) {}
 
     static StoredBucket of(Bucket bucket) {
         Usage usage = bucket.usage();
@@ -29,7 +32,8 @@ record StoredBucket(long hour, StoredAccount account, Times usage, long revision
                         usage.busy(),
                         usage.overhead(),
                         usage.topUp(),
-                        usage.unscheduled() == 0 ? null : Long.valueOf(usage.unscheduled())),
+                        usage.unscheduled() == 0 ? null : Long.valueOf(usage.unscheduled()),
+                        usage.reserved() == 0 ? null : Long.valueOf(usage.reserved())),
                 bucket.revision());
     }
 
@@ -42,7 +46,8 @@ record StoredBucket(long hour, StoredAccount account, Times usage, long revision
                         usage.busy(),
                         usage.overhead(),
                         requireNonNullElse(usage.unscheduled(), 0L),
-                        usage.topUp()),
+                        usage.topUp(),
+                        requireNonNullElse(usage.reserved(), 0L)),
                 revision);
     }
 }

@@ -43,6 +43,8 @@ sealed interface StoredEntry {
             return new Pool(pool.name(), pool.drained());
         } else if (entry instanceof Entry.Budget budget) {
             return new Budget(budget.queue(), budget.level(), budget.holdsJobs());
+        } else if (entry instanceof Entry.Reservation reserved) {
+            return new Reservation(StoredReservation.of(reserved.reservation()));
         } else if (entry instanceof Entry.File file) {
             return StoredFile.of(file.record());
         } else if (entry instanceof Entry.Progress progress) {
@@ -155,6 +157,13 @@ sealed interface StoredEntry {
         @Override
         public Entry toEntry() {
             return new Entry.Budget(queue, level, holdsJobs);
+        }
+    }
+
+    record Reservation(StoredReservation reservation) implements StoredEntry {
+        @Override
+        public Entry toEntry() {
+            return new Entry.Reservation(reservation.toReservation());
         }
     }
 

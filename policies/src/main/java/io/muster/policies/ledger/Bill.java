@@ -7,8 +7,12 @@ import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
-/** Worker time, and the cost of each kind of that time. */
-public record Bill(Usage usage, BigDecimal busy, BigDecimal idle, BigDecimal overhead, BigDecimal topUp) {
+/**
+ * Worker time, and the cost of each kind of that time.
+ *
+ * @param reserved the part of {@code idle} that is unused time of advance reservations
+ */
+public record Bill(Usage usage, BigDecimal busy, BigDecimal idle, BigDecimal overhead, BigDecimal topUp, BigDecimal reserved) {
     private static final int DECIMALS = 9;
     private static final List<ToLongFunction<Usage>> PARTS =
             List.of(Usage::busy, Usage::idle, Usage::billedOverhead, Usage::topUp);
@@ -34,9 +38,18 @@ public record Bill(Usage usage, BigDecimal busy, BigDecimal idle, BigDecimal ove
             }
         }
         return IntStream.range(0, usages.size())
-                .mapToObj(i ->
-                        new Bill(usages.get(i).usage(), amounts[i][0], amounts[i][1], amounts[i][2], amounts[i][3]))
+                .mapToObj(i -> of(usages.get(i), amounts[i]))
                 .toList();
+    }
+
+    private static Bill of(UsageByPrice usage, BigDecimal[] amounts) {
+        Usage time = usage.usage();
+        BigDecimal reserved = time.reserved() > 0 && time.reserved() == time.idle()
+                ? amounts[1]
+                : usage.priceTimesMicros(Usage::reserved)
+                        .divide(BigDecimal.valueOf(Micros.HOUR), DECIMALS, RoundingMode.DOWN)
+                        .stripTrailingZeros();
+        return new Bill(time, amounts[0], amounts[1], amounts[2], amounts[3], reserved);
     }
 
     public long idleTime() {

@@ -135,7 +135,9 @@ public final class JobTimes {
                         (double) bill.idleTime() + bill.usage().busy()),
                 ratio(wastedWork, work),
                 ratio(workBeyondShares(work), work),
-                Micros.toSeconds(bill.usage().unscheduled()));
+                Micros.toSeconds(bill.usage().unscheduled()),
+                Micros.toSeconds(bill.usage().reserved()),
+                bill.usage().reserved() == 0 ? null : bill.reserved());
     }
 
     /** The work that queues ran beyond their weight's share. Only the queues that ran jobs have a share. */

@@ -1,5 +1,6 @@
 package io.muster.simulator.comparison;
 
+import java.util.Objects;
 import io.muster.api.report.Measures;
 import io.muster.api.report.PolicyResult;
 import java.math.BigDecimal;
@@ -40,6 +41,7 @@ record RunStatistics(List<Measures> runs) {
         BigDecimal idle = meanCostOf(Measures::idleCost);
         BigDecimal overhead = meanCostOf(Measures::overheadCost);
         BigDecimal topUp = meanCostOf(Measures::topUpCost);
+        double reserved = meanOf(Measures::unusedReservationSeconds);
         return new Measures(
                 Math.round(meanOf(Measures::jobs)),
                 meanOf(Measures::meanWaitSeconds),
@@ -65,7 +67,11 @@ record RunStatistics(List<Measures> runs) {
                 meanOf(Measures::idleness),
                 meanOf(Measures::waste),
                 meanOf(Measures::shareViolation),
-                meanOf(Measures::unscheduledSeconds));
+                meanOf(Measures::unscheduledSeconds),
+                reserved,
+                reserved == 0
+                        ? null
+                        : meanCostOf(run -> Objects.requireNonNullElse(run.unusedReservationCost(), BigDecimal.ZERO)));
     }
 
     private double meanOf(ToDoubleFunction<Measures> measure) {
