@@ -128,6 +128,10 @@ final class QueueQuota {
         }
     }
 
+    boolean holdsAnyJob() {
+        return held.firstWithout(Set.of()) != null;
+    }
+
     /** Whether an elastic job has started since the last review. It may have left quota to others, or may grow. */
     boolean needsReview() {
         return elasticJobStarted;

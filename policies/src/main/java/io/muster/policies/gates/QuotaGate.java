@@ -61,6 +61,12 @@ final class QuotaGate implements Gate {
         ifLimited(job, QueueQuota::remove);
     }
 
+    /** Whether jobs of this queue wait for its quota. They would take that of any gang that stopped. */
+    boolean holdsJobsOf(String queue) {
+        QueueQuota quota = quotas.get(queue);
+        return quota != null && quota.holdsAnyJob();
+    }
+
     private void ifLimited(Job job, BiConsumer<QueueQuota, Job> event) {
         QueueQuota quota = quotas.get(job.queue());
         if (quota != null) {

@@ -1,5 +1,7 @@
 package io.muster.policies.history;
 
+import io.muster.api.Micros;
+
 /**
  * How long a job is expected to run.
  *
@@ -22,6 +24,14 @@ public record RuntimeEstimate(long runTime, long limit, Basis basis) {
 
     public RuntimeEstimate scaledBy(double factor) {
         return new RuntimeEstimate(Math.round(Math.min(1e17, runTime * factor)), limit, basis);
+    }
+
+    /** The estimate of an attempt that resumes after this much of the run. The time limit applies to it afresh. */
+    public RuntimeEstimate resumedAfter(long done) {
+        return done == 0
+                ? this
+                : new RuntimeEstimate(
+                        new RuntimeEstimate(runTime, Micros.NEVER, basis).remainingAfter(done), limit, basis);
     }
 
     /** The expected rest of the run. The further a job has overrun its estimate, the longer it is expected to go on. */

@@ -1,5 +1,6 @@
 package io.muster.policies.pool;
 
+import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.WorkerCause;
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.model.Job;
@@ -17,6 +18,9 @@ public sealed interface Action {
 
     /** Tells a running elastic gang to stop, so that it can start again this wide. */
     record Grow(Job job, int width) implements Action {}
+
+    /** Tells a running gang to stop, because it has had its time slice. */
+    record EndTurn(Job job, Outcome outcome) implements Action {}
 
     /** Asks the provider for more workers of one kind. The listener hears whether they came. */
     record Lease(WorkerKind kind, int count, WorkerCause cause, ProvisioningRequest.Listener listener)

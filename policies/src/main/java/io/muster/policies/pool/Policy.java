@@ -1,5 +1,6 @@
 package io.muster.policies.pool;
 
+import org.jspecify.annotations.Nullable;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.Worker;
 import io.muster.policies.status.GroupStatus;
@@ -62,6 +63,11 @@ public interface Policy {
     /** Says why these new jobs, which all have deadlines, should be refused. The jobs have not been added. */
     default Optional<String> deadlineRefusal(List<Job> submitted) {
         return Optional.empty();
+    }
+
+    /** Null unless the policy can keep workers for a gang that is to move here from another pool. */
+    default @Nullable SpareWorkers spareWorkers() {
+        return null;
     }
 
     /** Captures why the jobs that need this group's workers wait, as of the latest decision. */

@@ -2,6 +2,7 @@ package io.muster.policies.queue;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Set;
 import io.muster.policies.facts.GangRequest;
 import io.muster.policies.history.DecayedUsage;
 import io.muster.policies.model.Job;
@@ -31,6 +32,7 @@ public final class FairShareQueue {
     private final Map<String, JobQueue> byQueue = new LinkedHashMap<>();
     private final JobQueue promoted;
     private final Function<Job, GangRequest> keyOf;
+    private @Nullable QueueDebts debts;
     private long tasks;
 
     /**
@@ -47,6 +49,16 @@ public final class FairShareQueue {
         this.promoted = new JobQueue(StartOrder.BY_DEADLINE, keyOf);
         this.isPromoted = isPromoted;
         this.context = context;
+    }
+
+    /** Orders the queues by what they are owed in a pool with time slices, in place of their usage. */
+    public void shareBy(QueueDebts owed) {
+        debts = owed;
+    }
+
+    /** The queues that have waiting jobs which are not promoted. */
+    public Set<String> queues() {
+        return byQueue.keySet();
     }
 
     public long tasks() {
@@ -98,7 +110,7 @@ public final class FairShareQueue {
         return context.now() - job.effectiveSubmitTime() >= priority * context.ageing();
     }
 
-    private boolean isStarving(Job job) {
+    public boolean isStarving(Job job) {
         JobQueue jobs = jobQueueOf(job);
         return jobs != null && jobs.timeAtFront(job, context.now()) >= STARVATION_PERIODS * context.ageing();
     }
@@ -119,6 +131,7 @@ public final class FairShareQueue {
                 usage += decayed.asOf(context.now());
                 held += decayed.held();
             }
+            usage = debts == null ? usage : debts.usage(queue);
         }
     }
 
@@ -196,7 +209,7 @@ public final class FairShareQueue {
          */
         private Job byFairShare(List<Job> heads) {
             int top = heads.stream().mapToInt(Job::priority).max().orElseThrow();
-            double run = (double) context.history().typicalRunTime();
+            double run = (double) (debts == null ? context.history().typicalRunTime() : debts.typicalTurn());
             Comparator<Job> leastServed = Comparator.comparingDouble(job -> {
                 QueueShare queue = shareOf(job);
                 return (queue.usage + queue.held * run) / queue.weight;

@@ -36,6 +36,7 @@ public record PoolStatus(
         WORKERS_BUSY,
         OTHERS_FIRST,
         PREEMPTING,
+        TIME_SLICE,
         LOCALITY,
         HELD,
         START_AFTER,
