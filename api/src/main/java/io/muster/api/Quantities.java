@@ -51,6 +51,14 @@ public final class Quantities {
         return bytes;
     }
 
+    /** Parses the size of some files. It is written like an amount of memory, but may be only a few bytes. */
+    public static long parseSize(String text) {
+        if (!MEMORY.matcher(DecimalComma.toPoint(text.strip())).matches()) {
+            throw new InvalidInputException(Text.quote(text) + " is not a size; write it like 512MiB or 1.5GB");
+        }
+        return parseMemory(text, MAX_BYTES, "256Ti");
+    }
+
     /** Reads what {@link #formatMemory} wrote. It may be a whole machine's, so the limits on a request do not apply. */
     public static long parseFormattedMemory(String text) {
         return parseMemory(text, Long.MAX_VALUE, "a 64-bit count");

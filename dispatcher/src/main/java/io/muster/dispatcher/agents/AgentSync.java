@@ -28,6 +28,7 @@ public final class AgentSync {
     private final Heartbeats heartbeats;
     private final AssignmentFactory assignments;
     private final TaskReports taskReports;
+    private final CacheReports cacheReports;
     private final ExecSessions execs;
 
     public AgentSync(
@@ -42,6 +43,7 @@ public final class AgentSync {
         this.heartbeats = heartbeats;
         this.assignments = assignments;
         this.taskReports = new TaskReports(leadership, committed);
+        this.cacheReports = new CacheReports(leadership.eventQueue(), committed, assignments.settings());
     }
 
     public TaskReports taskReports() {
@@ -51,12 +53,15 @@ public final class AgentSync {
     /** Returns the agent's orders, or empty if its worker is no longer wanted. */
     public CompletableFuture<Optional<DesiredState>> sync(String worker, AgentStatus status) {
         State state = stateFor(worker, status.revision());
-        state.workers().findActive(worker).ifPresent(record -> reportToScheduler(status, record, state));
+        Optional<WorkerRecord> active = state.workers().findActive(worker);
+        active.ifPresent(record -> reportToScheduler(status, record, state));
+        boolean wantsCache = active.filter(cacheReports::areWantedFrom).isPresent();
         return committed
                 .whenWorker(
                         worker, latest -> !status.hold() || hasNewOrders(latest, worker, status), heartbeats.maxHold())
                 .thenCompose(latest -> orders(latest, worker, status))
-                .thenApply(orders -> orders.map(desired -> desired.withExecs(execs.ordersFor(worker))));
+                .thenApply(orders -> orders.map(desired -> desired.withExecs(execs.ordersFor(worker))))
+                .thenApply(orders -> wantsCache ? orders.map(DesiredState::askingForCache) : orders);
     }
 
     public void leave(String worker) {
@@ -96,6 +101,10 @@ public final class AgentSync {
                     .post(
                             "worker-confirmed",
                             scheduler -> scheduler.leaseTimes().confirmed(worker.id()));
+        }
+        // The scheduler must know what a worker holds before the worker becomes free.
+        if (status.cache() != null && !isOtherIncarnation(worker, status)) {
+            cacheReports.record(worker.id(), status.cache(), state);
         }
         AgentContact contact = new AgentContact(status.incarnation(), status.address(), status.freePort());
         Optional<AssignedTask> reported = state.jobs()

@@ -56,6 +56,7 @@ public final class Simulation {
     private final EventLoop loop;
     private final SimulatedProviders providers;
     private final JobSubmitter jobs;
+    private final SimulatedFiles files;
     private final SimulationObserver observer;
     private final Totals total;
     private final Map<String, Totals> byPool = new LinkedHashMap<>();
@@ -74,6 +75,7 @@ public final class Simulation {
         this.loop = new EventLoop(scheduler);
         this.providers = new SimulatedProviders(settings, scheduler, loop, delays);
         this.jobs = new JobSubmitter(scheduler, target, arrivals.iterator());
+        this.files = new SimulatedFiles(settings, scheduler, loop, jobs, observer);
         this.jobsLeft = arrivals.size();
         this.observer = observer;
         Supplier<Totals> newTotals =
@@ -148,9 +150,13 @@ public final class Simulation {
                 if (job.attempts().size() == 1) {
                     observer.jobStarted(workloadJob, job);
                 }
+                files.fetch(job, workloadJob.uploadBytes());
                 loop.scheduleCompletion(job, loop.now() + timeToFinish(workloadJob, job));
             }
-            case UPDATED -> loop.stopTasks(job);
+            case UPDATED -> {
+                files.attemptStopped(job);
+                loop.stopTasks(job);
+            }
             case ENDED -> onJobEnded(job);
             case QUEUED, RETRYING, AMENDED -> {}
         }
@@ -163,13 +169,15 @@ public final class Simulation {
             if (attempt.outcome() != null && attempt.outcome().reason() == Outcome.Reason.PREEMPTED) {
                 SimulatedPoolSettings earlierPool =
                         settings.pool(attempt.pool()).simulated();
+                long preparing = Micros.of(earlierPool.startDelay()) + files.fetchTime(job, attempt);
                 work -= partOfFullWidth(job, attempt)
                         * earlierPool.speed()
-                        * Math.max(0, attempt.endedAt() - attempt.startedAt() - Micros.of(earlierPool.startDelay()));
+                        * Math.max(0, attempt.endedAt() - attempt.startedAt() - preparing);
             }
         }
         SimulatedPoolSettings currentPool = settings.pool(job.pool()).simulated();
         return Micros.of(currentPool.startDelay())
+                + files.fetchTime(job, job.lastAttempt())
                 + Math.round(work / currentPool.speed() / partOfFullWidth(job, job.lastAttempt()));
     }
 
@@ -183,6 +191,7 @@ public final class Simulation {
             jobs.arrayEnded(job.id());
             return;
         }
+        files.jobEnded(job);
         JobSubmitter.Numbered submitted = jobs.remove(job.id());
         WorkloadJob workloadJob = submitted.job();
         if (job.state() != JobState.SUCCEEDED) {
@@ -206,6 +215,7 @@ public final class Simulation {
         if (step == Change.WorkerStep.LEASED) {
             observer.workerLeased(worker);
         } else if (step == Change.WorkerStep.GONE) {
+            files.workerGone(worker);
             observer.workerGone(worker);
             List<Charge> charges = Charge.of(worker);
             addToTotals(worker.pool(), worker.kind().shape(), totals -> totals.usage.add(charges, 0, Micros.NEVER));

@@ -18,6 +18,9 @@ public interface SimulationObserver {
 
     default void jobEnded(WorkloadJob job, Completion completion) {}
 
+    /** One task has its upload, of which its worker lacked this much. */
+    default void filesFetched(long bytes) {}
+
     default void workerLeased(WorkerRecord worker) {}
 
     default void workerGone(WorkerRecord worker) {}
@@ -56,6 +59,12 @@ public interface SimulationObserver {
             public void jobEnded(WorkloadJob job, Completion completion) {
                 first.jobEnded(job, completion);
                 second.jobEnded(job, completion);
+            }
+
+            @Override
+            public void filesFetched(long bytes) {
+                first.filesFetched(bytes);
+                second.filesFetched(bytes);
             }
 
             @Override

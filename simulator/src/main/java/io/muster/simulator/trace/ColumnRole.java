@@ -39,7 +39,9 @@ enum ColumnRole {
     MEMORY(SharedPatterns.MEMORY),
     GPUS("gpus?" + SharedPatterns.FOR_EACH),
     GPUTYPE("gpu(type|model)"),
-    MINTASKS("mintasks");
+    MINTASKS("mintasks"),
+    UPLOAD("upload"),
+    UPLOADSIZE(SharedPatterns.UPLOAD_SIZE);
 
     static final List<ColumnRole> RESOURCES = List.of(CPUS, MEMORY, GPUS, GPUTYPE);
 
@@ -52,7 +54,7 @@ enum ColumnRole {
 
     /** Whether the column says what a job asks for, beyond its width. Such a column may be empty or absent. */
     boolean isRequest() {
-        return this == MINTASKS || RESOURCES.contains(this);
+        return this == MINTASKS || this == UPLOAD || this == UPLOADSIZE || RESOURCES.contains(this);
     }
 
     List<Pattern> names() {
@@ -77,6 +79,9 @@ enum ColumnRole {
 
         /** The group is the unit, as in {@code memory_gb}. */
         static final String MEMORY = "(?:mem|memory|ram)" + FOR_EACH + "(bytes|[kmgt]i?b?)?" + FOR_EACH;
+
+        /** The group is the unit, as in {@code upload_mib}. */
+        static final String UPLOAD_SIZE = "upload(?=.)(?:size)?(bytes|[kmgt]i?b)?";
 
         private SharedPatterns() {}
 

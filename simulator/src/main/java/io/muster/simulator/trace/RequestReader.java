@@ -14,6 +14,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads what one row's job asks for. A table gives the resources of each task, and {@link SacctRequest} reads those of
@@ -23,16 +24,50 @@ import java.util.regex.Pattern;
  */
 record RequestReader(TableHeader header, NumberParser numbers, Map<ColumnRole, String> cells) {
     private static final Pattern MEMORY_COLUMN = Pattern.compile(".*?" + ColumnRole.SharedPatterns.MEMORY);
+    private static final Pattern UPLOAD_COLUMN = Pattern.compile(ColumnRole.SharedPatterns.UPLOAD_SIZE);
     private static final Pattern NOT_A_LETTER = Pattern.compile("(?i)\\bin\\b|_in_|[^a-z]");
 
     WorkloadJob addTo(WorkloadJob job, Consumer<Assumption> assume) {
-        return job.withRequest(
+        return withUpload(job).withRequest(
                 header.isSacct() && header.readsResources()
                         ? new SacctRequest(cells).forEachOf(job.tasks(), assume)
                         : resources(),
                 read(ColumnRole.MINTASKS, cell -> minTasks(cell, job.tasks()))
                         .filter(fewest -> fewest > 0 && fewest < job.tasks())
                         .orElse(null));
+    }
+
+    /** An upload that has a size but no name is shared with no other job. */
+    private WorkloadJob withUpload(WorkloadJob job) {
+        String name = cells.get(ColumnRole.UPLOAD);
+        if (name != null && !cells.containsKey(ColumnRole.UPLOADSIZE)) {
+            throw new InvalidInputException(
+                    "the upload " + Text.quote(name) + " has no size; give it in a column upload_size, like 512MiB");
+        }
+        long bytes = read(ColumnRole.UPLOADSIZE, this::uploadSize).orElse(0L);
+        return bytes == 0
+                ? job
+                : job.withUpload(name == null ? job.id() + " " + job.submitTime() : name, bytes);
+    }
+
+    private long uploadSize(String cell) {
+        String size = cell;
+        if (NumberParser.isNumber(cell)) {
+            String unit = unitOf(ColumnRole.UPLOADSIZE, UPLOAD_COLUMN);
+            if (unit == null && numbers.parse(cell).signum() != 0) {
+                throw new InvalidInputException(Text.quote(cell)
+                        + " has no unit; write it like 512MiB, or name the column like upload_mib or upload_bytes");
+            }
+            size = plain(cell) + (unit == null || unit.equals("bytes") ? "" : unit);
+        }
+        return Quantities.parseSize(size);
+    }
+
+    /** The unit in the name of the role's column, which is the pattern's group. */
+    private @Nullable String unitOf(ColumnRole role, Pattern withUnit) {
+        Matcher name = withUnit.matcher(
+                NOT_A_LETTER.matcher(header.column(role).name()).replaceAll("").toLowerCase(Locale.ROOT));
+        return name.matches() ? name.group(1) : null;
     }
 
     private Resources resources() {
@@ -73,11 +108,7 @@ record RequestReader(TableHeader header, NumberParser numbers, Map<ColumnRole, S
         if (!NumberParser.isNumber(cell)) {
             return Quantities.parseMemory(cell);
         }
-        Matcher name = MEMORY_COLUMN.matcher(NOT_A_LETTER
-                .matcher(header.column(ColumnRole.MEMORY).name())
-                .replaceAll("")
-                .toLowerCase(Locale.ROOT));
-        String unit = name.matches() ? name.group(1) : null;
+        String unit = unitOf(ColumnRole.MEMORY, MEMORY_COLUMN);
         if (unit == null && numbers.parse(cell).signum() != 0) {
             throw new InvalidInputException(Text.quote(cell)
                     + " has no unit; write it like 16Gi, or name the column like memory_gb or memory_mib");

@@ -38,6 +38,9 @@ final class TableHeader {
             matches.put(ColumnRole.RUNTIME, List.of());
         }
         choices.forEach(this::choose);
+        if (!has(ColumnRole.UPLOADSIZE) && !chosen.contains(ColumnRole.UPLOAD)) {
+            matches.remove(ColumnRole.UPLOAD);
+        }
         for (ColumnRole role : ColumnRole.RESOURCES) {
             boolean isChosenAsWidth = chosen.contains(ColumnRole.TASKS) && !chosen.contains(role) && isAlsoWidth(role);
             if (!readsResources || isChosenAsWidth) {

@@ -1,8 +1,10 @@
 package io.muster.simulator.workload;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.Micros;
+import io.muster.api.files.Digests;
 import io.muster.api.job.Deadline;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param runTime with all its tasks; an elastic job takes longer with fewer
  * @param spec the job's other fields, such as its estimate; the number of tasks and the pool in it are ignored
  * @param element set if the job is replayed as an element of an array. Those of one array must be next to each other
+ * @param uploadBytes the size of the spec's upload, or 0. The run time does not include fetching it
  */
 public record WorkloadJob(
         String id,
@@ -23,7 +26,8 @@ public record WorkloadJob(
         long runTime,
         int tasks,
         JobSpec spec,
-        @Nullable Element element) {
+        @Nullable Element element,
+        long uploadBytes) {
     private static final JobSpec DEFAULT_SPEC =
             JobSpec.builder(JobCommand.shell("simulated")).build();
 
@@ -31,7 +35,7 @@ public record WorkloadJob(
     public record Element(String array, int index, @Nullable Integer limit) {}
 
     public WorkloadJob(String id, long submitTime, long runTime, int tasks, JobSpec spec) {
-        this(id, submitTime, runTime, tasks, spec, null);
+        this(id, submitTime, runTime, tasks, spec, null, 0);
     }
 
     public WorkloadJob(String id, long submitTime, long runTime, int tasks) {
@@ -45,7 +49,7 @@ public record WorkloadJob(
                         .startAfter(Deadline.at(Micros.toInstant(submitTime)))
                         .buildUnchecked()
                 : spec;
-        return new WorkloadJob(id, arraySubmitTime, runTime, tasks, waiting, place);
+        return new WorkloadJob(id, arraySubmitTime, runTime, tasks, waiting, place, uploadBytes);
     }
 
     public int fewestTasks() {
@@ -63,7 +67,16 @@ public record WorkloadJob(
                         .resources(resources.isEmpty() ? null : resources)
                         .minTasks(minTasks)
                         .buildUnchecked(),
-                element);
+                element,
+                uploadBytes);
+    }
+
+    /** Returns a copy whose tasks fetch these files. Jobs share them if the name and the size are the same. */
+    public WorkloadJob withUpload(String name, long bytes) {
+        JobSpec uploading = spec.toBuilder()
+                .upload(Digests.of((bytes + " " + name).getBytes(UTF_8)))
+                .buildUnchecked();
+        return new WorkloadJob(id, submitTime, runTime, tasks, uploading, element, bytes);
     }
 
     /** Returns the job that does the same work with exactly this many tasks. */
@@ -80,7 +93,8 @@ public record WorkloadJob(
                                         ? null
                                         : spec.estimate().multipliedBy(tasks).dividedBy(width))
                         .buildUnchecked(),
-                element);
+                element,
+                uploadBytes);
     }
 
     public long runTimeWith(int width) {
@@ -103,6 +117,7 @@ public record WorkloadJob(
                                 .estimate(Micros.toDuration(estimate))
                                 .name(name)
                                 .build(),
-                        element);
+                        element,
+                uploadBytes);
     }
 }
