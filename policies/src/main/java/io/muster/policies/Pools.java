@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A scheduler's pools and routes by name, with the steps of a decision that concern them all. */
 final class Pools {
@@ -48,7 +49,7 @@ final class Pools {
         return get(job.pool()).attempts();
     }
 
-    /** Says why a pool objects to the deadlines of jobs that are about to be submitted. */
+    /** Says why a pool or route objects to the deadlines of jobs that are about to be submitted. */
     Optional<String> deadlineRefusal(List<JobSpec> specs, long lastArrival, long now) {
         List<Job> jobs = new ArrayList<>();
         for (JobSpec spec : specs) {
@@ -59,7 +60,7 @@ final class Pools {
         return deadlineRefusal(jobs);
     }
 
-    /** Says why a pool objects to the deadlines of these jobs, which have not been added to it. */
+    /** Says why a pool or route objects to the deadlines of these jobs, which have not been added to it. */
     Optional<String> deadlineRefusal(List<Job> jobs) {
         Map<Pool, List<Job>> byPool = new LinkedHashMap<>();
         for (Job job : jobs) {
@@ -68,8 +69,13 @@ final class Pools {
                         .add(job);
             }
         }
-        return byPool.entrySet().stream()
-                .flatMap(pool -> pool.getKey().deadlineRefusal(pool.getValue()).stream())
+        return Stream.concat(
+                        byPool.entrySet().stream().map(pool -> pool.getKey().deadlineRefusal(pool.getValue())),
+                        routes.entrySet().stream().map(route -> route.getValue()
+                                .deadlineRefusal(jobs.stream()
+                                        .filter(job -> job.pool().equals(route.getKey()))
+                                        .toList())))
+                .flatMap(Optional::stream)
                 .findFirst();
     }
 
@@ -87,10 +93,9 @@ final class Pools {
         for (Pool pool : pools.values()) {
             wakeAt = Math.min(wakeAt, pool.schedule());
         }
+        for (Route route : routes.values()) {
+            wakeAt = Math.min(wakeAt, route.wakeAt());
+        }
         return wakeAt;
-    }
-
-    boolean anyRouteMustDecideAgain() {
-        return !routes.isEmpty() && routes.values().stream().anyMatch(Route::mustDecideAgain);
     }
 }

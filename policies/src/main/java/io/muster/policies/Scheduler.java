@@ -110,7 +110,7 @@ public final class Scheduler {
         pools.maintainWorkers();
         pools.routeJobs();
         long wakeAt = Math.min(pools.schedule(), gates.wakeAt());
-        return new Decisions(changes.drain(), pools.anyRouteMustDecideAgain() ? context.now() : wakeAt);
+        return new Decisions(changes.drain(), wakeAt);
     }
 
     /** Sets the time, in microseconds. An earlier time than before is ignored. */

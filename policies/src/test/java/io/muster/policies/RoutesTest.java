@@ -68,7 +68,7 @@ class RoutesTest {
                 .expectIn("a", "j2");
     }
 
-    /** r = 100 / 10, and q = 2 tasks / (100 s x 1 worker x 0.1 a second), so K = 10 x (1 - 0.2). */
+    /** r = 100 / 10, and q = 2 tasks / (110 s x 1 worker x 0.1 a second), so K = 10 x (1 - 0.18), which is 8. */
     @Test
     void theAutomaticBufferFollowsTheMeasuredRates() {
         measured(RouteRule.STALL)
@@ -76,6 +76,32 @@ class RoutesTest {
                 .expectRunning("j3")
                 .submit(singles(12, 12))
                 .expectIn("slow", "j12");
+    }
+
+    /**
+     * The study's pools, with the fast one full throughout: 88 tasks of 1,000 s, and 16 of 11,000 s. So r = 11, and
+     * q = 104 tasks / (264,000 s x 8 workers x 0.001 a second) = 0.049, which makes K 10.46.
+     */
+    @Test
+    void inTheStudysModelTheAutomaticBufferHoldsTenTasks() {
+        SchedulerScenario scenario = given(
+                        pool(BACKFILL).named("fast").fixedAt(8).with("minWorkers", 8),
+                        pool(BACKFILL).named("slow").fixedAt(16).with("minWorkers", 16))
+                .route(RouteRule.STALL, null)
+                .submit(singles(1, 104));
+        for (int round = 0; round < 11; round++) {
+            scenario.after(1000);
+            scenario.in(JobState.RUNNING).stream()
+                    .filter(id -> scenario.jobs.get(id).pool().equals("fast"))
+                    .forEach(scenario::finish);
+        }
+        scenario.in(JobState.RUNNING).forEach(scenario::finish);
+
+        scenario.expectWaiting()
+                .submit(singles(105, 122))
+                .expectIn("slow")
+                .submit(singles(123, 123))
+                .expectIn("slow", "j123");
     }
 
     @Test

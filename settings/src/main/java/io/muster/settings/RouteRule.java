@@ -6,7 +6,10 @@ import java.util.Locale;
 public enum RouteRule {
     FIRST_FREE,
     STALL,
-    EARLIEST;
+    EARLIEST,
+    MIN_MIN,
+    MAX_MIN,
+    CHEAPEST;
 
     @Override
     public String toString() {

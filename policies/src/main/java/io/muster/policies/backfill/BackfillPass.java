@@ -177,8 +177,11 @@ final class BackfillPass {
     }
 
     private void backfillAround(Reservation current, boolean holderIsFirst) {
-        Reservation.Window window =
-                current.openWindow(capacity.roomsOf(current.holder().kind()), this::profile, gangs::isRunning);
+        Reservation.Window window = current.openWindow(
+                Allocation.leastFor(current.holder()),
+                capacity.roomsOf(current.holder().kind()),
+                this::profile,
+                gangs::isRunning);
         reservedStart = window.reservedStart();
         Predicate<WorkerKind> competes = capacity.competesWith(Allocation.leastFor(current.holder()));
         GangSizer.Bound bound = widest -> window.endsInTime(expectedEnd(widest))
@@ -305,11 +308,7 @@ final class BackfillPass {
     }
 
     private AvailabilityProfile profile(FreeCapacity.Room room) {
-        AvailabilityProfile profile = gangs.profile(room.limit);
-        profile.add(context.now(), room.free);
-        for (Allocation awaiting : awaitingWorkers) {
-            profile.add(context.now() + leaseDelay + runTimeOf(awaiting), awaiting.partOf(room.limit));
-        }
+        AvailabilityProfile profile = gangs.profile(room, awaitingWorkers, leaseDelay);
         locality.addKeptWorkersTo(profile, room.limit);
         return profile;
     }

@@ -3,6 +3,8 @@ package io.muster.policies.backfill;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.Worker;
 import io.muster.policies.pool.Action;
+import io.muster.policies.pool.Backfilling;
+import io.muster.policies.pool.Gap;
 import io.muster.policies.pool.Plan;
 import io.muster.policies.pool.Policy;
 import io.muster.policies.pool.PoolContext;
@@ -12,7 +14,9 @@ import io.muster.policies.queue.FairShareQueue;
 import io.muster.policies.status.GroupStatus;
 import io.muster.policies.workers.WorkerGroup;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A decision has three steps. A {@link BackfillPass} plans the starts and preemptions, and {@link ElasticGrowth} the
  * restarts of gangs that can be wider. The {@link BackfillAutoscaler} then plans the leases and releases for both.
  */
-public final class BackfillPolicy implements Policy {
+public final class BackfillPolicy implements Policy, Backfilling {
     private final PoolContext pool;
     private final FairShareQueue queue;
     private final DeadlineMonitor deadlines;
@@ -33,6 +37,9 @@ public final class BackfillPolicy implements Policy {
     private final ElasticGrowth growth;
     private final Locality locality;
     private final List<Step> steps;
+    /** By route, the reservation of a job that waits for this pool while it is queued in another. */
+    private final Map<String, Reservation> routeReservations = new HashMap<>();
+
     private @Nullable Reservation reservation;
     private PassResult latestPass = PassResult.NONE;
     private List<Allocation> furtherWorkers = List.of();
@@ -57,7 +64,8 @@ public final class BackfillPolicy implements Policy {
         return steps;
     }
 
-    private Plan planStarts() {
+    @Override
+    public Plan planStarts() {
         deadlines.review();
         if (queue.tasks() == 0) {
             latestPass = PassResult.NONE;
@@ -69,6 +77,31 @@ public final class BackfillPolicy implements Policy {
         latestPass = pass.run();
         reservation = pass.reservationForNextPass();
         return new Plan(gangs.actions(), locality.wakeAt());
+    }
+
+    @Override
+    public @Nullable Gap gapBefore(@Nullable Job waiter) {
+        Job blocked = latestPass.blockedJob();
+        if (latestPass.claimsMachines()) {
+            return null;
+        }
+        if (blocked != null && reservation != null) {
+            return new RouteGap(pool, latestPass, reservation.forBlockedJob(blocked));
+        }
+        if (waiter == null) {
+            return null;
+        }
+        Reservation outside = routeReservations.compute(
+                waiter.submission().pool(),
+                (route, earlier) -> earlier != null && earlier.holder().equals(waiter)
+                        ? earlier
+                        : new Reservation(waiter, pool.context()));
+        return new RouteGap(pool, latestPass, outside);
+    }
+
+    @Override
+    public boolean hasAllocated(Job job) {
+        return latestPass.hasAllocated(job);
     }
 
     private Plan planGrowth() {

@@ -23,4 +23,8 @@ record PassResult(
         long reservedStart,
         boolean claimsMachines) {
     static final PassResult NONE = new PassResult(List.of(), List.of(), List.of(), null, Micros.NEVER, false);
+
+    boolean hasAllocated(Job job) {
+        return awaitingWorkers.stream().anyMatch(allocation -> allocation.job().equals(job));
+    }
 }

@@ -96,6 +96,17 @@ final class PlannedGangs {
         return profile;
     }
 
+    /** The same with the room that is free now, and with the gangs that will start once their workers are leased. */
+    AvailabilityProfile profile(FreeCapacity.Room room, List<Allocation> awaitingWorkers, long leaseDelay) {
+        AvailabilityProfile profile = profile(room.limit);
+        profile.add(context.now(), room.free);
+        for (Allocation awaiting : awaitingWorkers) {
+            long runTime = context.estimate(awaiting.job(), awaiting.width()).runTime();
+            profile.add(context.now() + leaseDelay + runTime, awaiting.partOf(room.limit));
+        }
+        return profile;
+    }
+
     private int widthOf(Job job) {
         List<Worker> workers = starts.get(job);
         return workers == null ? job.width() : workers.size();

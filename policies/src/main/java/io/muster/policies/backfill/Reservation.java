@@ -114,8 +114,9 @@ final class Reservation {
         firm |= holderIsFirst;
     }
 
-    /** Works out what may be backfilled in this pass, given what is left of each limit that binds the holder. */
+    /** Works out what may be backfilled in this pass, given what the holder needs and what is left of its limits. */
     Window openWindow(
+            Allocation reserved,
             List<FreeCapacity.Room> rooms,
             Function<FreeCapacity.Room, AvailabilityProfile> profileOf,
             Predicate<Job> isRunning) {
@@ -126,14 +127,14 @@ final class Reservation {
                 context.now() - createdAt < GRACE * Math.min(context.history().typicalRunTime(), longestRunTime);
         for (int i = 0; i < rooms.size(); i++) {
             WorkerLimit limit = rooms.get(i).limit;
-            reservedStart = Math.max(reservedStart, profiles.get(i).earliestStart(limit.heldBy(holder)));
-            takesShortJobs |= rooms.get(i).free + heldFor(BackfillReason.ENDS_IN_TIME, limit) < limit.heldBy(holder);
+            reservedStart = Math.max(reservedStart, profiles.get(i).earliestStart(reserved.partOf(limit)));
+            takesShortJobs |= rooms.get(i).free + heldFor(BackfillReason.ENDS_IN_TIME, limit) < reserved.partOf(limit);
         }
         Map<WorkerLimit, Long> spare = new HashMap<>();
         for (int i = 0; i < rooms.size(); i++) {
             WorkerLimit limit = rooms.get(i).limit;
             long notBeside = limit.amount() - heldFor(BackfillReason.FITS_BESIDE, limit);
-            spare.put(limit, Math.min(profiles.get(i).freeBy(reservedStart), notBeside) - limit.heldBy(holder));
+            spare.put(limit, Math.min(profiles.get(i).freeBy(reservedStart), notBeside) - reserved.partOf(limit));
         }
         return new Window(reservedStart, takesShortJobs, spare);
     }

@@ -12,11 +12,9 @@ import java.time.Duration;
  * @param logTime the sum of the logarithms of their run times
  * @param estimatedTime the sum of the estimates, over the tasks that had one
  * @param actualTime the sum of the run times of those same tasks
- * @param since when the measured period begins
  */
-public record PoolThroughput(
-        double tasks, double time, double logTime, double estimatedTime, double actualTime, long since) {
-    public static final PoolThroughput UNKNOWN = new PoolThroughput(0, 0, 0, 0, 0, Micros.NEVER);
+public record PoolThroughput(double tasks, double time, double logTime, double estimatedTime, double actualTime) {
+    public static final PoolThroughput UNKNOWN = new PoolThroughput(0, 0, 0, 0, 0);
 
     private static final int MEMORY = 10_000;
     private static final int MAX_SLOWDOWN_PER_MEASURED_TASK = 12;
@@ -30,17 +28,11 @@ public record PoolThroughput(
                 spent,
                 width * StrictMath.log(spent / width),
                 estimate == null ? 0 : (double) width * Micros.of(estimate),
-                estimate == null ? 0 : spent,
-                attempt.startedAt()));
+                estimate == null ? 0 : spent));
         return sum.tasks < MEMORY
                 ? sum
                 : new PoolThroughput(
-                        sum.tasks / 2,
-                        sum.time / 2,
-                        sum.logTime / 2,
-                        sum.estimatedTime / 2,
-                        sum.actualTime / 2,
-                        sum.since / 2 + attempt.endedAt() / 2);
+                        sum.tasks / 2, sum.time / 2, sum.logTime / 2, sum.estimatedTime / 2, sum.actualTime / 2);
     }
 
     public PoolThroughput plus(PoolThroughput other) {
@@ -49,8 +41,7 @@ public record PoolThroughput(
                 time + other.time,
                 logTime + other.logTime,
                 estimatedTime + other.estimatedTime,
-                actualTime + other.actualTime,
-                Math.min(since, other.since));
+                actualTime + other.actualTime);
     }
 
     public boolean isMeasured() {
@@ -60,11 +51,6 @@ public record PoolThroughput(
     /** The tasks that one worker finishes per microsecond. */
     public double ratePerWorker() {
         return tasks / time;
-    }
-
-    /** The tasks that the whole pool has finished per microsecond. */
-    public double totalRate(long now) {
-        return isMeasured() ? tasks / Math.max(1, now - since) : 0;
     }
 
     /**

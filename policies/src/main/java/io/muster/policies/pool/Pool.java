@@ -128,6 +128,22 @@ public final class Pool implements JobTarget {
         return wakeAt;
     }
 
+    public boolean backfills() {
+        return policy instanceof Backfilling && isInService();
+    }
+
+    /** Starts the waiting jobs that can start, and returns {@linkplain Backfilling#gapBefore the gap} that they leave. */
+    public @Nullable Gap openGap(@Nullable Job waiter) {
+        Backfilling backfilling = (Backfilling) policy;
+        lifecycle.replaceOutdatedAgents();
+        backfilling.planStarts().actions().forEach(this::carryOut);
+        return backfilling.gapBefore(waiter);
+    }
+
+    public boolean hasAllocated(Job waitingJob) {
+        return policy instanceof Backfilling backfilling && backfilling.hasAllocated(waitingJob);
+    }
+
     private void carryOut(Action action) {
         if (action instanceof Action.Start start) {
             requireFree(start.workers());

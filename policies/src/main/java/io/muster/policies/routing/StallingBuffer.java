@@ -15,15 +15,13 @@ final class StallingBuffer implements RoutingRule {
 
     private final @Nullable Integer fixedSize;
     private final long waitingTasks;
-    private final long now;
 
     /** The tasks that this decision has left in the buffer so far. */
     private long stalled;
 
-    StallingBuffer(@Nullable Integer fixedSize, long waitingTasks, long now) {
+    StallingBuffer(@Nullable Integer fixedSize, long waitingTasks) {
         this.waitingTasks = waitingTasks;
         this.fixedSize = fixedSize;
-        this.now = now;
     }
 
     @Override
@@ -58,23 +56,20 @@ final class StallingBuffer implements RoutingRule {
     }
 
     /**
-     * The buffer size K = r(1 - q), where r is how many times faster the fast pools' workers are, and q is how much of
-     * the fast pools' speed the completed tasks needed. K is 0 until both sides have finished a task, so that the slow
-     * pool gets measured.
+     * The buffer size K = r(1 - q), where r is how many times faster the fast pools' workers are. In q = c / (t m u), c
+     * tasks have finished on either side, t is the sum of their run times, and the fast pools have m workers of rate u.
+     * K is 0 until both sides have finished a task, so that the slow pool gets measured.
      */
-    private long measuredSize(Job job, List<PoolCandidate> fast, PoolCandidate slow) {
+    private static long measuredSize(Job job, List<PoolCandidate> fast, PoolCandidate slow) {
         PoolThroughput together =
                 fast.stream().map(PoolCandidate::throughput).reduce(PoolThroughput.UNKNOWN, PoolThroughput::plus);
         if (!together.isMeasured() || !slow.throughput().isMeasured()) {
             return 0;
         }
-        double finishing = slow.throughput().totalRate(now)
-                + fast.stream()
-                        .mapToDouble(candidate -> candidate.throughput().totalRate(now))
-                        .sum();
-        double q = finishing
-                / (fast.stream().mapToInt(candidate -> candidate.capacity(job)).sum() * together.ratePerWorker());
-        return Math.max(
-                0, Math.round(together.ratePerWorker() / slow.throughput().ratePerWorker() * (1 - q)));
+        int fastWorkers =
+                fast.stream().mapToInt(candidate -> candidate.capacity(job)).sum();
+        double r = together.ratePerWorker() / slow.throughput().ratePerWorker();
+        double q = together.plus(slow.throughput()).ratePerWorker() / (fastWorkers * together.ratePerWorker());
+        return Math.max(0, Math.round(r * (1 - q)));
     }
 }
