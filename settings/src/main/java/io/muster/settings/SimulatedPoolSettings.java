@@ -26,10 +26,11 @@ public record SimulatedPoolSettings(
         @Nullable Duration releaseDelay,
         Duration unscheduledDelay,
         double lossesPerHour,
+        SimulatedCheckpoints checkpoints,
         SimulatedFileSettings files,
         SimulatedLiars liars) {
     public static final SimulatedPoolSettings DEFAULT =
-            new SimulatedPoolSettings(1, Duration.ZERO, null, null, Duration.ZERO, 0, SimulatedFileSettings.DEFAULT, SimulatedLiars.NONE);
+            new SimulatedPoolSettings(1, Duration.ZERO, null, null, Duration.ZERO, 0, SimulatedCheckpoints.FREE, SimulatedFileSettings.DEFAULT, SimulatedLiars.NONE);
 
     public SimulatedPoolSettings {
         check(speed >= 1e-3 && speed <= 1e3, "speed", "must be from 0.001 to 1,000");
@@ -37,12 +38,12 @@ public record SimulatedPoolSettings(
     }
 
     SimulatedPoolSettings withUnscheduledDelay(Duration delay) {
-        return new SimulatedPoolSettings(speed, startDelay, leaseDelay, releaseDelay, delay, lossesPerHour, files, liars);
+        return new SimulatedPoolSettings(speed, startDelay, leaseDelay, releaseDelay, delay, lossesPerHour, checkpoints, files, liars);
     }
 
     static SimulatedPoolSettings read(Fields fields) {
         fields.allowOnly(
-                List.of("speed", "startDelay", "leaseDelay", "releaseDelay", "unscheduledDelay", "lossesPerHour", "fetchRate", "cacheSize", "liars"));
+                List.of("speed", "startDelay", "leaseDelay", "releaseDelay", "unscheduledDelay", "lossesPerHour", "saveDelay", "resumeDelay", "fetchRate", "cacheSize", "liars"));
         return fields.build(() -> new SimulatedPoolSettings(
                 fields.get("speed", Scalars::decimal)
                         .map(BigDecimal::doubleValue)
@@ -54,6 +55,7 @@ public record SimulatedPoolSettings(
                 fields.get("lossesPerHour", Scalars::decimal)
                         .map(BigDecimal::doubleValue)
                         .orElse(DEFAULT.lossesPerHour),
+                SimulatedCheckpoints.read(fields),
                 SimulatedFileSettings.read(fields),
                 SimulatedLiars.read(fields)));
     }
