@@ -26,7 +26,7 @@ type Measures = Record<
   | "shareViolation"
   | "cost",
   number
->;
+> & { monotony?: number };
 interface Result extends Measures {
   policy: string;
   cpe: number;

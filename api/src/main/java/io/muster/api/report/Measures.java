@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param unscheduledSeconds the part of the overhead in which workers had no machine, which costs nothing. JSON omits 0
  * @param unusedReservationSeconds the part of the idle time in which workers were reserved for a queue. JSON omits 0
  * @param unusedReservationCost the part of {@code idleCost} for that time, or null if there was none
+ * @param monotony from 0 to 1: how long queues with jobs went without running any. It is null, and omitted from JSON, for
+ *     a single queue and for very many jobs
  */
 public record Measures(
         long jobs,
@@ -42,7 +44,8 @@ public record Measures(
         double shareViolation,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) double unscheduledSeconds,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) double unusedReservationSeconds,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal unusedReservationCost) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal unusedReservationCost,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Double monotony) {
 
     /** The constructor of release 0.1.0, kept so that programs compiled against it still link. */
     public Measures(
@@ -97,6 +100,7 @@ public record Measures(
                 shareViolation,
                 0,
                 0,
+                null,
                 null);
     }
 }

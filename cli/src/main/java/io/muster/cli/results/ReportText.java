@@ -65,6 +65,9 @@ public final class ReportText {
                 .add("Idleness", percent(measures.idleness()) + " of ready workers' time")
                 .add("Deadlines", describeDeadlines(measures))
                 .add("Share violation", percent(measures.shareViolation()) + " of jobs' time");
+        if (measures.monotony() != null) {
+            table.add("Monotony", String.format(Locale.ROOT, "%.3f on a scale from 0 to 1", measures.monotony()));
+        }
         addCosts(table, report);
         table.print();
         if (!report.groups().isEmpty()) {

@@ -23,8 +23,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key the value of each dimension, in the query's order
  * @param longestResponses enough of them for the 99th percentile of both kinds of job together
+ * @param spans when the jobs waited and ran. It is empty if there are too many jobs, or if each group has one queue
  */
-public record ArchivedTimes(List<@Nullable String> key, List<JobTimes.Sums> byQueue, List<Long> longestResponses) {
+public record ArchivedTimes(
+        List<@Nullable String> key, List<JobTimes.Sums> byQueue, List<Long> longestResponses, List<Span> spans) {
+    /** Monotony cannot be summed in the index. Reading more rows than this for it would slow a report. */
+    private static final int MAX_SPANS = 20_000;
+
+    /** One job, and a time in which it held workers. */
+    public record Span(String queue, long waitsFrom, long ended, long heldFrom, long heldTo) {}
+
     private static final String SUMS = """
             queue, count(*), sum(width), sum(waited) / 1e6, sum(waited / 1e6 * width), sum(responded) / 1e6,
             sum(responded / 1e6 * width), count(slowdown), sum(width) FILTER (slowdown IS NOT NULL), coalesce(sum(slowdown), 0),
@@ -37,6 +45,17 @@ public record ArchivedTimes(List<@Nullable String> key, List<JobTimes.Sums> byQu
 
     public long jobs() {
         return byQueue.stream().mapToLong(JobTimes.Sums::jobs).sum();
+    }
+
+    public void addTo(JobTimes times) {
+        times.add(byQueue, longestResponses);
+        if (spans.isEmpty()) {
+            times.monotony().giveUp();
+        }
+        for (Span span : spans) {
+            times.monotony().addJob(span.queue(), span.waitsFrom(), span.ended());
+            times.monotony().addAttempt(span.queue(), span.heldFrom(), span.heldTo());
+        }
     }
 
     /** @param retainedJobs the most jobs that may be added to any group */
@@ -52,7 +71,7 @@ public record ArchivedTimes(List<@Nullable String> key, List<JobTimes.Sums> byQu
         archived.list(
                 sums,
                 row -> groups.computeIfAbsent(
-                                keyIn(row, query), key -> new ArchivedTimes(key, new ArrayList<>(), new ArrayList<>()))
+                                keyIn(row, query), key -> new ArchivedTimes(key, new ArrayList<>(), new ArrayList<>(), new ArrayList<>()))
                         .byQueue()
                         .add(sumsIn(row, dimensions)));
         if (groups.isEmpty()) {
@@ -76,10 +95,41 @@ public record ArchivedTimes(List<@Nullable String> key, List<JobTimes.Sums> byQu
                 row -> requireNonNull(groups.get(keyIn(row, query)))
                         .longestResponses()
                         .add(row.getLong(dimensions + 1)));
+        if (!query.dimensions().contains("queue")
+                && groups.values().stream().mapToLong(ArchivedTimes::jobs).sum() <= MAX_SPANS) {
+            addSpans(archived, query, keys, groups);
+        }
         return List.copyOf(groups.values());
     }
 
+    private static void addSpans(
+            ArchivedJobs archived, TimesQuery query, String keys, Map<List<@Nullable String>, ArchivedTimes> groups)
+            throws SQLException {
+        int at = query.dimensions().size();
+        Sql spans = new Sql("SELECT " + keys + "queue, waits_from, ended, held_from, held_to FROM (")
+                .add(charges(archived, query))
+                .add(") LIMIT " + (MAX_SPANS + 1));
+        List<Map.Entry<List<@Nullable String>, Span>> found = archived.list(
+                spans,
+                row -> Map.entry(
+                        keyIn(row, query),
+                        new Span(
+                                row.getString(at + 1),
+                                row.getLong(at + 2),
+                                row.getLong(at + 3),
+                                row.getLong(at + 4),
+                                row.getLong(at + 5))));
+        if (found.size() <= MAX_SPANS) {
+            found.forEach(span -> requireNonNull(groups.get(span.getKey())).spans().add(span.getValue()));
+        }
+    }
+
+    /** One row for each job. */
     private static Sql rows(ArchivedJobs archived, TimesQuery query) {
+        return charges(archived, query).add("AND is_first");
+    }
+
+    private static Sql charges(ArchivedJobs archived, TimesQuery query) {
         StringBuilder columns = new StringBuilder("*");
         List<Object> values = new ArrayList<>();
         for (int index = 0; index < query.dimensions().size(); index++) {
@@ -99,7 +149,7 @@ public record ArchivedTimes(List<@Nullable String> key, List<JobTimes.Sums> byQu
             columns.append(", ").append(column).append(" AS key").append(index);
         }
         return archived.select(columns.toString(), values.toArray())
-                .add("AND is_first AND width > 0 AND ended >= ? AND ended < ?", query.from(), query.to())
+                .add("AND width > 0 AND ended >= ? AND ended < ?", query.from(), query.to())
                 .and("last_pool = ?", query.pool());
     }
 

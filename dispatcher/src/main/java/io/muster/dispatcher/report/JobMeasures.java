@@ -42,7 +42,7 @@ record JobMeasures(
             Map<String, @Nullable String> key = new LinkedHashMap<>();
             grouping.dimensions().forEach(name -> key.put(name, older.key().get(key.size())));
             JobTimes times = new JobTimes(retained + (int) older.jobs(), settings.sharing());
-            times.add(older.byQueue(), older.longestResponses());
+            older.addTo(times);
             groups.put(key, times);
         }
         state.jobs()

@@ -34,9 +34,7 @@ public final class ReportCsv {
                                 group.key().values().stream().map(ReportCsv::text),
                                 Stream.of(report.currency()),
                                 figuresOf(group.measures()).values().stream()
-                                        .map(figure -> new BigDecimal(figure.toString())
-                                                .stripTrailingZeros()
-                                                .toPlainString())))));
+                                        .map(ReportCsv::cell)))));
     }
 
     /** A report without a grouping has one row. */
@@ -68,7 +66,14 @@ public final class ReportCsv {
         figures.put("unscheduledSeconds", measures.unscheduledSeconds());
         figures.put("unusedReservationSeconds", measures.unusedReservationSeconds());
         figures.put("unusedReservationCost", Objects.requireNonNullElse(measures.unusedReservationCost(), BigDecimal.ZERO));
+        // It is the last column in every row, and is empty where it cannot be computed.
+        figures.remove("monotony");
+        figures.put("monotony", measures.monotony() == null ? "" : measures.monotony());
         return figures;
+    }
+
+    private static String cell(Object figure) {
+        return figure.equals("") ? "" : new BigDecimal(figure.toString()).stripTrailingZeros().toPlainString();
     }
 
     private static List<String> row(

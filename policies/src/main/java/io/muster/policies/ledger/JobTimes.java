@@ -37,6 +37,7 @@ public final class JobTimes {
     private final Mean response = new Mean();
     private final Mean slowdown = new Mean();
     private final Mean boundedSlowdown = new Mean();
+    private final Monotony monotony = new Monotony();
     private final TopPercent responses;
     private final FairShareSettings fairShare;
     private final Map<String, Double> workByQueue = new TreeMap<>();
@@ -63,6 +64,7 @@ public final class JobTimes {
         }
         boundedSlowdown.add(sample.boundedSlowdown(), width);
         responses.add(sample.responded());
+        monotony.add(job);
         workByQueue.merge(job.submission().queue(), sample.work(), Double::sum);
         if (sample.isLate()) {
             missedDeadlines++;
@@ -91,6 +93,11 @@ public final class JobTimes {
         }
         longestResponses.forEach(responses::add);
         responses.addSmaller(byQueue.stream().mapToLong(Sums::jobs).sum() - longestResponses.size());
+    }
+
+    /** Jobs that are counted many at once must be added to this one by one. */
+    public Monotony monotony() {
+        return monotony;
     }
 
     /** The time in which the job's ended attempts would have done their work if each had had all the job's tasks. */
@@ -137,7 +144,8 @@ public final class JobTimes {
                 ratio(workBeyondShares(work), work),
                 Micros.toSeconds(bill.usage().unscheduled()),
                 Micros.toSeconds(bill.usage().reserved()),
-                bill.usage().reserved() == 0 ? null : bill.reserved());
+                bill.usage().reserved() == 0 ? null : bill.reserved(),
+                monotony.value());
     }
 
     /** The work that queues ran beyond their weight's share. Only the queues that ran jobs have a share. */

@@ -1,5 +1,7 @@
 package io.muster.simulator.comparison;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Objects;
 import io.muster.api.report.Measures;
 import io.muster.api.report.PolicyResult;
@@ -71,7 +73,10 @@ record RunStatistics(List<Measures> runs) {
                 reserved,
                 reserved == 0
                         ? null
-                        : meanCostOf(run -> Objects.requireNonNullElse(run.unusedReservationCost(), BigDecimal.ZERO)));
+                        : meanCostOf(run -> Objects.requireNonNullElse(run.unusedReservationCost(), BigDecimal.ZERO)),
+                runs.stream().anyMatch(run -> run.monotony() == null)
+                        ? null
+                        : Double.valueOf(meanOf(run -> requireNonNull(run.monotony()))));
     }
 
     private double meanOf(ToDoubleFunction<Measures> measure) {

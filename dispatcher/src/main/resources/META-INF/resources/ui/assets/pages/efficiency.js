@@ -46,6 +46,7 @@ function content({ measures, whatIf, edit }, session) {
       <${Figure} label="Share violation" value=${share(measures.shareViolation, 1)}>
         Of jobs' time went beyond a queue's share
       <//>
+      ${measures.monotony !== undefined && html`<${Figure} label="Monotony" value=${number(measures.monotony, 3)}>Rises toward 1 the longer a queue waits with nothing running<//>`}
     </div>
     <${Caveats} caveats=${whatIf?.caveats ?? []} />
     <${AdviceCard} whatIf=${whatIf} edit=${edit} session=${session} />
