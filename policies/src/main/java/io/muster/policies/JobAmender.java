@@ -53,7 +53,7 @@ public final class JobAmender {
             gates.reopen(gates.arrays().reopenElement(changed));
         } else if (job == null) {
             reopen(new Job(changed));
-        } else if (job.attempt() == null) {
+        } else if (job.runners().isEmpty()) {
             gates.amend(job, changed.submission());
         } else {
             amendRunning(job, changed.submission());
@@ -108,7 +108,8 @@ public final class JobAmender {
 
     /** A worker of this running job whose agent cannot learn a new time limit. */
     public Optional<String> workerWithOldAgent(JobRecord running) {
-        return running.lastAttempt().placements().stream()
+        return running.runningAttempts().stream()
+                .flatMap(attempt -> attempt.placements().stream())
                 .filter(placement -> !placement.wasLost())
                 .map(TaskPlacement::worker)
                 .filter(worker -> requireNonNull(registry.worker(worker)).agentLevel() < FeatureLevel.SECOND)
@@ -118,10 +119,16 @@ public final class JobAmender {
     private void amendRunning(Job job, Submission changed) {
         job.amend(changed);
         JobChange latest = changed.changes().get(changed.changes().size() - 1);
-        if (latest.action() == JobAction.REQUEUE) {
-            requireNonNull(job.attempt()).requeue(latest.user());
+        for (Job runner : job.runners()) {
+            if (runner.isCopy()) {
+                runner.amend(changed);
+            }
+            if (latest.action() == JobAction.REQUEUE) {
+                requireNonNull(runner.attempt()).requeue(latest.user());
+            }
+            runner.updateOrderKey(context.ageing());
         }
-        job.updateOrderKey(context.ageing());
+        gates.reconsider(job);
         changes.add(Change.JobStep.AMENDED, job);
     }
 

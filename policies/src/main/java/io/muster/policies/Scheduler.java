@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.muster.api.Micros;
 import io.muster.api.job.JobSpec;
-import io.muster.api.job.JobState;
 import io.muster.api.job.ResourceUsage;
 import io.muster.api.pool.WorkerState;
 import io.muster.policies.facts.AgentContact;
+import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Counters;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
@@ -316,9 +316,9 @@ public final class Scheduler {
         jobs.forEach(registry::add);
         gates.arrays().restore(jobs, snapshot.arrays());
         for (Job job : jobs) {
-            if (job.record().state() == JobState.RUNNING) {
-                job.updateOrderKey(context.ageing());
-                pools.attemptsOf(job).adopt(job);
+            for (AttemptRecord attempt : job.record().runningAttempts()) {
+                pools.get(attempt.pool()).attempts().adopt(job, attempt);
+                gates.reconsider(job);
             }
         }
         registry.workers().stream()
@@ -327,16 +327,18 @@ public final class Scheduler {
                 .forEach(worker -> lifecycleOf(worker).replaceIfShapeChanged(worker));
         // A leader may have stopped after a job failed, but before it had cancelled all the job's dependants.
         jobs.stream()
-                .filter(job -> job.attempt() == null)
+                .filter(job -> job.runners().isEmpty())
                 .forEach(job -> gates.submit(
                         job, id -> job.isNew() && snapshot.dependencyFailed().test(job.record(), id)));
     }
 
     private void ifRunning(String id, int attemptNumber, Consumer<Job> news) {
         Job job = registry.job(id);
-        Attempt running = job == null ? null : job.attempt();
-        if (job != null && running != null && running.record().number() == attemptNumber) {
-            news.accept(job);
+        for (Job runner : job == null ? List.<Job>of() : job.runners()) {
+            if (requireNonNull(runner.attempt()).record().number() == attemptNumber) {
+                news.accept(runner);
+                return;
+            }
         }
     }
 

@@ -57,7 +57,7 @@ public final class ChangeEvents {
                 List<JobChange> changes = job.submission().changes();
                 yield Optional.of(changes.get(changes.size() - 1).action().pastTense());
             }
-            case UPDATED -> Optional.empty();
+            case UPDATED, COPY_STARTED, COPY_ENDED -> Optional.empty();
         };
     }
 

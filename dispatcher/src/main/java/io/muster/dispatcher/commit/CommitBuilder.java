@@ -2,7 +2,6 @@ package io.muster.dispatcher.commit;
 
 import static java.util.Objects.requireNonNull;
 
-import io.muster.api.job.JobState;
 import io.muster.dispatcher.state.CommittedJob;
 import io.muster.dispatcher.state.CommittedReservation;
 import io.muster.dispatcher.state.Entry;
@@ -102,11 +101,8 @@ public final class CommitBuilder {
         long arrival = job.submission().arrival();
         if (step == Change.JobStep.QUEUED) {
             add(new Entry.Job(job.submission()));
-        } else if (step == Change.JobStep.STARTED) {
-            ledgerDelta.recordChange(job.submission(), null, job.lastAttempt());
-            add(new Entry.Attempt(arrival, job.lastAttempt(), OutputRange.startingAt(outputEnd)));
         } else {
-            recordRunningAttempt(state.jobs().get(job.id()), job, outputEnd);
+            recordAttempts(state.jobs().get(job.id()), job, outputEnd);
         }
         if (step == Change.JobStep.AMENDED) {
             add(new Entry.JobAmended(arrival, requireNonNull(job.submission().amendments())));
@@ -141,15 +137,24 @@ public final class CommitBuilder {
         }
     }
 
-    private void recordRunningAttempt(CommittedJob before, JobRecord job, long outputEnd) {
-        if (before.record().state() == JobState.RUNNING) {
-            AttemptRecord attempt = job.lastAttempt();
-            OutputRange output = before.outputs().get(attempt.number() - 1);
-            ledgerDelta.recordChange(job.submission(), before.record().lastAttempt(), attempt);
-            add(new Entry.Attempt(
-                    before.arrival(),
-                    attempt,
-                    attempt.hasEnded() ? new OutputRange(output.from(), outputEnd) : output));
+    /** Those after a changed attempt are written again too, so that the compacted topic keeps the attempts in order. */
+    private void recordAttempts(CommittedJob before, JobRecord job, long outputEnd) {
+        List<AttemptRecord> stored = before.record().attempts();
+        boolean anyChanged = false;
+        for (AttemptRecord attempt : job.attemptsOfRun()) {
+            AttemptRecord old = attempt.number() > stored.size() ? null : stored.get(attempt.number() - 1);
+            anyChanged |= !attempt.equals(old);
+            if (!anyChanged) {
+                continue;
+            }
+            OutputRange output = old == null
+                    ? OutputRange.startingAt(outputEnd)
+                    : before.outputs().get(attempt.number() - 1);
+            if (old == null || !old.hasEnded()) {
+                ledgerDelta.recordChange(job.submission(), old, attempt);
+                output = attempt.hasEnded() ? new OutputRange(output.from(), outputEnd) : output;
+            }
+            add(new Entry.Attempt(before.arrival(), attempt, output));
         }
     }
 }

@@ -2,6 +2,7 @@ package io.muster.dispatcher.commit;
 
 import io.muster.api.Micros;
 import io.muster.dispatcher.state.HeapEstimate;
+import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.ReservationRecord;
@@ -113,15 +114,17 @@ public final class CommitSplitter {
                 + HeapEstimate.ofChanges(job.submission().changes());
         if (ofJob.step() == Change.JobStep.UPDATED) {
             // A worker that was lost during an outage takes the hours since then off the job's cost records.
-            long lostAt = job.lastAttempt().placements().stream()
+            long lostAt = job.runningAttempts().stream()
+                    .flatMap(attempt -> attempt.placements().stream())
                     .mapToLong(TaskPlacement::lostAt)
                     .reduce(settledUntil, Math::min);
             return WORKER_BYTES + tasks * BYTES_PER_TASK + spec * ((settledUntil - lostAt) / Micros.HOUR);
         }
         // After an outage, an attempt that ends changes a cost record for each hour that was missed.
-        long hours = job.attempts().isEmpty() || !job.lastAttempt().hasEnded()
-                ? 0
-                : Math.abs(job.lastAttempt().endedAt() - settledUntil) / Micros.HOUR;
+        long hours = job.latestAttempts().stream()
+                .filter(AttemptRecord::hasEnded)
+                .mapToLong(attempt -> Math.abs(attempt.endedAt() - settledUntil) / Micros.HOUR)
+                .reduce(0, Math::max);
         // An attempt's usage takes less room in its record than on the heap.
         long usage = job.attempts().isEmpty() ? 0 : HeapEstimate.ofUsage(job.lastAttempt());
         return spec * (1 + hours) + usage + tasks * job.attempts().size() * BYTES_PER_PAST_TASK;

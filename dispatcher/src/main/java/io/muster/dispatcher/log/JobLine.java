@@ -58,7 +58,7 @@ record JobLine(
             }
             case ENDED ->
                 Optional.of(of(job.state().name().toLowerCase(Locale.ROOT), job, job.runTime(), job.outcome()));
-            case QUEUED, UPDATED, AMENDED -> Optional.empty();
+            case QUEUED, UPDATED, AMENDED, COPY_STARTED, COPY_ENDED -> Optional.empty();
         };
     }
 
@@ -75,7 +75,7 @@ record JobLine(
                 last == null ? job.spec().tasks() : last.placements().size(),
                 job.spec().minTasks() == null ? null : job.spec().tasks(),
                 job.spec().resources(),
-                job.attempts().size(),
+                last == null ? 0 : last.number(),
                 micros,
                 outcome);
     }

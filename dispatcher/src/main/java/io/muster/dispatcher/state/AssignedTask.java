@@ -1,15 +1,20 @@
 package io.muster.dispatcher.state;
 
 import io.muster.api.Micros;
+import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Submission;
 import java.time.Duration;
 
-/** The task that is assigned to a worker: one rank of a job's latest attempt. */
-public record AssignedTask(JobRecord job, int rank) {
+/** The task that is assigned to a worker: one rank of a job's running attempt. */
+public record AssignedTask(JobRecord job, AttemptRecord attempt, int rank) {
+    public AssignedTask(JobRecord job, int rank) {
+        this(job, job.lastAttempt(), rank);
+    }
+
     /** A key that is unique among all tasks of all attempts, even if the job's id is used again. */
     public String key() {
-        return keyPrefix(job.submission(), job.lastAttempt().number()) + rank;
+        return keyPrefix(job.submission(), attempt.number()) + rank;
     }
 
     /** The job's present time limit, or 0 for none. */
@@ -19,7 +24,7 @@ public record AssignedTask(JobRecord job, int rank) {
     }
 
     public boolean mustStop() {
-        return job.lastAttempt().outcome() != null;
+        return attempt.outcome() != null;
     }
 
     /**

@@ -34,14 +34,15 @@ public record CommittedJob(JobRecord record, List<OutputRange> outputs, long hea
             // Compaction has removed the earlier attempts of a job whose tombstone comes later in the topic.
             return this;
         }
-        List<OutputRange> changed = new ArrayList<>(outputs.subList(0, attempt.number() - 1));
-        changed.add(output);
-        // This is negative when a commit is applied again to a state that was rewritten from memory.
-        int moreRetries = attempt.number() - Math.max(1, outputs.size());
+        List<OutputRange> changed = new ArrayList<>(outputs);
         long moreUsage = HeapEstimate.ofUsage(attempt);
-        for (AttemptRecord replaced : record.attempts().subList(attempt.number() - 1, outputs.size())) {
-            moreUsage -= HeapEstimate.ofUsage(replaced);
+        if (attempt.number() > outputs.size()) {
+            changed.add(output);
+        } else {
+            changed.set(attempt.number() - 1, output);
+            moreUsage -= HeapEstimate.ofUsage(record.attempts().get(attempt.number() - 1));
         }
+        int moreRetries = changed.size() - Math.max(1, outputs.size());
         return new CommittedJob(
                 record.with(attempt),
                 List.copyOf(changed),

@@ -1,6 +1,7 @@
 package io.muster.dispatcher.state;
 
 import io.muster.dispatcher.failure.UnavailableException;
+import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.status.Change;
 import java.time.Duration;
@@ -84,10 +85,8 @@ public final class CommittedState {
         for (Change change : changes) {
             if (change instanceof Change.OfJob ofJob) {
                 JobRecord job = ofJob.job();
-                if (!job.attempts().isEmpty()) {
-                    job.lastAttempt()
-                            .placements()
-                            .forEach(placement -> recheck(new WaitKey(false, placement.worker())));
+                for (AttemptRecord attempt : job.latestAttempts()) {
+                    attempt.placements().forEach(placement -> recheck(new WaitKey(false, placement.worker())));
                 }
                 recheckJob(job.id());
             } else if (change instanceof Change.OfArray ofArray

@@ -6,6 +6,7 @@ import io.muster.api.Text;
 import io.muster.api.job.ArrayElement;
 import io.muster.api.job.JobState;
 import io.muster.policies.facts.ArrayProgress;
+import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Elements;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Submission;
@@ -15,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.ObjIntConsumer;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -259,8 +260,7 @@ public final class Jobs {
         } else if (!job.attempts().isEmpty()) {
             started = started.plus(committed.arrival(), job);
         }
-        forEachHeldWorker(
-                job, (worker, rank) -> tasksByWorker = tasksByWorker.plus(worker, new AssignedTask(job, rank)));
+        forEachHeldWorker(job, (worker, task) -> tasksByWorker = tasksByWorker.plus(worker, task));
     }
 
     private void remove(CommittedJob committed) {
@@ -274,7 +274,7 @@ public final class Jobs {
         queued = queued.minus(committed.arrival());
         forEachHeldWorker(
                 job,
-                (worker, rank) -> tasksByWorker =
+                (worker, task) -> tasksByWorker =
                         belongsTo(tasksByWorker.get(worker), committed) ? tasksByWorker.minus(worker) : tasksByWorker);
     }
 
@@ -300,12 +300,13 @@ public final class Jobs {
         }
     }
 
-    private static void forEachHeldWorker(JobRecord job, ObjIntConsumer<String> action) {
-        List<TaskPlacement> placements =
-                job.state() == JobState.RUNNING ? job.lastAttempt().placements() : List.of();
-        for (int rank = 0; rank < placements.size(); rank++) {
-            if (!placements.get(rank).wasLost()) {
-                action.accept(placements.get(rank).worker(), rank);
+    private static void forEachHeldWorker(JobRecord job, BiConsumer<String, AssignedTask> action) {
+        for (AttemptRecord attempt : job.state() == JobState.RUNNING ? job.runningAttempts() : List.<AttemptRecord>of()) {
+            List<TaskPlacement> placements = attempt.placements();
+            for (int rank = 0; rank < placements.size(); rank++) {
+                if (!placements.get(rank).wasLost()) {
+                    action.accept(placements.get(rank).worker(), new AssignedTask(job, attempt, rank));
+                }
             }
         }
     }

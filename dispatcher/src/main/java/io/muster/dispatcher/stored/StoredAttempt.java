@@ -22,7 +22,10 @@ record StoredAttempt(
         @Nullable StoredOutcome outcome,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String routedBecause,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String shape,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StoredResources resources) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StoredResources resources,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Copy copy) {
+    record Copy(int number, boolean won) {}
+
 
     record Placement(
             String worker,
@@ -57,7 +60,8 @@ record StoredAttempt(
                 attempt.outcome() == null ? null : StoredOutcome.of(attempt.outcome()),
                 attempt.routedBecause(),
                 attempt.shape(),
-                StoredResources.of(attempt.resources()));
+                StoredResources.of(attempt.resources()),
+                attempt.isCopy() ? new Copy(attempt.copyNumber(), attempt.hasWon()) : null);
     }
 
     AttemptRecord toAttempt() {
@@ -71,6 +75,7 @@ record StoredAttempt(
                 outcome == null ? null : outcome.toOutcome(),
                 routedBecause,
                 shape,
-                StoredResources.toResources(resources));
+                StoredResources.toResources(resources),
+                copy == null ? null : new AttemptRecord.Copy(copy.number(), copy.won()));
     }
 }

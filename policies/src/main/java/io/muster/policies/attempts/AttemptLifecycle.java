@@ -3,6 +3,7 @@ package io.muster.policies.attempts;
 import static java.util.Objects.requireNonNull;
 
 import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.TaskPlacement;
 import io.muster.policies.model.Attempt;
 import io.muster.policies.model.ChangeLog;
@@ -48,9 +49,10 @@ public final class AttemptLifecycle {
         this.onRunTime = onRunTime;
     }
 
-    /** Takes over a job that an earlier leader started. Its workers must have been adopted already. */
-    public void adopt(Job job) {
-        AttemptRecord attempt = job.record().lastAttempt();
+    /** Takes over an attempt that an earlier leader started. Its workers must have been adopted already. */
+    public void adopt(Job original, AttemptRecord attempt) {
+        Job job = attempt.isCopy() ? original.addCopy() : original;
+        job.updateOrderKey(context.ageing());
         job.adopt(
                 attempt,
                 attempt.placements().stream()
@@ -72,7 +74,7 @@ public final class AttemptLifecycle {
         markRunning(job);
         context.history()
                 .attemptStarted(job.submission(), requireNonNull(job.attempt()).record());
-        changes.add(Change.JobStep.STARTED, job);
+        changes.add(job.original().runners().size() > 1 ? Change.JobStep.COPY_STARTED : Change.JobStep.STARTED, job);
     }
 
     public void preempt(Job victim, Job preemptor) {
@@ -109,9 +111,13 @@ public final class AttemptLifecycle {
         running.remove(job);
         listener.attemptEnded(job);
         onRunTime.accept(job.elapsed(context.now()));
-        job.endAttempt();
-        context.history().attemptEnded(job.submission(), job.record().lastAttempt());
-        if (job.record().state().isFinal()) {
+        AttemptRecord ended = job.endAttempt();
+        context.history().attemptEnded(job.submission(), ended);
+        Outcome outcome = requireNonNull(ended.outcome());
+        if (job.record().newestAttempt().isCopy()) {
+            listener.copyEnded(job.original(), ended);
+        } else if (!job.record().mayRunAgainAfter(outcome.reason())) {
+            job.end(outcome, ended.endedAt());
             listener.jobEnded(job);
         } else {
             changes.add(Change.JobStep.RETRYING, job);

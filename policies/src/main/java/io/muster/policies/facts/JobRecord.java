@@ -1,16 +1,23 @@
 package io.muster.policies.facts;
 
+import static java.util.Objects.requireNonNull;
+
 import io.muster.api.Micros;
 import io.muster.api.job.JobChange;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobState;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A job with all that has happened to it.
  *
+ * <p>Attempts follow each other, except for <i>copies</i>: speculative copies and replicas run beside other attempts of
+ * their job. An attempt that is no copy starts only once all earlier ones have ended.
+ *
+ * @param attempts in order of start
  * @param outcome null until it has ended
  */
 public record JobRecord(
@@ -48,8 +55,78 @@ public record JobRecord(
                 : lastAttempt().pool();
     }
 
+    /**
+     * The attempt that stands for the job. Among copies and their original, that is the first that runs on, or else the
+     * first that is stopping, the winner, or the original.
+     */
     public AttemptRecord lastAttempt() {
+        AttemptRecord newest = newestAttempt();
+        if (!newest.isCopy()) {
+            return newest;
+        }
+        List<AttemptRecord> running = runningAttempts();
+        return running.stream()
+                .filter(attempt -> attempt.outcome() == null)
+                .findFirst()
+                .or(() -> running.stream().findFirst())
+                .or(this::winner)
+                .or(() -> latestAttempts().stream().findFirst().filter(first -> !first.isCopy()))
+                .orElse(newest);
+    }
+
+    /** The attempt that started last. */
+    public AttemptRecord newestAttempt() {
         return attempts.get(attempts.size() - 1);
+    }
+
+    /** The last attempt of the present run that is no copy, if there is one, and the copies after it. */
+    public List<AttemptRecord> latestAttempts() {
+        List<AttemptRecord> run = attemptsOfRun();
+        int first = Math.max(0, run.size() - 1);
+        while (first > 0 && run.get(first).isCopy()) {
+            first--;
+        }
+        return run.subList(first, run.size());
+    }
+
+    public List<AttemptRecord> runningAttempts() {
+        if (attempts.isEmpty() || !newestAttempt().isCopy()) {
+            return attempts.isEmpty() || newestAttempt().hasEnded() ? List.of() : List.of(newestAttempt());
+        }
+        return attempts.stream().filter(attempt -> !attempt.hasEnded()).toList();
+    }
+
+    /** The copies since a user last retried the job. */
+    public List<AttemptRecord> copiesOfRun() {
+        return attemptsOfRun().stream().filter(AttemptRecord::isCopy).toList();
+    }
+
+    /** The attempt whose success is the job's. The job ends once its other attempts have stopped. */
+    public Optional<AttemptRecord> winner() {
+        return latestAttempts().stream().filter(AttemptRecord::hasWon).findFirst();
+    }
+
+    /** How many more attempts the record has room for. */
+    public int roomForCopies() {
+        return submission.mostAttempts() - attempts.size();
+    }
+
+    /** The highest number that an attempt other than a copy may have. Copies do not count toward {@code maxAttempts}. */
+    public int lastAllowedAttempt() {
+        int copies = copiesOfRun().size();
+        return copies == 0
+                ? submission.lastAllowedAttempt()
+                : Math.min(submission.lastAllowedAttempt() + copies, submission.mostAttempts());
+    }
+
+    /** Whether the job gets a further attempt, now that its last one has ended for this reason. */
+    public boolean mayRunAgainAfter(Outcome.Reason reason) {
+        boolean wanted = switch (reason) {
+            case COMPLETED, CANCELLED, DEPENDENCY_FAILED -> false;
+            case WORKER_LOST, PREEMPTED, REQUEUED, SUPERSEDED -> true;
+            case TASK_FAILED, TIME_LIMIT, SILENCE_LIMIT -> failures() <= spec().retries();
+        };
+        return wanted && attempts.size() < lastAllowedAttempt();
     }
 
     /** The start of the first attempt. */
@@ -91,19 +168,28 @@ public record JobRecord(
         return now - Math.min(now, Math.max(submission.heldSince(), waitingSince));
     }
 
-    /** The total run time of the run's attempts that have ended. */
+    /** The time in which the run's ended attempts ran. Time in which several did counts once. */
     public long runTime() {
         long sum = 0;
+        long countedUntil = 0;
         for (AttemptRecord attempt : attemptsOfRun()) {
-            sum += attempt.hasEnded() ? attempt.endedAt() - attempt.startedAt() : 0;
+            if (attempt.hasEnded()) {
+                long from = attempt.isCopy() ? Math.max(countedUntil, attempt.startedAt()) : attempt.startedAt();
+                sum += Math.max(0, attempt.endedAt() - from);
+                countedUntil = Math.max(countedUntil, attempt.endedAt());
+            }
         }
         return sum;
     }
 
     /** Adds the attempt, or replaces the one with its number. */
     public JobRecord with(AttemptRecord attempt) {
-        List<AttemptRecord> changed = new ArrayList<>(attempts.subList(0, attempt.number() - 1));
-        changed.add(attempt);
+        List<AttemptRecord> changed = new ArrayList<>(attempts);
+        if (attempt.number() > attempts.size()) {
+            changed.add(attempt);
+        } else {
+            changed.set(attempt.number() - 1, attempt);
+        }
         return new JobRecord(submission, changed, endedAt, outcome);
     }
 
@@ -119,5 +205,11 @@ public record JobRecord(
 
     public JobRecord ended(Outcome how, long at) {
         return new JobRecord(submission, attempts, at, how);
+    }
+
+    private long failures() {
+        return attemptsOfRun().stream()
+                .filter(ended -> !ended.isCopy() && requireNonNull(ended.outcome()).reason().usesRetry())
+                .count();
     }
 }

@@ -43,7 +43,9 @@ public record Outcome(
         PREEMPTED,
         SILENCE_LIMIT,
         /** This never ends a job either, because a requeue is refused unless a further attempt is allowed. */
-        REQUEUED;
+        REQUEUED,
+        /** Another attempt's result counts, or a speculative copy would cost too much. This never ends a job. */
+        SUPERSEDED;
 
         public boolean usesRetry() {
             return this == TASK_FAILED || this == TIME_LIMIT || this == SILENCE_LIMIT;
@@ -53,7 +55,7 @@ public record Outcome(
             return switch (this) {
                 case COMPLETED -> JobState.SUCCEEDED;
                 case TASK_FAILED, TIME_LIMIT, SILENCE_LIMIT, WORKER_LOST, PREEMPTED, REQUEUED -> JobState.FAILED;
-                case CANCELLED, DEPENDENCY_FAILED -> JobState.CANCELLED;
+                case CANCELLED, DEPENDENCY_FAILED, SUPERSEDED -> JobState.CANCELLED;
             };
         }
     }

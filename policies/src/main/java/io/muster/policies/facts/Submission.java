@@ -99,7 +99,12 @@ public record Submission(
         int uncounted = uncountedAttempts();
         return uncounted == 0
                 ? spec.maxAttempts()
-                : Math.min(uncounted + spec.maxAttempts(), Math.min(MAX_ATTEMPTS, MAX_TASK_ATTEMPTS / spec.tasks()));
+                : Math.min(uncounted + spec.maxAttempts(), mostAttempts());
+    }
+
+    /** The most attempts that the job's record has room for, copies included. */
+    int mostAttempts() {
+        return Math.min(MAX_ATTEMPTS, MAX_TASK_ATTEMPTS / spec.tasks());
     }
 
     /** The latest changes by users, oldest first. */

@@ -110,8 +110,8 @@ final class ArrayGate implements Gate {
     public void attemptStarted(Job job) {
         UnfinishedArray array = arrays.of(job);
         if (array != null) {
-            array.admitted.remove(job);
-            array.running.add(job);
+            array.admitted.remove(job.original());
+            array.running.add(job.original());
             if (!array.hasStarted()) {
                 array.start(context.now());
             }
@@ -124,8 +124,9 @@ final class ArrayGate implements Gate {
     @Override
     public void attemptEnded(Job job) {
         UnfinishedArray array = arrays.of(job);
-        if (array != null) {
-            array.running.remove(job);
+        // An element counts as running until the last of its copies has ended.
+        if (array != null && job.original().runners().size() == 1) {
+            array.running.remove(job.original());
             toReview.add(array);
         }
     }
@@ -172,7 +173,7 @@ final class ArrayGate implements Gate {
             room.take(element.spec());
             created++;
             int attempts = element.record().attempts().size();
-            if (attempts < element.submission().lastAllowedAttempt()) {
+            if (attempts < element.record().lastAllowedAttempt()) {
                 control.recheck(element);
             } else {
                 control.end(

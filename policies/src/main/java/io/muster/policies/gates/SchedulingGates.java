@@ -1,8 +1,10 @@
 package io.muster.policies.gates;
 
 import io.muster.api.Micros;
+import io.muster.api.job.JobState;
 import io.muster.policies.attempts.AttemptLifecycle;
 import io.muster.policies.attempts.AttemptListener;
+import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.Submission;
 import io.muster.policies.model.ChangeLog;
@@ -35,6 +37,7 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
     private final ArrayGate arrayGate;
     private final BudgetGate budgets;
     private final SuitableWorkersGate suitableWorkers;
+    private final JobCopies copies;
     private final List<Gate> gates;
 
     public SchedulingGates(
@@ -54,12 +57,14 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
         this.dependencies = new DependencyGate(registry, arrays, changes);
         this.budgets = new BudgetGate(registry);
         this.suitableWorkers = new SuitableWorkersGate(changes, targetOf);
+        this.copies = new JobCopies(this, context, changes, job -> null);
         // The quota stays last, because a job that it lets through uses up quota even while it waits.
         this.gates = List.of(
                 new HoldGate(context, changes),
                 dependencies,
                 arrayGate,
                 budgets,
+                copies,
                 suitableWorkers,
                 new QuotaGate(settings, context, changes));
     }
@@ -71,6 +76,9 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
      */
     public void submit(Job job, Predicate<String> hasFailed) {
         arrays.register(job);
+        if (copies.endIfWon(job)) {
+            return;
+        }
         dependencies.register(job, hasFailed).ifPresentOrElse(failure -> end(job, failure), () -> enqueue(job));
     }
 
@@ -91,15 +99,25 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
 
     /** Ends a waiting job, or tells the tasks of a running one to stop. */
     public void cancel(Job job, Outcome outcome) {
-        if (job.attempt() == null) {
+        if (job.runners().isEmpty()) {
             end(job, outcome);
         } else {
-            attemptsOf.apply(job).update(job, attempt -> attempt.cancel(outcome));
+            copies.cancel(job, outcome);
         }
     }
 
+    /** Takes a running job that a user has changed, or that a new leader has found. It may need more copies, or fewer. */
+    public void reconsider(Job running) {
+        copies.reconsider(running);
+    }
+
     /** Fails a waiting job that cannot start. Its array's other elements would fare no better, unless some are running. */
-    public void failToStart(Job job, Outcome outcome) {
+    public void failToStart(Job waiting, Outcome outcome) {
+        Job job = waiting.original();
+        if (job.record().state() != JobState.QUEUED) {
+            // Another copy of the job runs, or has just failed it.
+            return;
+        }
         UnfinishedArray array = arrays.of(job);
         end(job, outcome);
         if (array != null && array.running.isEmpty() && array.hasPending()) {
@@ -209,6 +227,11 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
     }
 
     @Override
+    public void copyEnded(Job original, AttemptRecord ended) {
+        copies.attemptEnded(original, ended);
+    }
+
+    @Override
     public void requeue(Job job) {
         enqueue(job);
     }
@@ -225,7 +248,8 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
 
     private void enqueue(Job job) {
         job.updateOrderKey(context.ageing());
-        for (Gate gate : gates) {
+        // A copy's original has passed the earlier gates for it.
+        for (Gate gate : job.isCopy() ? gates.subList(gates.indexOf(copies) + 1, gates.size()) : gates) {
             if (gate.hold(job)) {
                 return;
             }
@@ -233,7 +257,7 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
         sendToTarget(job);
     }
 
-    private void withdraw(Job job) {
+    void withdraw(Job job) {
         for (Gate gate : gates) {
             gate.jobWithdrawn(job);
         }

@@ -139,7 +139,7 @@ public final class Attempt {
         }
         if (result.succeeded()) {
             succeeded++;
-            if (rank == 0 && endsWithRank0() && !isStoppedByUser()) {
+            if (rank == 0 && endsWithRank0() && !ignoresResults()) {
                 record = record.withOutcome(RANK_0_COMPLETED);
             }
             return;
@@ -212,7 +212,7 @@ public final class Attempt {
 
     /** Stops the tasks so that the job runs again, however they then end. */
     public void requeue(String user) {
-        if (!isStoppedByUser()) {
+        if (!ignoresResults()) {
             Outcome earlier = record.outcome();
             String message =
                     "requeued by " + user + (earlier == null ? "" : " while it was stopping: " + earlier.message());
@@ -228,7 +228,7 @@ public final class Attempt {
 
     AttemptRecord end() {
         Outcome outcome = record.outcome();
-        boolean finishedAnyway = succeeded == record.placements().size() && !isStoppedByUser() && !endsWithRank0();
+        boolean finishedAnyway = succeeded == record.placements().size() && !ignoresResults() && !endsWithRank0();
         if (outcome == null || finishedAnyway) {
             outcome = Outcome.COMPLETED;
         } else if (hasTimedOut() && !runningAtLimit.isEmpty()) {
@@ -316,13 +316,14 @@ public final class Attempt {
         return outcome == null || outcome.reason().usesRetry();
     }
 
-    private boolean isStoppedByUser() {
-        return hasOutcome(Outcome.Reason.CANCELLED) || hasOutcome(Outcome.Reason.REQUEUED);
+    private boolean ignoresResults() {
+        return hasOutcome(Outcome.Reason.CANCELLED)
+                || hasOutcome(Outcome.Reason.REQUEUED)
+                || hasOutcome(Outcome.Reason.SUPERSEDED);
     }
 
     private boolean hasOutcome(Outcome.Reason reason) {
-        Outcome outcome = record.outcome();
-        return outcome != null && outcome.reason() == reason;
+        return record.hasReason(reason);
     }
 
     private Outcome failure(int rank, TaskResult result) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.muster.api.Micros;
 import io.muster.api.job.JobSpec;
-import io.muster.api.job.JobState;
 import io.muster.api.job.Resources;
 import io.muster.policies.facts.AgentContact;
 import io.muster.policies.facts.AttemptRecord;
@@ -19,17 +18,23 @@ import io.muster.policies.facts.WorkerRecord;
 import io.muster.settings.PoolSettings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A job that has not ended. It holds the job's record, and the scheduling state that is not stored and that a new
  * leader works out again.
+ *
+ * <p>It has at most one running attempt. Each copy of the job is a further instance, which shares the original's record.
  */
 public final class Job {
     /** The workers that were first leased for a job's next attempt. */
     public record Lease(WorkerKind kind, int width) {}
 
     private final long arrival;
+    private final Job original;
+    private final int copyOrder;
+    private List<Job> copies = List.of();
     private GangRequest request;
     private JobRecord record;
     private @Nullable Attempt attempt;
@@ -47,14 +52,55 @@ public final class Job {
     private ImageFailures imageFailures = ImageFailures.NONE;
 
     public Job(JobRecord record) {
+        this(record, null, 0);
+    }
+
+    private Job(JobRecord record, @Nullable Job original, int copyOrder) {
+        this.original = original == null ? this : original;
+        this.copyOrder = copyOrder;
         this.arrival = record.submission().arrival();
         this.request = GangRequest.of(record.submission());
         this.record = record;
         this.key = request;
         this.maxWidth = request.maxTasks();
-        if (record.state() == JobState.RUNNING && record.lastAttempt().routedBecause() != null) {
-            routing = new Routing(record.pool(), record.lastAttempt().routedBecause());
+    }
+
+    /** The job that this is a copy of, or else this job. */
+    public Job original() {
+        return original;
+    }
+
+    public boolean isCopy() {
+        return copyOrder > 0;
+    }
+
+    int copyOrder() {
+        return copyOrder;
+    }
+
+    /** The copies that wait or run, oldest first. */
+    public List<Job> copies() {
+        return copies;
+    }
+
+    public Job addCopy() {
+        Job copy = new Job(record, this, copies.isEmpty() ? 1 : copies.get(copies.size() - 1).copyOrder + 1);
+        copies = Stream.concat(copies.stream(), Stream.of(copy)).toList();
+        return copy;
+    }
+
+    public void removeCopy(Job copy) {
+        copies = copies.stream().filter(other -> !other.equals(copy)).toList();
+    }
+
+    /** Those of this job and its copies that have a running attempt. */
+    public List<Job> runners() {
+        if (copies.isEmpty()) {
+            return attempt == null ? List.of() : List.of(this);
         }
+        return Stream.concat(Stream.of(this), copies.stream())
+                .filter(job -> job.attempt != null)
+                .toList();
     }
 
     public String id() {
@@ -117,8 +163,8 @@ public final class Job {
     public boolean isOnLastAttempt() {
         int number = attempt == null
                 ? record.attempts().size() + 1
-                : attempt.record().number();
-        return number >= submission().lastAllowedAttempt();
+                : Math.max(record.attempts().size(), attempt.record().number());
+        return !isCopy() && number >= record.lastAllowedAttempt();
     }
 
     /** How long the running attempt has run. It is 0 for a job that waits or is only planned to start. */
@@ -200,7 +246,7 @@ public final class Job {
 
     /** Whether the job has not been started since it was submitted, or since a user last retried it. */
     public boolean isNew() {
-        return attempt == null && record.isNew();
+        return attempt == null && original.record.isNew();
     }
 
     public long arrival() {
@@ -233,7 +279,11 @@ public final class Job {
     }
 
     public JobRecord record() {
-        return attempt == null ? record : record.with(attempt.record());
+        JobRecord latest = original.record;
+        for (Job runner : original.runners()) {
+            latest = latest.with(requireNonNull(runner.attempt).record());
+        }
+        return latest;
     }
 
     /** The running attempt. */
@@ -248,19 +298,24 @@ public final class Job {
                     worker.id(), contactOf(worker).address(), worker.record().pricePerHour(), Micros.NEVER));
         }
         WorkerRecord first = workers.get(0).record();
-        adopt(
-                new AttemptRecord(
-                        record.attempts().size() + 1,
-                        first.pool(),
-                        placements,
-                        contactOf(workers.get(0)).freePort(),
-                        now,
-                        Micros.NEVER,
-                        null,
-                        routing == null ? null : routing.reason(),
-                        kind.shape(),
-                        heldResources()),
-                workers);
+        JobRecord before = record();
+        AttemptRecord started = new AttemptRecord(
+                before.attempts().size() + 1,
+                first.pool(),
+                placements,
+                contactOf(workers.get(0)).freePort(),
+                now,
+                Micros.NEVER,
+                null,
+                routing == null ? null : routing.reason(),
+                kind.shape(),
+                heldResources());
+        if (isCopy()) {
+            int earlier = (int) before.attempts().stream().filter(AttemptRecord::isCopy).count();
+            started = started.as(new AttemptRecord.Copy(earlier + 1, false));
+            original.record = before.with(started);
+        }
+        adopt(started, workers);
         lease = null;
         localityWait = null;
         growsIn = null;
@@ -280,38 +335,29 @@ public final class Job {
 
     public void adopt(AttemptRecord running, List<? extends @Nullable Worker> workers) {
         attempt = new Attempt(record.spec(), running, workers);
+        String routedBecause = running.routedBecause();
+        routing = routedBecause == null ? null : new Routing(running.pool(), routedBecause);
     }
 
-    /** Ends the attempt, whose tasks must all have ended. The job ends too, unless it may run again. */
-    public void endAttempt() {
+    /** Ends the attempt, whose tasks must all have ended, and returns it. A copy has no other. */
+    public AttemptRecord endAttempt() {
         AttemptRecord ended = requireNonNull(attempt).end();
         attempt = null;
-        record = record.with(ended);
         routing = null;
-        Outcome outcome = requireNonNull(ended.outcome());
-        if (!mayRunAgainAfter(outcome.reason())) {
-            record = record.ended(outcome, ended.endedAt());
+        replaceEnded(ended);
+        if (isCopy()) {
+            original.removeCopy(this);
         }
+        return ended;
+    }
+
+    /** Replaces the ended attempt that has this number. The job's next change stores it. */
+    public void replaceEnded(AttemptRecord ended) {
+        original.record = original.record.with(ended);
     }
 
     public void end(Outcome outcome, long now) {
         record = record.ended(outcome, now);
-    }
-
-    private boolean mayRunAgainAfter(Outcome.Reason reason) {
-        boolean wanted = switch (reason) {
-            case COMPLETED, CANCELLED, DEPENDENCY_FAILED -> false;
-            case WORKER_LOST, PREEMPTED, REQUEUED -> true;
-            case TASK_FAILED, TIME_LIMIT, SILENCE_LIMIT ->
-                failures() <= record.spec().retries();
-        };
-        return wanted && record.attempts().size() < submission().lastAllowedAttempt();
-    }
-
-    private long failures() {
-        return record.attemptsOfRun().stream()
-                .filter(ended -> requireNonNull(ended.outcome()).reason().usesRetry())
-                .count();
     }
 
     private static AgentContact contactOf(Worker worker) {

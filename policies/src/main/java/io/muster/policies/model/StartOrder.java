@@ -5,7 +5,9 @@ import java.util.function.ToLongFunction;
 
 /** The order in which jobs get their turn to start. No two jobs may compare as equal. */
 public interface StartOrder extends Comparator<Job> {
-    StartOrder BY_ARRIVAL = (one, other) -> Long.compare(one.arrival(), other.arrival());
+    StartOrder BY_ARRIVAL = (one, other) -> one.arrival() == other.arrival()
+            ? Integer.compare(one.copyOrder(), other.copyOrder())
+            : Long.compare(one.arrival(), other.arrival());
 
     StartOrder WIDEST_FIRST = (one, other) ->
             one.width() == other.width() ? BY_ARRIVAL.compare(one, other) : Integer.compare(other.width(), one.width());

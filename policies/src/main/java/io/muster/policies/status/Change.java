@@ -57,6 +57,10 @@ public sealed interface Change {
         STARTED,
         /** The running attempt has been told to stop, or has lost a worker. */
         UPDATED,
+        /** A copy has started while the job was running already. It is the last of the job's attempts. */
+        COPY_STARTED,
+        /** One of the job's attempts has ended, and another still runs. */
+        COPY_ENDED,
         RETRYING,
         /** A user has updated, held, released, requeued or retried the job. The last of its changes says which. */
         AMENDED,

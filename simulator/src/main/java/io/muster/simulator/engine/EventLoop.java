@@ -3,6 +3,7 @@ package io.muster.simulator.engine;
 import io.muster.api.Micros;
 import io.muster.policies.Scheduler;
 import io.muster.policies.facts.AgentContact;
+import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.status.Change;
@@ -98,21 +99,24 @@ final class EventLoop {
         schedule(time, () -> scheduler.workerGone(worker.id(), "", now));
     }
 
-    void scheduleCompletion(JobRecord job, long time) {
-        scheduleTaskEnds(job, time, TaskResult.Ending.EXITED);
+    void scheduleCompletion(JobRecord job, AttemptRecord attempt, long time) {
+        scheduleTaskEnds(job, attempt, time, TaskResult.Ending.EXITED);
     }
 
     /** Simulated tasks stop as soon as they are told to. */
     void stopTasks(JobRecord job) {
-        scheduleTaskEnds(job, now, TaskResult.Ending.STOPPED);
+        for (AttemptRecord attempt : job.runningAttempts()) {
+            if (attempt.outcome() != null) {
+                scheduleTaskEnds(job, attempt, now, TaskResult.Ending.STOPPED);
+            }
+        }
     }
 
-    private void scheduleTaskEnds(JobRecord job, long time, TaskResult.Ending ending) {
+    private void scheduleTaskEnds(JobRecord job, AttemptRecord attempt, long time, TaskResult.Ending ending) {
         schedule(time, () -> {
             TaskResult result = new TaskResult(ending, 0, now, null);
-            int attempt = job.attempts().size();
-            for (int rank = 0; rank < job.lastAttempt().placements().size(); rank++) {
-                scheduler.taskEnded(job.id(), attempt, rank, result);
+            for (int rank = 0; rank < attempt.placements().size(); rank++) {
+                scheduler.taskEnded(job.id(), attempt.number(), rank, result);
             }
         });
     }

@@ -5,6 +5,7 @@ import io.muster.api.pool.WorkerState;
 import io.muster.policies.Scheduler;
 import io.muster.policies.SchedulerSnapshot;
 import io.muster.policies.facts.ArrayProgress;
+import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.history.RuntimeEstimate;
@@ -92,16 +93,14 @@ public final class Forecast {
         if (job.state() != JobState.RUNNING) {
             return;
         }
-        RuntimeEstimate estimate = history.estimate(
-                job.submission(), job.lastAttempt().placements().size());
-        if (job.lastAttempt().outcome() != null) {
-            loop.stopTasks(job);
-        } else if (estimate.basis() != RuntimeEstimate.Basis.UNKNOWN) {
-            loop.scheduleCompletion(
-                    job,
-                    loop.now()
-                            + estimate.remainingAfter(
-                                    loop.now() - job.lastAttempt().startedAt()));
+        loop.stopTasks(job);
+        for (AttemptRecord attempt : job.runningAttempts()) {
+            RuntimeEstimate estimate =
+                    history.estimate(job.submission(), attempt.placements().size());
+            if (attempt.outcome() == null && estimate.basis() != RuntimeEstimate.Basis.UNKNOWN) {
+                loop.scheduleCompletion(
+                        job, attempt, loop.now() + estimate.remainingAfter(loop.now() - attempt.startedAt()));
+            }
         }
     }
 

@@ -145,15 +145,15 @@ public final class Simulation {
 
     private void onJobChange(Change.JobStep step, JobRecord job) {
         switch (step) {
-            case STARTED -> {
+            case STARTED, COPY_STARTED -> {
                 WorkloadJob workloadJob = jobs.get(job.id()).job();
                 if (job.attempts().size() == 1) {
                     observer.jobStarted(workloadJob, job);
                 }
                 files.fetch(job, workloadJob.uploadBytes());
-                loop.scheduleCompletion(job, loop.now() + timeToFinish(workloadJob, job));
+                loop.scheduleCompletion(job, job.newestAttempt(), loop.now() + timeToFinish(workloadJob, job));
             }
-            case UPDATED -> {
+            case UPDATED, COPY_ENDED -> {
                 files.attemptStopped(job);
                 loop.stopTasks(job);
             }
@@ -166,7 +166,7 @@ public final class Simulation {
     private long timeToFinish(WorkloadJob workloadJob, JobRecord job) {
         double work = (double) workloadJob.runTime();
         for (AttemptRecord attempt : job.attempts()) {
-            if (attempt.outcome() != null && attempt.outcome().reason() == Outcome.Reason.PREEMPTED) {
+            if (attempt.hasEnded() && !attempt.isCopy() && attempt.hasReason(Outcome.Reason.PREEMPTED)) {
                 SimulatedPoolSettings earlierPool =
                         settings.pool(attempt.pool()).simulated();
                 long preparing = Micros.of(earlierPool.startDelay()) + files.fetchTime(job, attempt);
@@ -175,10 +175,10 @@ public final class Simulation {
                         * Math.max(0, attempt.endedAt() - attempt.startedAt() - preparing);
             }
         }
-        SimulatedPoolSettings currentPool = settings.pool(job.pool()).simulated();
+        SimulatedPoolSettings currentPool = settings.pool(job.newestAttempt().pool()).simulated();
         return Micros.of(currentPool.startDelay())
                 + files.fetchTime(job, job.lastAttempt())
-                + Math.round(work / currentPool.speed() / partOfFullWidth(job, job.lastAttempt()));
+                + Math.round(work / currentPool.speed() / partOfFullWidth(job, job.newestAttempt()));
     }
 
     /** An elastic job's recorded run time is that at its full width, and it takes twice as long on half the workers. */
