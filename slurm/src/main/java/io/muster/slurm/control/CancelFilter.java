@@ -29,7 +29,7 @@ record CancelFilter(
         Predicate<SlurmJob> ofJob,
         @Nullable Predicate<SlurmJob> ofElement) implements Predicate<SlurmJob> {
     private static final List<String> FLAGS =
-            List.of("account", "name", "partition", "state", "user", "me", "nodelist", "wckey");
+            List.of("account", "name", "partition", "state", "user", "me", "nodelist", "wckey", "reservation");
 
     static boolean isGiven(Arguments arguments) {
         return FLAGS.stream().anyMatch(arguments::has);
@@ -57,6 +57,7 @@ record CancelFilter(
                 UserFilter.of(invocation, Stream.ofNullable(user).toList()),
                 equalTo(arguments.get("account"), SlurmJob::account)
                         .and(equalTo(arguments.get("name"), SlurmJob::name))
+                        .and(equalTo(arguments.get("reservation"), SlurmJob::reservation))
                         .and(equalTo(arguments.get("wckey"), SlurmJob::wckey)),
                 Stream.of("state", "partition", "nodelist").anyMatch(arguments::has) ? ofElement : null);
     }

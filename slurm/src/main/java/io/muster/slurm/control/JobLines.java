@@ -82,6 +82,9 @@ record JobLines(SlurmJob job, Notation notation, boolean inDetail) {
         lines.add("MinCPUsNode=" + details.cpusPerTask() + " MinMemoryNode="
                 + notation.memory(job.view().spec().taskResources().memoryBytes()) + " MinTmpDiskNode=0");
         lines.add("Features=(null) DelayBoot=00:00:00");
+        if (!job.reservation().isEmpty()) {
+            lines.add("Reservation=" + job.reservation());
+        }
         lines.add("OverSubscribe=NO Contiguous=0 Licenses=(null) Network=(null)");
         return lines;
     }

@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 public final class Scancel {
     public static final OptionTable OPTIONS = OptionTable.failingWith(1)
             .honour("-A --account=", "-n --name --jobname=", "-p --partition=", "-t --state=", "-u --user=", "--me")
+            .honour("-R --reservation=")
             .honour("-w --nodelist=", "--wckey=", "-s --signal=", "-b --batch", "-f --full", "-i --interactive")
             .honour(
                     "-M --clusters --cluster=",
@@ -47,7 +48,7 @@ public final class Scancel {
                     "--usage",
                     "-V --version")
             .warnOf("Muster has no burst buffers; leave the flag out", "-H --hurry")
-            .refuse(CommonFlags.NO_SUCH_PROPERTY, "-q --qos=", "-R --reservation=")
+            .refuse(CommonFlags.NO_SUCH_PROPERTY, "-q --qos=")
             .refuse(CommonFlags.ONE_CLUSTER, "--sibling=");
 
     private static final String[] VARIABLES = {

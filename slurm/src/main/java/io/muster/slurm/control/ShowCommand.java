@@ -1,5 +1,7 @@
 package io.muster.slurm.control;
 
+import io.muster.slurm.query.Reservations;
+import io.muster.api.pool.ReservationView;
 import io.muster.api.job.JobArray;
 import io.muster.client.ApiClient;
 import io.muster.client.Endpoint;
@@ -43,7 +45,8 @@ record ShowCommand(Invocation invocation, Arguments arguments, Output out) {
             "nodes",
             "nodename",
             "config",
-            "reservations");
+            "reservations",
+            "reservationname");
 
     int show(List<String> words) {
         List<String> parts = new ArrayList<>(List.of(words.get(0).split("=", 2)));
@@ -60,10 +63,11 @@ record ShowCommand(Invocation invocation, Arguments arguments, Output out) {
             case "partitions", "partitionname" -> partitions(name);
             case "nodes", "nodename" -> nodes(name);
             case "config" -> config(name);
-            case "reservations" -> print(Stream.of("No reservations in the system"));
+            case "reservations", "reservationname" -> reservations(name);
             default ->
                 Scontrol.fail("invalid entity:" + parts.get(0)
-                        + " for keyword:show; Muster shows job, hostnames, hostlist, partition, node and config");
+                        + " for keyword:show; Muster shows job, hostnames, hostlist, partition, node,"
+                        + " reservation and config");
         };
     }
 
@@ -135,6 +139,19 @@ record ShowCommand(Invocation invocation, Arguments arguments, Output out) {
             return 1;
         }
         partitions.forEach(partition -> printRecord(ClusterRecords.of(partition)));
+        return 0;
+    }
+
+    private int reservations(Optional<String> name) {
+        List<ReservationView> found = Reservations.read(new Service(invocation.client())).stream()
+                .filter(reservation -> name.map(reservation.id()::equals).orElse(true))
+                .toList();
+        if (found.isEmpty()) {
+            print(Stream.of(
+                    name.map(missing -> "Reservation " + missing + " not found").orElse(Reservations.NONE)));
+            return name.isPresent() ? 1 : 0;
+        }
+        found.forEach(reservation -> printRecord(Reservations.recordOf(reservation, TimeFormat.of(invocation))));
         return 0;
     }
 

@@ -2,6 +2,7 @@ package io.muster.slurm.job;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.Objects;
 import io.muster.api.job.ArrayElement;
 import io.muster.api.job.ArrayIndexes;
 import io.muster.api.job.AttemptView;
@@ -172,6 +173,10 @@ public record SlurmJob(
 
     public String account() {
         return requireNonNullElse(view.spec().queue(), "");
+    }
+
+    public String reservation() {
+        return Objects.requireNonNullElse(view.spec().reservation(), "");
     }
 
     public String wckey() {

@@ -58,9 +58,10 @@ public final class WaitReasons {
             case "START_AFTER" -> BEGIN_TIME;
             case "DEPENDENCY" -> DEPENDENCY;
             case "OTHERS_FIRST", "POOL_SATURATED" -> "Priority";
+            case "RESERVATION" -> "Reservation";
             case "QUEUE_LIMIT" -> "AssociationResourceLimit";
             case "BUDGET_SPENT" -> "AssocGrpBillingMinutes";
-            case "LEASE_FAILED", "AGENTS_TOO_OLD" -> "ReqNodeNotAvail";
+            case "LEASE_FAILED", "RESERVED", "AGENTS_TOO_OLD" -> "ReqNodeNotAvail";
             case "POOL_TOO_SMALL" -> "PartitionNodeLimit";
             case "POOL_DRAINED", "POOL_STOPPED" -> "PartitionDown";
             default -> "Resources";

@@ -23,7 +23,7 @@ final class AccountingFields {
             Flags%19 GID%6 Group%9 Layout%9 MaxDiskRead%12 MaxDiskReadNode%15 MaxDiskReadTask%15 MaxDiskWrite%12
             MaxDiskWriteNode%16 MaxDiskWriteTask%16 MaxPages%8 MaxPagesNode%12 MaxPagesTask%14 MaxRSSNode%10
             MaxRSSTask%10 MaxVMSize%10 MaxVMSizeNode%14 MaxVMSizeTask%14 McsLabel%12 MinCPU%10 MinCPUNode%10
-            MinCPUTask%10 QOS%10 QOSRAW%6 Reservation%20 ReservationId%8 SubmitLine%20 SystemComment%15 SystemCPU%10
+            MinCPUTask%10 QOS%10 QOSRAW%6 ReservationId%8 SubmitLine%20 SystemComment%15 SystemCPU%10
             TRESUsageInAve%14 TRESUsageInMax%14 TRESUsageInMaxNode%18 TRESUsageInMaxTask%18 TRESUsageInMin%14
             TRESUsageInMinNode%18 TRESUsageInMinTask%18 TRESUsageInTot%14 TRESUsageOutAve%15 TRESUsageOutMax%15
             TRESUsageOutMaxNode%19 TRESUsageOutMaxTask%19 TRESUsageOutMin%15 TRESUsageOutMinNode%19
@@ -72,6 +72,7 @@ final class AccountingFields {
                 "JobName%10",
                 Kind.USERS_TEXT, line -> line.isStep() ? "batch" : line.job().name());
         add("Account%10", Kind.TEXT, line -> line.job().account());
+        add("Reservation%20", Kind.TEXT, line -> line.isStep() ? "" : line.job().reservation());
         add("Cluster%10", Kind.TEXT, line -> Notation.CLUSTER);
         add("State%10", Kind.TEXT, AccountingLine::state);
         add("ExitCode%8", Kind.TEXT, AccountingLine::exitCode);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class QueueFields {
     /** Muster has nothing for these fields. Each line starts with what Slurm prints if the field is not set. */
     private static final String UNSET = """
-            (null): %f feature FEATURES, %q qos QOS, %v reservation RESERVATION, %W licenses LICENSES
+            (null): %f feature FEATURES, %q qos QOS, %W licenses LICENSES
             (null): %Y schednodes SCHEDNODES, admin_comment ADMIN_COMMENT, system_comment SYSTEM_COMMENT
             (null): burstbuffer BURST_BUFFER, burstbufferstate BURST_BUFFER_STATE, clusterfeature CLUSTER_FEATURES
             (null): container CONTAINER, mcslabel MCSLABEL, network NETWORK, prefer PREFER, %g groupname GROUP
@@ -68,6 +68,7 @@ final class QueueFields {
         add("cluster CLUSTER", job -> Notation.CLUSTER);
         add("%k comment COMMENT", job -> Notation.orNull(job.details().comment()));
         add("%w wckey WCKEY", job -> Notation.orNull(job.wckey()));
+        add("%v reservation RESERVATION", job -> Notation.orNull(job.reservation()));
         add("%o command COMMAND", JobFacts::command);
         add("%Z workdir WORK_DIR", job -> Notation.orNull(job.details().workdir()));
         add("allocnodes ALLOC_NODES", job -> Notation.orNull(job.details().submitHost()));

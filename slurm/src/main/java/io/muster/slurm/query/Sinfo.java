@@ -1,5 +1,6 @@
 package io.muster.slurm.query;
 
+import io.muster.slurm.job.TimeFormat;
 import io.muster.slurm.command.Arguments;
 import io.muster.slurm.command.Invocation;
 import io.muster.slurm.command.OptionTable;
@@ -67,7 +68,8 @@ public final class Sinfo {
 
     private int print(Output out) {
         if (arguments.has("reservation")) {
-            out.line("No reservations in the system");
+            Reservations.tableOf(Reservations.read(new Service(invocation.client())), TimeFormat.of(invocation))
+                    .forEach(out::line);
             return 0;
         }
         List<ClusterPartition> partitions = select();

@@ -27,12 +27,12 @@ public final class Squeue {
             .honour("-A --account --accounts=", "-j --jobs[=]", "-n --name --names=", "-p --partition --partitions=")
             .honour("-t --states=", "-u --user --users=", "--me", "-w --nodelist --nodes=", "-M --clusters --cluster=")
             .honour("-o --format=", "-O --Format=", "-l --long", "-h --noheader", "-r --array", "-S --sort=")
-            .honour("--start", "-i --iterate=", "--noconvert", "--help", "--usage", "-V --version")
+            .honour("-R --reservation=", "--start", "-i --iterate=", "--noconvert", "--help", "--usage", "-V --version")
             // No partition is hidden, no job has several, and elements that differ are never put in one row.
             .honour("-a --all", "--hide", "--local", "-P --priority", "--array-unique")
             .warnOf(CommonFlags.ONE_CLUSTER, "--federation", "--sibling")
             .warnOf("'muster status ID' says more about a job", "-v --verbose")
-            .refuse(CommonFlags.NO_SUCH_PROPERTY, "-L --licenses=", "-q --qos=", "-R --reservation=")
+            .refuse(CommonFlags.NO_SUCH_PROPERTY, "-L --licenses=", "-q --qos=")
             .refuse("steps are not recorded; list the jobs instead", "-s --steps[=]")
             .refuse("use 'muster jobs --json'", "--json", "--yaml");
 
@@ -109,7 +109,7 @@ public final class Squeue {
     private Stream<SlurmJob> select(JobFinder finder, Instant now) {
         // An unset variable must not choose everybody's jobs, which a script may go on to cancel.
         if ((arguments.has("jobs") && !arguments.operands().isEmpty() && ids.isEmpty())
-                || Stream.of("user", "account", "name", "partition")
+                || Stream.of("user", "account", "name", "partition", "reservation")
                         .anyMatch(flag -> arguments.has(flag)
                                 && CommonFlags.list(arguments, flag).isEmpty())) {
             return Stream.empty();
@@ -132,6 +132,7 @@ public final class Squeue {
                         job -> states.contains(job.state()) && users.test(job.view()) && JobFinder.isRecent(job, now))
                 .filter(CommonFlags.oneOf(CommonFlags.list(arguments, "account"), SlurmJob::account))
                 .filter(CommonFlags.oneOf(CommonFlags.list(arguments, "name"), SlurmJob::name))
+                .filter(CommonFlags.oneOf(CommonFlags.list(arguments, "reservation"), SlurmJob::reservation))
                 .filter(CommonFlags.inPartitions(CommonFlags.list(arguments, "partition")))
                 .filter(CommonFlags.onNodes(arguments.get("nodelist")));
     }

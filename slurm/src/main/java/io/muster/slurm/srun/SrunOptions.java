@@ -62,6 +62,7 @@ public final class SrunOptions {
         "SLURM_TIMELIMIT time",
         "SLURM_ACCOUNT account",
         "SLURM_PARTITION partition",
+        "SLURM_RESERVATION reservation",
         "SLURM_CONSTRAINT constraint",
         "SLURM_TASK_PROLOG task-prolog",
         "SLURM_TASK_EPILOG task-epilog"

@@ -1,5 +1,7 @@
 package io.muster.slurm.submit;
 
+import io.muster.api.pool.ReservationView;
+import io.muster.api.Names;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Json;
 import io.muster.api.Refusal;
@@ -76,7 +78,8 @@ public record JobRequest(
         ApiClient client = invocation.client();
         Identity caller = ask(() -> client.get(Endpoint.of("me"), Identity.class));
         String queue = arguments.get("account").orElse(caller.defaultQueue());
-        String pool = poolName();
+        String named = poolName();
+        String pool = named == null ? ask(this::poolOfReservation).orElse(null) : named;
         Partition partition = ask(() -> Partition.find(client, queue, pool));
         warnOfDeadlock(partition);
         Layout layout = layoutOn(partition, resources);
@@ -143,6 +146,7 @@ public record JobRequest(
                 .image(arguments.get("container-image").orElse(null))
                 .labels(labels)
                 .hold(arguments.has("hold"))
+                .reservation(reservation())
                 .startAfter(timing.begin())
                 .timeLimit(timing.limit())
                 .warnBefore(timing.warnBefore())
@@ -156,6 +160,20 @@ public record JobRequest(
             invocation.warn("only the first partition, " + names[0] + ", is used; a route chooses among several pools");
         }
         return names[0].isEmpty() ? null : names[0];
+    }
+
+    private @Nullable String reservation() {
+        String name = arguments.get("reservation").orElse("");
+        InvalidInputException.check(!name.contains(","), "--reservation", "takes one name on Muster, not a list");
+        return name.isEmpty() ? null : name;
+    }
+
+    private Optional<String> poolOfReservation() {
+        String name = reservation();
+        Names.check("--reservation", name);
+        return Optional.ofNullable(name)
+                .map(id -> invocation.client().get(Endpoint.of("reservations", id), ReservationView.class))
+                .map(ReservationView::pool);
     }
 
     private void warnOfDeadlock(Partition partition) {
@@ -257,6 +275,7 @@ public record JobRequest(
             case TOO_WIDE, UNSUPPORTED -> "Requested node configuration is not available: ";
             case UNKNOWN_QUEUE, FORBIDDEN -> "Invalid account or account/partition combination specified: ";
             case UNKNOWN_DEPENDENCY -> "Job dependency problem: ";
+            case UNKNOWN_RESERVATION, INVALID_RESERVATION -> "Requested reservation is invalid: ";
             default -> "";
         };
     }

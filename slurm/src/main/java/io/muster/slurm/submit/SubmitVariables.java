@@ -64,6 +64,9 @@ final class SubmitVariables {
                 "SLURM_PRIO_PROCESS", "0",
                 "SLURM_SUBMIT_DIR", submitFolder.toString(),
                 "SLURM_SUBMIT_HOST", details.submitHost()));
+        if (job.reservation() != null) {
+            variables.put("SLURM_JOB_RESERVATION", job.reservation());
+        }
         if (job.array() != null) {
             ArrayIndexes indexes = job.array().indexes();
             int first = indexes.indexAt(0);
