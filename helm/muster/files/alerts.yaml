@@ -157,6 +157,14 @@ groups:
           summary: MusterJob resources cannot be read, or one cannot be updated
           runbook_url: docs/runbooks.md#musterjobresourcesfailing
           description: The leader's log has the cause.
+      - alert: MusterReservationShort
+        expr: max by (pool) (muster_reservations_short{job="muster"}) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A reservation in pool {{ $labels.pool }} lacks workers, or cannot be kept in full
+          runbook_url: docs/runbooks.md#musterreservationshort
+          description: The command muster reservations names it, and gives the cause.
       - alert: MusterSettingsRefused
         expr: max by (reason) (muster_settings_refused{job="muster"}) > 0
         for: 5m

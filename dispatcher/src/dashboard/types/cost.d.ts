@@ -3,6 +3,7 @@ interface Parts {
   busy: number;
   idle: number;
   overhead: number;
+  reserved: number;
 }
 interface Forecast {
   amount: number;
@@ -83,7 +84,7 @@ interface CostData {
   budgets: Budget[];
 }
 /** The period's amounts, as they are shown. */
-interface ShownCosts extends Parts, Losses {
+interface ShownCosts extends Omit<Parts, "reserved">, Losses {
   digits: number;
   format: (amount: number) => string;
 }

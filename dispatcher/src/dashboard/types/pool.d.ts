@@ -34,6 +34,21 @@ interface Machine {
   restsUntil: string | null;
   reputation?: Record<"agreed" | "outvoted" | "streak" | "checkRate", number>;
 }
+interface Reservation {
+  id: string;
+  state: "PENDING" | "ACTIVE" | "ENDED" | "CANCELLED";
+  queue: string | null;
+  user: string;
+  shape: string | null;
+  workers: number;
+  readyWorkers: number;
+  usedWorkers: number;
+  every: string | null;
+  startsAt: string;
+  endsAt: string;
+  problem: string | null;
+  maxCostPerWindow: number;
+}
 interface PoolData {
   pool: Record<
     | "maxWorkers"
@@ -56,6 +71,7 @@ interface PoolData {
     machine?: Resources;
   };
   waiting: { jobs: WaitingJob[]; hasMore: boolean };
+  reservations: Reservation[];
   lanes: Lane[];
   workers: number;
   history: { at: number; leased: number; busy: number; loadFactor: number }[];

@@ -167,3 +167,12 @@ tests:
     promql_expr_test:
       - {expr: *firing, eval_time: 19m, exp_samples: []}
       - {expr: *firing, eval_time: 25m, exp_samples: [{labels: '{alertname="MusterJobResourcesFailing"}', value: 1}]}
+  - name: one reservation lacks a worker for a moment, and another for long
+    interval: 1m
+    input_series:
+      - *leading
+      - {series: 'muster_reservations_short{job="muster",pool="brief"}', values: 1+0x2 0+0x20}
+      - {series: 'muster_reservations_short{job="muster",pool="gpu"}', values: 1+0x20}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 4m, exp_samples: []}
+      - {expr: *firing, eval_time: 8m, exp_samples: [{labels: '{alertname="MusterReservationShort",pool="gpu"}', value: 1}]}

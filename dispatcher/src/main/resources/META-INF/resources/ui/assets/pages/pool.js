@@ -5,6 +5,7 @@ import { Card, Figure, Heading, Notice, PoolChoice, poolOf } from "../parts.js";
 import { usePolling, whenLoaded } from "../polling.js";
 import { Table } from "../table.js";
 import { Machines } from "./pool/machines.js";
+import { Reservations } from "./pool/reservations.js";
 import { WaitingJobs } from "./pool/waiting.js";
 import { Workers } from "./pool/workers.js";
 
@@ -24,6 +25,7 @@ const content = (data, session) => html`
   ${figures(data, session)}
   ${charts(data, session)}
   ${shapes(data, session)}
+  <${Reservations} data=${data} session=${session} />
   <${WaitingJobs} data=${data} session=${session} />
   <${Workers} data=${data} />
   ${data.pool.provider === "external" && html`<${Machines} pool=${data.pool.name} session=${session} />`}`;

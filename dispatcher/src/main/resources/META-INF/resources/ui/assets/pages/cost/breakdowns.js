@@ -43,7 +43,8 @@ function Breakdown({ breakdown: { by, shares, isOpen, names }, data, shown }) {
         <div class="named">
           ${name === undefined ? html`<span class="soft">${breakable(note ?? "")}</span>` : breakable(name)}
           <${Bar} parts=${KINDS.map(([kind]) => [kind, parts[kind]])} whole=${largest || 1} />
-        </div>`,
+        </div>
+        ${parts.reserved > 0 && html`<small class="soft">${shown.format(parts.reserved)} for unused reservations</small>`}`,
       filter ? html`<${Behind} filter=${filter} of=${name ?? note}>${costs[index]}<//>` : costs[index],
       percents[index],
       changePercent === undefined ? "–" : gain(changePercent),

@@ -140,7 +140,7 @@ function Bill({ pools, when, isExplained, session }) {
 const IdleExplanation = ({ advice }) => html`
   <p>
     No job pays for this time. A worker is <b>idle</b> while it waits for the rest of a gang's workers, while its pool
-    keeps it for the next job, and while it is one of the pool's <code>minWorkers</code>.${" "}
+    keeps it for the next job or for a queue's reservation, and while it is one of the pool's <code>minWorkers</code>.${" "}
     <b>Overhead</b> is the time in which workers start and stop, and what is billed to reach <code>minimumBilled</code>.
   </p>
   <p>

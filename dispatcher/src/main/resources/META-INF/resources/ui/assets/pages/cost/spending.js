@@ -10,6 +10,7 @@ import { Behind, KINDS } from "./parts.js";
 export const Spending = ({ data, shown, session }) => html`
   <${Card} title="Spend over time" id="spending">
     ${data.total.cost === 0 ? html`<${Empty}>Nothing was spent in this period.<//>` : chart(data, shown, session)}
+    ${data.total.reserved > 0 && html`<p class="soft">Of the idle cost, ${shown.format(Math.min(data.total.reserved, shown.idle))} is unused time of reservations, which their queues pay for.</p>`}
     ${data.unscheduledSeconds > 0 && html`<p class="soft">Workers waited ${duration(data.unscheduledSeconds)} for a machine, which cost nothing.</p>`}
   <//>`;
 
