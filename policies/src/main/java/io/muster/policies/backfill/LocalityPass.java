@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.muster.api.Micros;
 import io.muster.policies.attempts.AvailabilityProfile;
-import io.muster.policies.history.RuntimeEstimate;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.JobFiles;
 import io.muster.policies.model.Lists;
@@ -18,7 +17,6 @@ import io.muster.policies.workers.WorkerLimit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -48,9 +46,8 @@ final class LocalityPass {
     private final MachineClaims claims;
     /** The idle holders that gangs keep while they wait for their other holders. */
     private final List<Allocation> kept = new ArrayList<>();
-    /** When workers are expected to be free of the jobs that this pass has started on them, or has queued for them. */
-    private final Map<Worker, Long> freeAt = new HashMap<>();
 
+    private final WorkerAvailability availability;
     private final Map<Worker, Boolean> isWanted = new HashMap<>();
     private @Nullable List<JobFiles> wanted;
     private long fetchRate = -1;
@@ -62,6 +59,7 @@ final class LocalityPass {
         this.idle = idle;
         this.capacity = capacity;
         this.claims = claims;
+        this.availability = new WorkerAvailability(context);
     }
 
     /** What the jobs that have begun to wait passed up for it, oldest first. */
@@ -99,7 +97,7 @@ final class LocalityPass {
         LocalityWait begun = job.localityWait();
         long missing = atOnce.size() < allocation.width() && begun != null
                 ? begun.missingBytes()
-                : atOnce.stream().mapToLong(Option::missing).max().orElse(0);
+                : mostMissing(atOnce);
         long fetchedAt = context.now() + fetchTime(missing);
         int gpus = atOnce.stream().mapToInt(option -> gpusOf(option.worker)).max().orElse(Integer.MAX_VALUE);
         HolderSearch.Gang gang = missing == 0
@@ -123,13 +121,12 @@ final class LocalityPass {
             return isSuitable;
         }
         JobFiles files = locality.files().of(allocation.job());
-        Set<Worker> chosen = new HashSet<>();
-        long missing = 0;
-        for (Option option : bestIdle(allocation, files, isSuitable)) {
-            chosen.add(option.worker);
-            freeAt.put(option.worker, endOf(allocation, context.now()));
-            missing += option.missing;
-        }
+        List<Option> best = bestIdle(allocation, files, isSuitable);
+        List<Worker> chosen = Lists.map(best, Option::worker);
+        long missing = best.stream().mapToLong(Option::missing).sum();
+        long fetchTime = missing == 0 || fetchRate() == 0 ? 0 : fetchTime(mostMissing(best));
+        availability.plan(allocation, chosen, context.now(), fetchTime);
+        chosen.forEach(worker -> worker.setFilesExpectedAt(context.now() + fetchTime));
         LocalityWait span = allocation.job().localityWait();
         context.caches()
                 .count(
@@ -139,7 +136,7 @@ final class LocalityPass {
                                 missing,
                                 span == null ? 0 : 1,
                                 span == null ? 0 : Math.min(context.now(), span.until()) - span.since()));
-        return chosen::contains;
+        return Set.copyOf(chosen)::contains;
     }
 
     /** A gang keeps its idle holders, which costs less than all its workers would spend on fetching. */
@@ -151,7 +148,7 @@ final class LocalityPass {
                 .toList();
         locality.delay(allocation, new Locality.Delay(span, busy));
         List<Worker> holders = Lists.map(gang.holders(), HolderSearch.Holder::worker);
-        holders.forEach(worker -> freeAt.put(worker, endOf(allocation, gang.freeAt())));
+        availability.plan(allocation, holders, gang.freeAt(), gang.fetchTime());
         List<Worker> idleHolders = holders.stream().filter(idle::contains).toList();
         if (!idleHolders.isEmpty()) {
             Allocation part = new Allocation(allocation.job(), allocation.kind(), idleHolders.size());
@@ -179,33 +176,13 @@ final class LocalityPass {
         for (Worker worker : ready.workers()) {
             long missing = worker.cache().missing(files);
             long free = missing < files.bytes() && !ready.isDraining(worker) && isSuitable.test(worker)
-                    ? expectedFreeAt(worker)
+                    ? availability.freeAt(worker)
                     : Micros.NEVER;
             if (free != Micros.NEVER) {
                 holders.add(new HolderSearch.Holder(worker, free, fetchTime(missing)));
             }
         }
         return HolderSearch.soonest(holders, allocation.width());
-    }
-
-    /** The workers of a gang that is stopping are usually meant for another job. */
-    private long expectedFreeAt(Worker worker) {
-        Long planned = freeAt.get(worker);
-        Job running = worker.running();
-        if (planned != null || running == null) {
-            return planned == null ? context.now() : planned;
-        }
-        return running.isStopping() || !hasEstimate(running) ? Micros.NEVER : context.expectedEnd(running);
-    }
-
-    private long endOf(Allocation allocation, long start) {
-        return hasEstimate(allocation.job())
-                ? start + context.estimate(allocation.job(), allocation.width()).runTime()
-                : Micros.NEVER;
-    }
-
-    private boolean hasEstimate(Job job) {
-        return context.estimate(job).basis() != RuntimeEstimate.Basis.UNKNOWN;
     }
 
     /** Whether the worker holds most of the files of some waiting job. */
@@ -235,6 +212,11 @@ final class LocalityPass {
             fetchRate = rates.length == 0 ? 0 : rates[rates.length / 2];
         }
         return fetchRate;
+    }
+
+    /** A gang is as slow as its slowest rank. */
+    private static long mostMissing(List<Option> ranks) {
+        return ranks.stream().mapToLong(Option::missing).max().orElse(0);
     }
 
     private static int gpusOf(Worker worker) {

@@ -20,6 +20,7 @@ public final class Worker {
     private WorkerRecord record;
     private @Nullable Job running;
     private WorkerCache cache = WorkerCache.UNKNOWN;
+    private long filesExpectedAt = Micros.NEVER;
     private int agentLevel;
     private int queuedTasks;
     private int failedLaunches;
@@ -80,6 +81,15 @@ public final class Worker {
 
     void setCache(WorkerCache reported) {
         cache = reported;
+    }
+
+    /** When the running gang was expected to have its files. It is never unless {@code locality} has placed the gang. */
+    public long filesExpectedAt() {
+        return filesExpectedAt;
+    }
+
+    public void setFilesExpectedAt(long time) {
+        filesExpectedAt = time;
     }
 
     public int queuedTasks() {
