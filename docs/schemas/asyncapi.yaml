@@ -24,6 +24,7 @@ channels:
       elementEvent: {$ref: '#/components/messages/elementEvent'}
       workerEvent: {$ref: '#/components/messages/workerEvent'}
       budgetEvent: {$ref: '#/components/messages/budgetEvent'}
+      reservationEvent: {$ref: '#/components/messages/reservationEvent'}
   usage:
     address: muster.usage
     description: Keyed by the field key. Keep the record with the highest revision for each key.
@@ -120,6 +121,17 @@ components:
           - properties:
               type: {enum: [muster.budget.warning, muster.budget.spent, muster.budget.ok]}
               data: {$ref: '#/components/schemas/BudgetView'}
+    reservationEvent:
+      summary: A reservation was made or cancelled, or one of its windows has begun or ended.
+      contentType: application/cloudevents+json
+      headers: {$ref: '#/components/schemas/EventHeaders'}
+      payload:
+        allOf:
+          - $ref: '#/components/schemas/Event'
+          - properties:
+              type: {enum: [muster.reservation.created, muster.reservation.started, muster.reservation.ended,
+                            muster.reservation.cancelled]}
+              data: {$ref: '#/components/schemas/ReservationView'}
     usage:
       summary: All that one account has used in one hour.
       payload: {$ref: '#/components/schemas/UsageRecord'}
@@ -145,7 +157,7 @@ components:
         id: {type: string}
         source: {type: string, description: A slash and kafka.prefix.}
         type: {type: string}
-        subject: {type: string, description: 'The id of the job or worker, or the name of the queue.'}
+        subject: {type: string, description: 'The id of the job or worker, the name of the queue, or reservation/ID.'}
         time: {type: string, format: date-time}
         datacontenttype: {type: string, const: application/json}
         data: {type: object}
@@ -297,6 +309,36 @@ components:
         holdsJobs: {type: boolean, description: Whether its jobs that have not started must wait.}
         countsIdle: {type: boolean, description: Whether spent includes the queue's share of idle time and overhead. It is absent if not.}
         forecast: {type: object, description: The forecast for the month. Only HTTP gives it.}
+    ReservationView:
+      type: object
+      required: [id, state, pool, maintenance, mounts, workers, from, for, startsAt, endsAt, readyWorkers, usedWorkers,
+                 maxCostPerWindow, currency, user, createdAt]
+      properties:
+        id: {type: string}
+        state: {type: string, enum: [PENDING, ACTIVE, ENDED, CANCELLED]}
+        pool: {type: string}
+        queue: {type: [string, 'null'], description: Null for maintenance.}
+        maintenance: {type: boolean}
+        shape: {type: [string, 'null']}
+        image: {type: [string, 'null']}
+        mounts: {type: array, items: {type: string}}
+        workers: {type: integer}
+        from: {type: string, format: date-time, description: When its first window begins.}
+        for: {type: string}
+        every: {type: [string, 'null']}
+        until: {type: [string, 'null'], format: date-time}
+        startsAt: {type: string, format: date-time, description: 'Of the present or next window, or else of the last.'}
+        endsAt: {type: string, format: date-time}
+        readyWorkers: {type: integer}
+        usedWorkers: {type: integer}
+        problem: {type: [string, 'null'], description: Why it cannot be kept in full at present.}
+        maxCostPerWindow: {type: number}
+        maxCost: {type: [number, 'null'], description: Null if it repeats without end.}
+        currency: {type: string}
+        user: {type: string}
+        createdAt: {type: string, format: date-time}
+        cancelledAt: {type: [string, 'null'], format: date-time}
+        cancelledBy: {type: [string, 'null']}
     UsageRecord:
       type: object
       required: [key, revision, hour, kind, pool, labels, seconds, overheadSeconds, topUpSeconds, pricePerHour, currency, cost]
@@ -315,6 +357,7 @@ components:
         seconds: {type: number}
         overheadSeconds: {type: number, description: The part of a lease that went on starting and stopping.}
         unscheduledSeconds: {type: number, description: 'The part of the overhead without a machine, which costs nothing. Absent if 0.'}
+        unusedReservationSeconds: {type: number, description: 'Idle time of workers that the account had reserved. Absent if 0.'}
         topUpSeconds: {type: number, description: 'Billed beyond a lease, to reach the minimum of the pool.'}
         pricePerHour: {type: number}
         currency: {type: string}
