@@ -130,7 +130,7 @@ final class BackfillPass {
     }
 
     /**
-     * The holder of a {@linkplain Reservation#isFirm firm} reservation goes first, unless a much more urgent job now
+     * The holder of a {@linkplain Reservation#isFirm firm} reservation goes first, unless a much more urgent job, or a shorter one that may pass it, now
      * leads the queue.
      */
     private void serveFirmReservation() {
@@ -138,7 +138,7 @@ final class BackfillPass {
             return;
         }
         Job first = requireNonNull(queue.iterator(capacity.total()).next(capacity::canCountOnWorkers));
-        if (!queue.outranks(first, previous.holder())) {
+        if (!queue.outranks(first, previous.holder()) && !queue.passesAsShorter(first, previous.holder())) {
             keepsPrevious = true;
             order.skip(previous.holder());
             serve(previous.holder());
@@ -177,21 +177,20 @@ final class BackfillPass {
     }
 
     private void backfillAround(Reservation current, boolean holderIsFirst) {
-        Reservation.Window window = current.openWindow(
-                Allocation.leastFor(current.holder()),
-                capacity.roomsOf(current.holder().kind()),
-                this::profile,
-                gangs::isRunning);
+        Allocation holder = Allocation.leastFor(current.holder());
+        List<FreeCapacity.Room> rooms = capacity.roomsOf(holder.kind());
+        Leeway leeway = new Leeway(context, holder.job(), queue.shortestFirst());
+        Reservation.Window window = current.openWindow(holder, rooms, this::profile, gangs::isRunning, leeway.grace());
         reservedStart = window.reservedStart();
-        Predicate<WorkerKind> competes = capacity.competesWith(Allocation.leastFor(current.holder()));
-        GangSizer.Bound bound = widest -> window.endsInTime(expectedEnd(widest))
+        window.extendTo(leeway.endBy(reservedStart, () -> gangs.startIfAllRunAsDeclared(holder, rooms, awaitingWorkers)));
+        GangSizer.Bound bound = widest -> window.endsInTime(expectedEnd(widest, leeway))
                 ? widest.width()
                 : Math.min(widest.width(), window.widthBeside(widest.kind()));
-        for (Candidate candidate : candidates(job -> fits(job) && couldAdmit(window, job), competes)) {
+        for (Candidate candidate : candidates(job -> fits(job) && couldAdmit(window, job), capacity.competesWith(holder), leeway)) {
             GangSizer.Fit fit =
                     fits(candidate.job) && !allocated.contains(candidate.job) ? sizer.fit(candidate.job, bound) : null;
             Reservation.BackfillReason reason =
-                    fit == null ? null : window.admit(fit.allocation(), expectedEnd(fit.allocation()));
+                    fit == null ? null : window.admit(fit.allocation(), expectedEnd(fit.allocation(), leeway));
             if (fit != null && reason != null && allocate(sizer.accept(fit))) {
                 current.recordBackfill(candidate.job, reason, holderIsFirst);
             }
@@ -279,19 +278,16 @@ final class BackfillPass {
         return starts;
     }
 
-    private long expectedEnd(Allocation allocation) {
-        return context.now() + (capacity.hasIdleWorkersFor(allocation) ? 0 : leaseDelay) + runTimeOf(allocation);
-    }
-
-    private long runTimeOf(Allocation allocation) {
-        return context.estimate(allocation.job(), allocation.width()).runTime();
+    private long expectedEnd(Allocation allocation, Leeway leeway) {
+        long start = context.now() + (capacity.hasIdleWorkersFor(allocation) ? 0 : leaseDelay);
+        return start + leeway.runTime(allocation.job(), allocation.width());
     }
 
     /**
      * Keeps the queue's order, but puts the shortest first within one queue and priority, as that fills a gap best. The
      * jobs that do not compete with the holder have a search depth of their own, so that a backlog cannot hide them.
      */
-    private List<Candidate> candidates(Predicate<Job> fits, Predicate<WorkerKind> competes) {
+    private List<Candidate> candidates(Predicate<Job> fits, Predicate<WorkerKind> competes, Leeway leeway) {
         List<Candidate> candidates = new ArrayList<>();
         Map<Object, Integer> positions = new HashMap<>();
         int[] found = new int[2];
@@ -301,7 +297,7 @@ final class BackfillPass {
             found[search.applyAsInt(job)]++;
             Object peers = job.isPromoted() ? job : List.of(job.queue(), job.priority());
             int position = positions.computeIfAbsent(peers, first -> candidates.size());
-            candidates.add(new Candidate(job, position, context.estimate(job).runTime()));
+            candidates.add(new Candidate(job, position, leeway.runTime(job, job.width())));
         }
         candidates.sort(Comparator.comparingInt(Candidate::position).thenComparingLong(Candidate::runTime));
         return candidates;

@@ -11,8 +11,10 @@ import io.muster.policies.pool.PoolContext;
 import io.muster.policies.pool.ScalingPlan;
 import io.muster.policies.pool.ShapeChooser;
 import io.muster.policies.queue.FairShareQueue;
+import io.muster.policies.queue.ShortestFirst;
 import io.muster.policies.status.GroupStatus;
 import io.muster.policies.workers.WorkerGroup;
+import io.muster.settings.JobOrder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -40,6 +42,7 @@ public final class BackfillPolicy implements Policy, Backfilling {
     /** By route, the reservation of a job that waits for this pool while it is queued in another. */
     private final Map<String, Reservation> routeReservations = new HashMap<>();
 
+    private boolean anyAttemptEnded;
     private @Nullable Reservation reservation;
     private PassResult latestPass = PassResult.NONE;
     private List<Allocation> furtherWorkers = List.of();
@@ -48,6 +51,9 @@ public final class BackfillPolicy implements Policy, Backfilling {
         this.pool = pool;
         this.queue = new FairShareQueue(
                 List.of(pool.settings().name()), job -> job.keyIn(pool.settings()), Job::isPromoted, pool.context());
+        if (pool.settings().backfill().order() == JobOrder.SHORTEST) {
+            queue.orderBy(new ShortestFirst(pool.context()));
+        }
         this.deadlines = new DeadlineMonitor(pool, queue);
         this.locality = new Locality(pool, idle);
         this.autoscaler = new BackfillAutoscaler(pool, queue, idle, locality);
@@ -66,6 +72,10 @@ public final class BackfillPolicy implements Policy, Backfilling {
 
     @Override
     public Plan planStarts() {
+        if (anyAttemptEnded) {
+            anyAttemptEnded = false;
+            queue.reviewOrder();
+        }
         deadlines.review();
         if (queue.tasks() == 0) {
             latestPass = PassResult.NONE;
@@ -156,6 +166,7 @@ public final class BackfillPolicy implements Policy, Backfilling {
 
     @Override
     public void attemptEnded(long runTime) {
+        anyAttemptEnded = true;
         if (reservation != null) {
             reservation.attemptEnded(runTime);
         }
@@ -180,7 +191,8 @@ public final class BackfillPolicy implements Policy, Backfilling {
                         locality.explainer(BackfillReasons.of(
                                 latestPass,
                                 pool.running().tasks(),
-                                pool.workers().capacity())));
+                                pool.workers().capacity(),
+                                queue.shortestFirst() != null)));
     }
 
     private List<Worker> takeWorkersFor(Allocation allocation, Predicate<Worker> isSuitable) {

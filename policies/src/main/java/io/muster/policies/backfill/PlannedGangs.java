@@ -1,5 +1,6 @@
 package io.muster.policies.backfill;
 
+import io.muster.api.Micros;
 import io.muster.policies.attempts.AvailabilityProfile;
 import io.muster.policies.attempts.PreemptionSelector;
 import io.muster.policies.attempts.RunningGangs;
@@ -105,6 +106,25 @@ final class PlannedGangs {
             profile.add(context.now() + leaseDelay + runTime, awaiting.partOf(room.limit));
         }
         return profile;
+    }
+
+    /** When the holder would fit if every gang ran for at least as long as it declared. */
+    long startIfAllRunAsDeclared(Allocation holder, List<FreeCapacity.Room> rooms, List<Allocation> awaitingWorkers) {
+        List<Job> gangs = Stream.concat(running.jobs().stream(), starts.keySet().stream()).toList();
+        long start = 0;
+        for (FreeCapacity.Room room : rooms) {
+            AvailabilityProfile profile = AvailabilityProfile.of(gangs, this::declaredEnd, job -> partOf(room.limit, job));
+            profile.add(context.now(), room.free);
+            awaitingWorkers.forEach(awaiting -> profile.add(context.now(), awaiting.partOf(room.limit)));
+            long inRoom = profile.earliestStart(holder.partOf(room.limit));
+            start = Math.max(start, inRoom == Micros.NEVER ? 0 : inRoom);
+        }
+        return start;
+    }
+
+    private long declaredEnd(Job job) {
+        long declared = isStopping(job) ? 0 : context.history().declaredRunTime(job.submission(), widthOf(job));
+        return Math.max(expectedEnd(job), context.now() - job.elapsed(context.now()) + declared);
     }
 
     private int widthOf(Job job) {

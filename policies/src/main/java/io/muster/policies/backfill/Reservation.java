@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The reservation of the first job that does not fit, which is called the holder. A later job may be backfilled if it
  * is expected to end before the holder's reserved start, or if it fits beside the holder.
  *
- * <p>Estimates can be wrong by any amount, so two further rules rely only on worker counts, within each limit that binds the holder. After a grace period, a job
+ * <p>Estimates can be wrong by any amount, so two further rules rely only on worker counts, within each limit that binds the holder. After a {@linkplain Leeway#grace grace period}, a job
  * is backfilled for being short only while the holder would be blocked even without all such jobs. And the jobs that
  * fit beside the holder never take more of the pool than the holder leaves. So the holder waits for the grace period or
  * for the jobs that already ran, and then for at most one more round of jobs.
@@ -27,9 +27,6 @@ import org.jspecify.annotations.Nullable;
  * reservation was made.
  */
 final class Reservation {
-    /** The grace period, in typical run times. Emptying a pool is expensive, and a gap often opens by itself. */
-    private static final int GRACE = 3;
-
     private final Job holder;
     private final SchedulingContext context;
     private final long createdAt;
@@ -119,12 +116,13 @@ final class Reservation {
             Allocation reserved,
             List<FreeCapacity.Room> rooms,
             Function<FreeCapacity.Room, AvailabilityProfile> profileOf,
-            Predicate<Job> isRunning) {
+            Predicate<Job> isRunning,
+            int grace) {
         backfilled.keySet().removeIf(isRunning.negate());
         List<AvailabilityProfile> profiles = Lists.map(rooms, profileOf);
         long reservedStart = 0;
         boolean takesShortJobs =
-                context.now() - createdAt < GRACE * Math.min(context.history().typicalRunTime(), longestRunTime);
+                context.now() - createdAt < grace * Math.min(context.history().typicalRunTime(), longestRunTime);
         for (int i = 0; i < rooms.size(); i++) {
             WorkerLimit limit = rooms.get(i).limit;
             reservedStart = Math.max(reservedStart, profiles.get(i).earliestStart(reserved.partOf(limit)));
@@ -150,11 +148,13 @@ final class Reservation {
     /** The time and the room that the holder leaves to other jobs in one pass. */
     static final class Window {
         private final long reservedStart;
+        private long endBy;
         private final boolean takesShortJobs;
         private final Map<WorkerLimit, Long> spare;
 
         private Window(long reservedStart, boolean takesShortJobs, Map<WorkerLimit, Long> spare) {
             this.reservedStart = reservedStart;
+            this.endBy = reservedStart;
             this.takesShortJobs = takesShortJobs;
             this.spare = spare;
         }
@@ -163,12 +163,17 @@ final class Reservation {
             return reservedStart;
         }
 
+        /** Lets backfilled jobs end as late as this, in place of the reserved start. */
+        void extendTo(long time) {
+            endBy = time;
+        }
+
         boolean couldAdmit(WorkerKind kind, int width) {
             return takesShortJobs || width <= widthBeside(kind);
         }
 
         boolean endsInTime(long expectedEnd) {
-            return takesShortJobs && expectedEnd <= reservedStart;
+            return takesShortJobs && expectedEnd <= endBy;
         }
 
         /** How many workers of this kind fit beside the holder. */

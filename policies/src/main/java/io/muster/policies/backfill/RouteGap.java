@@ -34,7 +34,8 @@ final class RouteGap implements Gap {
                 new Allocation(holder, kind, holder.width()),
                 capacity.roomsOf(kind),
                 this::profile,
-                job -> pool.running().jobs().contains(job) || pass.hasAllocated(job));
+                job -> pool.running().jobs().contains(job) || pass.hasAllocated(job),
+                Leeway.GRACE);
     }
 
     @Override

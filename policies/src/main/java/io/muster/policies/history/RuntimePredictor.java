@@ -17,7 +17,7 @@ record RuntimePredictor(BoundedMap<JobClass, Ratio> ratios, Ratio anyJob) {
     static final RuntimePredictor NONE = new RuntimePredictor(BoundedMap.empty(), new Ratio(0, 0, 0));
 
     private static final long DEFAULT_ESTIMATE = Micros.HOUR;
-    private static final double MAX_ESTIMATE = 1e6 * Micros.HOUR;
+    static final double MAX_ESTIMATE = 1e6 * Micros.HOUR;
 
     /** What a job declared. Each is learnt separately, because a generous time limit says nothing about estimates. */
     enum Declared {
@@ -106,8 +106,13 @@ record RuntimePredictor(BoundedMap<JobClass, Ratio> ratios, Ratio anyJob) {
                 ratios.get(jobClass), jobClass.declared == Declared.NOTHING ? new Ratio(0, 0, 0) : new Ratio(1, 0, 1));
     }
 
-    private static double declaredRunTime(JobSpec spec) {
+    /** The job's estimate, or else its time limit, or else 0. */
+    static long declaredBy(JobSpec spec) {
         Duration declared = spec.estimate() == null ? spec.timeLimit() : spec.estimate();
-        return declared == null ? 1 : (double) Micros.of(declared);
+        return declared == null ? 0 : Micros.of(declared);
+    }
+
+    private static double declaredRunTime(JobSpec spec) {
+        return (double) Math.max(1, declaredBy(spec));
     }
 }

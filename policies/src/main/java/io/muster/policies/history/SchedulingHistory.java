@@ -12,6 +12,7 @@ import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.WorkerCause;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.settings.FairShareSettings;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -34,6 +35,7 @@ public final class SchedulingHistory {
     private BoundedMap<MachineHistory.Key, Reputation> reputations = BoundedMap.empty();
     private long restsBegun;
     private RuntimePredictor predictor = RuntimePredictor.NONE;
+    private LikelyRunTimes likely = LikelyRunTimes.NONE;
     private BoundedMap<PoolAndQueue, DecayedUsage> usage = BoundedMap.empty();
 
     public SchedulingHistory(FairShareSettings fairShare) {
@@ -71,6 +73,7 @@ public final class SchedulingHistory {
         SchedulingHistory copy = new SchedulingHistory(fairShare, noUsage);
         copy.latencies.putAll(latencies);
         copy.predictor = predictor;
+        copy.likely = likely;
         copy.throughputs.putAll(throughputs);
         copy.machines = machines;
         copy.reputations = reputations;
@@ -88,6 +91,24 @@ public final class SchedulingHistory {
     public RuntimeEstimate estimate(Submission job, int width) {
         int tasks = job.spec().tasks();
         return width == tasks ? estimate(job) : estimate(job).scaledBy((double) tasks / width);
+    }
+
+    /** The run time by which {@code order: shortest} ranks the job. It is a mean, where {@link #estimate} is cautious. */
+    public long likelyRunTime(Submission job, int width) {
+        long declared = RuntimePredictor.declaredBy(job.spec());
+        return declared == 0 ? estimate(job, width).runTime() : atWidth(job, width, likely.runTime(job, declared));
+    }
+
+    /** The run time that the job declared, without any correction, or 0 if it declared none. */
+    public long declaredRunTime(Submission job, int width) {
+        long declared = RuntimePredictor.declaredBy(job.spec());
+        return declared == 0 ? 0 : atWidth(job, width, (double) declared);
+    }
+
+    private static long atWidth(Submission job, int width, double runTime) {
+        Duration limit = job.spec().timeLimit();
+        double scaled = Math.min(RuntimePredictor.MAX_ESTIMATE, runTime * job.spec().tasks() / width);
+        return Math.max(1, Math.min(Math.round(scaled), limit == null ? Micros.NEVER : Micros.of(limit)));
     }
 
     /** The recent mean run time over all jobs. */
@@ -141,12 +162,17 @@ public final class SchedulingHistory {
     public void attemptEnded(Submission job, AttemptRecord attempt) {
         addUsage(job, attempt, -attempt.placements().size(), attempt.endedAt());
         Outcome.Reason reason = requireNonNull(attempt.outcome()).reason();
+        double partOfFullWidth = (double) attempt.placements().size() / job.spec().tasks();
+        long runTime = Math.round((attempt.endedAt() - attempt.startedAt()) * partOfFullWidth);
+        long declared = RuntimePredictor.declaredBy(job.spec());
         // Only a first attempt shows the job's full run time, because a later one may have resumed from a checkpoint.
-        if (attempt.number() == 1 && (reason == Outcome.Reason.COMPLETED || reason == Outcome.Reason.TIME_LIMIT)) {
-            double partOfFullWidth =
-                    (double) attempt.placements().size() / job.spec().tasks();
-            predictor =
-                    predictor.afterRun(job, Math.round((attempt.endedAt() - attempt.startedAt()) * partOfFullWidth));
+        boolean isFullRun = attempt.number() == 1 && (reason == Outcome.Reason.COMPLETED || reason == Outcome.Reason.TIME_LIMIT);
+        // An overrun counts however the attempt ended, or else a job could hide it by failing.
+        if (declared > 0 && (isFullRun || runTime > declared)) {
+            likely = likely.afterRun(job, declared, runTime);
+        }
+        if (isFullRun) {
+            predictor = predictor.afterRun(job, runTime);
             if (attempt.routedBecause() != null) {
                 throughputs.put(
                         new RouteAndPool(job.pool(), attempt.pool()),

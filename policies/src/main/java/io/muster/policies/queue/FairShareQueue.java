@@ -2,7 +2,6 @@ package io.muster.policies.queue;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Set;
 import io.muster.policies.facts.GangRequest;
 import io.muster.policies.history.DecayedUsage;
 import io.muster.policies.model.Job;
@@ -13,6 +12,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +33,7 @@ public final class FairShareQueue {
     private final JobQueue promoted;
     private final Function<Job, GangRequest> keyOf;
     private @Nullable QueueDebts debts;
+    private @Nullable ShortestFirst shortest;
     private long tasks;
 
     /**
@@ -46,7 +47,7 @@ public final class FairShareQueue {
             SchedulingContext context) {
         this.pools = pools;
         this.keyOf = keyOf;
-        this.promoted = new JobQueue(StartOrder.BY_DEADLINE, keyOf);
+        this.promoted = new JobQueue(StartOrder.BY_DEADLINE, keyOf, null);
         this.isPromoted = isPromoted;
         this.context = context;
     }
@@ -54,6 +55,30 @@ public final class FairShareQueue {
     /** Orders the queues by what they are owed in a pool with time slices, in place of their usage. */
     public void shareBy(QueueDebts owed) {
         debts = owed;
+    }
+
+    /** Lets a queue's shorter jobs pass its longer ones. Call this before any job is added. */
+    public void orderBy(ShortestFirst order) {
+        shortest = order;
+    }
+
+    /** The order within a queue, or null if jobs go by arrival. */
+    public @Nullable ShortestFirst shortestFirst() {
+        return shortest;
+    }
+
+    /** Ranks jobs again by what has been learnt of run times. No iterator may be in use. */
+    public void reviewOrder() {
+        for (Job job : shortest == null ? List.<Job>of() : shortest.outdated()) {
+            JobQueue jobs = requireNonNull(byQueue.get(job.queue()));
+            jobs.remove(job);
+            jobs.add(job);
+        }
+    }
+
+    /** Whether {@code job} may take the reservation from {@code other} for being shorter. */
+    public boolean passesAsShorter(Job job, Job other) {
+        return shortest != null && !isStarving(other) && shortest.passes(job, other);
     }
 
     /** The queues that have waiting jobs which are not promoted. */
@@ -69,7 +94,7 @@ public final class FairShareQueue {
         (isPromoted.test(job)
                         ? promoted
                         : byQueue.computeIfAbsent(
-                                job.queue(), queue -> new JobQueue(StartOrder.BY_EFFECTIVE_SUBMIT_TIME, keyOf)))
+                                job.queue(), queue -> new JobQueue(StartOrder.BY_EFFECTIVE_SUBMIT_TIME, keyOf, shortest)))
                 .add(job);
         tasks += job.request().minTasks();
     }

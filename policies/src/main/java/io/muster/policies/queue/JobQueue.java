@@ -5,59 +5,78 @@ import static java.util.Objects.requireNonNull;
 import io.muster.policies.facts.GangRequest;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.StartOrder;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
-import java.util.PriorityQueue;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Waiting jobs in a fixed order. They are indexed by request, so a search for a job that fits skips all those with a
- * request that does not.
+ * One queue's waiting jobs in a fixed order. Under {@link ShortestFirst}, each priority has a lane of its own, whose
+ * shortest job stands for it in that order. So a short job passes only jobs of its own priority.
  */
 final class JobQueue {
+    private static final Predicate<Job> ANY = job -> true;
+
+    private record Lane(JobIndex inOrder, @Nullable JobIndex shortestFirst) {}
+
     private final StartOrder order;
     private final Function<Job, GangRequest> keyOf;
-    private final Map<GangRequest, NavigableSet<Job>> byRequest = new LinkedHashMap<>();
+    private final @Nullable ShortestFirst shortest;
+    private final Map<Integer, Lane> lanes = new LinkedHashMap<>();
     private @Nullable Job first;
     private long firstSince;
 
-    JobQueue(StartOrder order, Function<Job, GangRequest> keyOf) {
+    JobQueue(StartOrder order, Function<Job, GangRequest> keyOf, @Nullable ShortestFirst shortest) {
         this.keyOf = keyOf;
         this.order = order;
+        this.shortest = shortest;
     }
 
     boolean isEmpty() {
-        return byRequest.isEmpty();
+        return lanes.isEmpty();
     }
 
     void add(Job job) {
-        byRequest
-                .computeIfAbsent(keyOf.apply(job), request -> new TreeSet<>(order))
-                .add(job);
+        Lane lane = lanes.computeIfAbsent(
+                laneOf(job),
+                absent -> new Lane(new JobIndex(order, keyOf), shortest == null ? null : new JobIndex(shortest, keyOf)));
+        lane.inOrder.add(job);
+        if (lane.shortestFirst != null) {
+            requireNonNull(shortest).add(job);
+            lane.shortestFirst.add(job);
+        }
     }
 
     boolean remove(Job job) {
-        NavigableSet<Job> same = byRequest.get(keyOf.apply(job));
-        boolean found = same != null && same.remove(job);
-        if (same != null && same.isEmpty()) {
-            byRequest.remove(keyOf.apply(job));
+        Lane lane = lanes.get(laneOf(job));
+        if (lane == null || !lane.inOrder.remove(job)) {
+            return false;
         }
-        return found;
+        if (lane.shortestFirst != null) {
+            lane.shortestFirst.remove(job);
+            requireNonNull(shortest).remove(job);
+        }
+        if (lane.inOrder.isEmpty()) {
+            lanes.remove(laneOf(job));
+        }
+        return true;
     }
 
     /** A cursor over the jobs that are at most this wide. Jobs that it has passed may be removed while it is in use. */
     Cursor cursor(int widest, long now) {
         Cursor cursor = new Cursor();
-        byRequest.forEach((request, same) -> {
-            if (request.minTasks() <= widest) {
-                cursor.heads.add(same.first());
-            }
-        });
-        Job head = cursor.heads.peek();
+        for (Lane lane : lanes.values()) {
+            JobIndex.Cursor inOrder = lane.inOrder.cursor(widest);
+            Job oldest = inOrder.peek(ANY);
+            cursor.inLanes.add(
+                    lane.shortestFirst == null || oldest == null || !requireNonNull(shortest).mayBePassed(oldest)
+                            ? inOrder
+                            : lane.shortestFirst.cursor(widest));
+        }
+        Job head = cursor.peek(ANY);
         if (head != null && !head.equals(first)) {
             first = head;
             firstSince = now;
@@ -70,32 +89,32 @@ final class JobQueue {
         return job.equals(first) ? now - firstSince : 0;
     }
 
-    /** A position in the queue. */
-    final class Cursor {
-        /** The next job of each request. */
-        private final PriorityQueue<Job> heads = new PriorityQueue<>(order);
+    private int laneOf(Job job) {
+        return shortest == null ? 0 : job.priority();
+    }
 
-        /** Returns the next job that fits. A request that does not fit is dropped from this cursor. */
+    /** A position in the queue. Its methods are those of {@link JobIndex.Cursor}, over all the lanes. */
+    final class Cursor {
+        private final List<JobIndex.Cursor> inLanes = new ArrayList<>(lanes.size());
+
         @Nullable
         Job peek(Predicate<Job> fits) {
-            while (!heads.isEmpty() && !fits.test(heads.element())) {
-                heads.remove();
+            Job next = null;
+            for (JobIndex.Cursor lane : inLanes) {
+                Job head = lane.peek(fits);
+                if (head != null && (next == null || order.compare(head, next) < 0)) {
+                    next = head;
+                }
             }
-            return heads.peek();
+            return next;
         }
 
         void skipAllLike(Job job) {
-            heads.removeIf(head -> keyOf.apply(head).equals(keyOf.apply(job)));
+            inLanes.forEach(lane -> lane.skipAllLike(job));
         }
 
-        /** Moves past the job, if it is the next with its request. */
         void skip(Job job) {
-            Job next = heads.remove(job)
-                    ? requireNonNull(byRequest.get(keyOf.apply(job))).higher(job)
-                    : null;
-            if (next != null) {
-                heads.add(next);
-            }
+            inLanes.forEach(lane -> lane.skip(job));
         }
     }
 }

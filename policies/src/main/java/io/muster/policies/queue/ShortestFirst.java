@@ -1,0 +1,90 @@
+package io.muster.policies.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import io.muster.api.Micros;
+import io.muster.policies.model.Job;
+import io.muster.policies.model.SchedulingContext;
+import io.muster.policies.model.StartOrder;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The order of a pool with {@code order: shortest}. A job is ranked as if it had been submitted later by a multiple of
+ * its likely run time. So a shorter job passes it only if it was submitted within that delay, and no job passes it once
+ * it has waited for {@link #LIMIT}.
+ */
+public final class ShortestFirst implements StartOrder {
+    /** The longest delay, and the wait after which a job's queue and priority go by arrival again. */
+    public static final long LIMIT = 48 * Micros.HOUR;
+
+    private static final int DELAY_PER_RUN_TIME = 10;
+
+    /** How many jobs are ranked again after an attempt has ended. This bounds the work of a decision. */
+    private static final int REVIEW_DEPTH = 200;
+
+    private final SchedulingContext context;
+
+    /** The waiting jobs' sort keys, with the one that was checked longest ago first. */
+    private final Map<Job, Long> keys = new LinkedHashMap<>();
+
+    public ShortestFirst(SchedulingContext context) {
+        this.context = context;
+    }
+
+    @Override
+    public int compare(Job one, Job other) {
+        int order = Long.compare(keyOf(one), keyOf(other));
+        return order == 0 ? BY_ARRIVAL.compare(one, other) : order;
+    }
+
+    /** The time from which no shorter job passes this one. */
+    public long overdueAt(Job job) {
+        return withoutPriority(job.effectiveSubmitTime(), job) + LIMIT;
+    }
+
+    public boolean mayBePassed(Job job) {
+        return context.now() < overdueAt(job);
+    }
+
+    /** Whether the job is a later and shorter peer of the other, and the other's delay has not run out. */
+    public boolean passes(Job job, Job other) {
+        return keys.containsKey(job)
+                && keys.containsKey(other)
+                && job.queue().equals(other.queue())
+                && job.priority() == other.priority()
+                && job.effectiveSubmitTime() >= other.effectiveSubmitTime()
+                && compare(job, other) < 0
+                && context.now() < withoutPriority(keyOf(other), other);
+    }
+
+    void add(Job job) {
+        keys.put(job, presentKeyOf(job));
+    }
+
+    void remove(Job job) {
+        keys.remove(job);
+    }
+
+    /** Checks the next jobs in turn, and returns those whose likely run time has changed since they were added. */
+    List<Job> outdated() {
+        List<Job> checked = keys.keySet().stream().limit(REVIEW_DEPTH).toList();
+        checked.forEach(job -> keys.put(job, requireNonNull(keys.remove(job))));
+        return checked.stream().filter(job -> keyOf(job) != presentKeyOf(job)).toList();
+    }
+
+    private long presentKeyOf(Job job) {
+        long runTime = context.history().likelyRunTime(job.submission(), job.width());
+        return job.effectiveSubmitTime() + Math.min(LIMIT, DELAY_PER_RUN_TIME * Math.min(LIMIT, runTime));
+    }
+
+    private long keyOf(Job job) {
+        return requireNonNull(keys.get(job));
+    }
+
+    /** Turns a sort key back into a time, by taking out the head start that priority gives. */
+    private long withoutPriority(long key, Job job) {
+        return key + job.priority() * context.ageing();
+    }
+}
