@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param usageByRank null for a rank that was not measured. It is set only when one job is read over HTTP, and only for
  *     the latest attempts that have at most 20,000 tasks together
  * @param hosts the tasks' addresses in rank order, as in {@code MUSTER_HOSTS}. It is empty in events
+ * @param copy the number of the speculative copy or replica, if it is one
+ * @param won whether it is a copy whose result is the job's
  */
 public record AttemptView(
         int number,
@@ -36,7 +38,9 @@ public record AttemptView(
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Resources resources,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ResourceUsage usage,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<@Nullable ResourceUsage> usageByRank,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> hosts) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> hosts,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Integer copy,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean won) {
     /** Release 0.1.0 does not send {@code tasks}. {@code hosts} is null when it is read from JSON that omits it. */
     public AttemptView {
         tasks = tasks == 0 ? workers.size() : tasks;
@@ -71,6 +75,8 @@ public record AttemptView(
                 null,
                 null,
                 null,
-                List.of());
+                List.of(),
+                null,
+                false);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -98,5 +99,39 @@ public record JobView(
                 null,
                 null,
                 false);
+    }
+
+    /**
+     * One attempt for each time that the job ran. Of an attempt and its copies that is the winner, or else the first that
+     * still runs, or else the original.
+     */
+    public List<AttemptView> decisiveAttempts() {
+        List<AttemptView> decisive = new ArrayList<>();
+        for (AttemptView attempt : attempts) {
+            AttemptView held = decisive.isEmpty() ? null : decisive.get(decisive.size() - 1);
+            if (held == null || attempt.copy() == null || (held.won() && wasRetriedBetween(held, attempt))) {
+                decisive.add(attempt);
+            } else if (!held.won() && (attempt.won() || (held.endedAt() != null && replaces(attempt, held)))) {
+                decisive.set(decisive.size() - 1, attempt);
+            }
+        }
+        return decisive;
+    }
+
+    /** The last of the {@link #decisiveAttempts}. The job must have an attempt. */
+    public AttemptView lastAttempt() {
+        List<AttemptView> decisive = decisiveAttempts();
+        return decisive.get(decisive.size() - 1);
+    }
+
+    private static boolean replaces(AttemptView copy, AttemptView ended) {
+        return ended.copy() != null || (copy.endedAt() == null && !"COMPLETED".equals(ended.reason()));
+    }
+
+    private boolean wasRetriedBetween(AttemptView earlier, AttemptView later) {
+        return changes.stream()
+                .anyMatch(change -> change.action() == JobAction.RETRY
+                        && change.at().isAfter(earlier.startedAt())
+                        && !change.at().isAfter(later.startedAt()));
     }
 }

@@ -66,8 +66,10 @@ public final class JobTokens {
                 .withArrival(parts.matches() ? Long.parseLong(parts.group(1)) : -1)
                 .map(CommittedJob::record)
                 .filter(job -> job.state() == JobState.RUNNING && job.spec().apiToken())
-                .filter(job -> MessageDigest.isEqual(
-                        token.getBytes(UTF_8), credentials.apiTokenOf(job).getBytes(UTF_8)))
+                .filter(job -> job.runningAttempts().stream()
+                        .anyMatch(attempt -> MessageDigest.isEqual(
+                                token.getBytes(UTF_8),
+                                credentials.apiTokenOf(job, attempt).getBytes(UTF_8))))
                 .orElseThrow(() -> new UnknownCallerException(
                         "a job's token is valid only while its attempt runs, and this one's does not"));
     }

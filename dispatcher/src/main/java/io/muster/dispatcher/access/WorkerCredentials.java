@@ -42,9 +42,8 @@ public final class WorkerCredentials {
         return Hmac.of(key, "worker " + worker);
     }
 
-    /** The token of the job's latest attempt. A restored backup may use its number again, but not its time. */
-    public String apiTokenOf(JobRecord job) {
-        AttemptRecord attempt = job.lastAttempt();
+    /** The token of one attempt. A restored backup may use its number again, but not its time. */
+    public String apiTokenOf(JobRecord job, AttemptRecord attempt) {
         return JobTokens.PREFIX + job.submission().arrival() + "-"
                 + Hmac.of(
                         key,

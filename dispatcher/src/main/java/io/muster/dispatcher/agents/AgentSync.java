@@ -120,7 +120,7 @@ public final class AgentSync {
                 // The scheduler must know the new port before the worker becomes free.
                 scheduler.workerUp(worker.id(), contact);
                 scheduler.taskEnded(
-                        job.id(), job.lastAttempt().number(), reported.get().rank(), result);
+                        job.id(), reported.get().attempt().number(), reported.get().rank(), result);
             });
         }
     }

@@ -18,7 +18,9 @@ import io.muster.protocol.TaskFiles;
 import io.muster.settings.FileSettings;
 import io.muster.settings.LiveSettings;
 import io.muster.settings.Resource;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -33,10 +35,10 @@ public record AssignmentFactory(JobSecrets secrets, WorkerCredentials credential
 
     CompletableFuture<Assignment> create(AssignedTask assigned, Resources ofWorker, State state) {
         JobSpec spec = assigned.job().spec();
-        AttemptRecord attempt = assigned.job().lastAttempt();
+        AttemptRecord attempt = assigned.attempt();
         List<String> interpreter = spec.command().interpreter();
         return secrets.of(assigned.job(), state.jobs())
-                .thenApply(read -> spec.apiToken() ? read.withApiToken(credentials.apiTokenOf(assigned.job())) : read)
+                .thenApply(read -> spec.apiToken() ? read.withApiToken(credentials.apiTokenOf(assigned.job(), attempt)) : read)
                 .thenApply(read -> new Assignment(
                         assigned.job().id(),
                         attempt.number(),
@@ -46,7 +48,7 @@ public record AssignmentFactory(JobSecrets secrets, WorkerCredentials credential
                                 .toList(),
                         attempt.masterPort(),
                         spec.command().argv(),
-                        DependencyVariables.addTo(spec.env(), assigned.job(), state.jobs()),
+                        DependencyVariables.addTo(envOf(spec, attempt), assigned.job(), state.jobs()),
                         read,
                         spec.workdir(),
                         assigned.timeLimitMicros(),
@@ -58,6 +60,15 @@ public record AssignmentFactory(JobSecrets secrets, WorkerCredentials credential
                         allocationOf(spec, attempt, ofWorker),
                         EndingRules.of(spec, assigned.rank()),
                         filesOf(spec)));
+    }
+
+    private static Map<String, String> envOf(JobSpec spec, AttemptRecord attempt) {
+        if (!attempt.isCopy()) {
+            return spec.env();
+        }
+        Map<String, String> env = new HashMap<>(spec.env());
+        env.put("MUSTER_COPY", Integer.toString(attempt.copyNumber()));
+        return env;
     }
 
     private @Nullable TaskFiles filesOf(JobSpec spec) {

@@ -27,10 +27,9 @@ final class Silences {
         byWorker.put(worker, new Period(task, now - silentMicros, now));
     }
 
-    /** Whether the job's running attempt has reached its limit, and has not yet been told to stop. */
-    boolean hasReachedLimit(JobRecord job) {
+    /** Whether the running attempt has reached its limit, and has not yet been told to stop. */
+    boolean hasReachedLimit(JobRecord job, AttemptRecord attempt) {
         Duration limit = job.spec().silenceLimit();
-        AttemptRecord attempt = job.lastAttempt();
         if (limit == null || attempt.outcome() != null) {
             return false;
         }
@@ -41,7 +40,7 @@ final class Silences {
             // A worker that is lost without stopping its gang had finished its task.
             if (!placement.wasLost()) {
                 Period period = byWorker.get(placement.worker());
-                if (period == null || !period.task().equals(new AssignedTask(job, rank).key())) {
+                if (period == null || !period.task().equals(new AssignedTask(job, attempt, rank).key())) {
                     return false;
                 }
                 from = Math.max(from, period.from());

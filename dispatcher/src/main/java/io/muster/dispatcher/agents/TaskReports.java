@@ -6,6 +6,7 @@ import io.muster.dispatcher.state.AssignedTask;
 import io.muster.dispatcher.state.CommittedState;
 import io.muster.dispatcher.state.Jobs;
 import io.muster.dispatcher.state.LiveUsage;
+import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.protocol.AgentStatus;
 import java.util.List;
@@ -47,9 +48,12 @@ public final class TaskReports {
         }
         tellUsage();
         for (JobRecord job : jobs.started()) {
-            if (silences.hasReachedLimit(job)) {
-                int attempt = job.lastAttempt().number();
-                leadership.eventQueue().post("attempt-silent", scheduler -> scheduler.attemptSilent(job.id(), attempt));
+            for (AttemptRecord attempt : job.runningAttempts()) {
+                if (silences.hasReachedLimit(job, attempt)) {
+                    leadership
+                            .eventQueue()
+                            .post("attempt-silent", scheduler -> scheduler.attemptSilent(job.id(), attempt.number()));
+                }
             }
         }
     }
@@ -62,7 +66,7 @@ public final class TaskReports {
         }
         if (status.usage() != null) {
             untoldByWorker.put(
-                    worker, new Used(task.job().id(), task.job().lastAttempt().number(), task.rank(), status.usage()));
+                    worker, new Used(task.job().id(), task.attempt().number(), task.rank(), status.usage()));
         }
         if (status.silentMicros() != null && task.job().spec().silenceLimit() != null) {
             silences.record(

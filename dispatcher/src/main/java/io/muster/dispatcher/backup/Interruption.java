@@ -1,5 +1,7 @@
 package io.muster.dispatcher.backup;
 
+import static java.util.Objects.requireNonNull;
+
 import io.muster.api.Micros;
 import io.muster.api.job.JobAction;
 import io.muster.api.job.JobChange;
@@ -9,6 +11,7 @@ import io.muster.dispatcher.commit.CommitBuilder;
 import io.muster.dispatcher.state.CommittedArray;
 import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.ArrayProgress;
+import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.ElementState;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
@@ -74,13 +77,17 @@ record Interruption(State state, List<Bucket> changedBuckets, long heldJobs) {
         return new Interruption(held.state(), closed.changedBuckets(), holds.size());
     }
 
-    /** A job that was being cancelled ends, because a release of all the held jobs must not run it. */
+    /** A job that was being cancelled or has a winner ends, because a release of all the held jobs must not run it. */
     private static JobRecord endAttempt(JobRecord job, long at) {
         Outcome stopping = job.lastAttempt().outcome();
-        if (stopping != null && stopping.reason() == Outcome.Reason.CANCELLED) {
-            return job.with(job.lastAttempt().ended(stopping, at)).ended(stopping, at);
+        boolean isCancelled = stopping != null && stopping.reason() == Outcome.Reason.CANCELLED;
+        JobRecord ended = job;
+        for (AttemptRecord attempt : job.runningAttempts()) {
+            boolean keepsOutcome = isCancelled || attempt.hasReason(Outcome.Reason.SUPERSEDED);
+            ended = ended.with(attempt.ended(keepsOutcome ? requireNonNull(attempt.outcome()) : INTERRUPTED, at));
         }
-        return job.with(job.lastAttempt().ended(INTERRUPTED, at));
+        Outcome end = isCancelled ? stopping : job.winner().map(AttemptRecord::outcome).orElse(null);
+        return end == null ? ended : ended.ended(end, at);
     }
 
     private static Change endUnusedTime(ReservationRecord reservation, long at) {

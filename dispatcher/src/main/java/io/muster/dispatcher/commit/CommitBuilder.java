@@ -110,6 +110,7 @@ public final class CommitBuilder {
         Outcome outcome = job.outcome();
         if (outcome != null) {
             add(new Entry.JobEnd(arrival, job.endedAt(), outcome));
+            WinnerOutputs.entriesFor(job, state.files()).forEach(this::add);
         }
     }
 

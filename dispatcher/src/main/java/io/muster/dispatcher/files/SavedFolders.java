@@ -95,7 +95,7 @@ public record SavedFolders(State state) {
                         Kind.CHECKPOINT,
                         owner.index(),
                         Starts.ofCheckpoints(task.job()).from(),
-                        task.job().lastAttempt().startedAt())
+                        task.attempt().startedAt())
                 .values()
                 .forEach(saved -> byRank.put(saved.key().rank(), saved));
         return page(task.job().submission().queue(), byRank.tailMap(from.rank()).values(), SavedFolderPage.MAX_ITEMS);
@@ -103,9 +103,9 @@ public record SavedFolders(State state) {
 
     Saved recordOf(AssignedTask task, Kind kind, Name folder) {
         Owner owner = ownerOf(task.job());
-        AttemptRecord attempt = task.job().lastAttempt();
+        AttemptRecord attempt = task.attempt();
         return new Saved(
-                new Slot(owner.arrival(), kind, owner.index(), attempt.startedAt(), task.rank()),
+                Slot.of(task.job().submission(), attempt, kind, task.rank()),
                 owner.id(),
                 attempt.number(),
                 attempt.placements().size(),
@@ -183,7 +183,7 @@ public record SavedFolders(State state) {
 
     private @Nullable Slot nextOutput(Owner owner, int index, long startedAt) {
         Slot next = state.files().saved().ceilingKey(new Slot(owner.arrival(), Kind.OUTPUTS, index, startedAt, 0));
-        return next != null && next.owner() == owner.arrival() && next.kind() == Kind.OUTPUTS ? next : null;
+        return next != null && next.owner() == owner.arrival() && next.copy() == 0 && next.kind() == Kind.OUTPUTS ? next : null;
     }
 
     /** Returns what the attempts that started in [from, to) have saved. */

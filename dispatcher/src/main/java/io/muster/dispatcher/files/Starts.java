@@ -4,7 +4,6 @@ import io.muster.api.Micros;
 import io.muster.api.job.JobState;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
-import io.muster.policies.facts.Outcome;
 import java.util.OptionalLong;
 
 /**
@@ -50,13 +49,8 @@ record Starts(long from, long to) {
 
     private static OptionalLong startOfLatestSuccess(JobRecord job) {
         return job.attempts().stream()
-                .filter(Starts::hasSucceeded)
+                .filter(AttemptRecord::hasWon)
                 .mapToLong(AttemptRecord::startedAt)
                 .max();
-    }
-
-    private static boolean hasSucceeded(AttemptRecord attempt) {
-        Outcome outcome = attempt.outcome();
-        return attempt.hasEnded() && outcome != null && outcome.reason() == Outcome.Reason.COMPLETED;
     }
 }

@@ -48,7 +48,7 @@ record JobCharge(
         return part == loss ? (long) Math.floor(busy * lostShare) : 0;
     }
 
-    /** A user who cancels or requeues may well have what they wanted, so that is no loss. */
+    /** A user who cancels or requeues may well have what they wanted, and one who asks for copies pays for time, so that is no loss. */
     private static CostPart lossOf(AttemptRecord attempt) {
         Outcome outcome = attempt.outcome();
         if (outcome == null || !attempt.hasEnded()) {
@@ -58,7 +58,7 @@ record JobCharge(
             case COMPLETED -> CostPart.UNUSED;
             case PREEMPTED -> CostPart.PREEMPTED;
             case TASK_FAILED, TIME_LIMIT, SILENCE_LIMIT, WORKER_LOST -> CostPart.FAILED;
-            case CANCELLED, DEPENDENCY_FAILED, REQUEUED -> CostPart.BUSY;
+            case CANCELLED, DEPENDENCY_FAILED, REQUEUED, SUPERSEDED -> CostPart.BUSY;
         };
     }
 }

@@ -55,7 +55,7 @@ final class StateRepair {
             repairJob(ofJob.group(1), Long.parseLong(ofJob.group(2)));
         } else if (deletion instanceof Entry.WorkerForgotten worker) {
             state = worker.applyTo(state);
-            state.jobs().taskOn(worker.id()).ifPresent(assigned -> endAttempt(assigned.job(), worker.id()));
+            state.jobs().taskOn(worker.id()).ifPresent(assigned -> endAttempt(assigned.job(), assigned.attempt(), worker.id()));
         } else if (deletion instanceof Entry.ReservationForgotten reservation) {
             // An earlier copy might bring back a reservation that was cancelled.
             state = reservation.applyTo(state);
@@ -119,8 +119,7 @@ final class StateRepair {
         add(RemovedJobs.PENDING);
     }
 
-    private void endAttempt(JobRecord job, String worker) {
-        AttemptRecord attempt = job.lastAttempt();
+    private void endAttempt(JobRecord job, AttemptRecord attempt, String worker) {
         long now = Math.max(attempt.startedAt(), state.progress().counters().time());
         Outcome stopping = attempt.outcome();
         boolean wasCancelled = stopping != null && stopping.reason() == Outcome.Reason.CANCELLED;
@@ -132,7 +131,12 @@ final class StateRepair {
         LOG.warnf("Attempt %d of job %s has ended: %s", attempt.number(), job.id(), Text.printable(outcome.message()));
         add(new Entry.Attempt(
                 stored.arrival(), attempt.ended(outcome, now), stored.outputs().get(attempt.number() - 1)));
-        if (wasCancelled || attempt.number() >= job.submission().lastAllowedAttempt()) {
+        // The compacted topic must keep the attempts in order.
+        job.attempts().stream()
+                .skip(attempt.number())
+                .forEach(later -> add(new Entry.Attempt(stored.arrival(), later, stored.outputs().get(later.number() - 1))));
+        boolean isOver = job.runningAttempts().size() == 1 && job.winner().isEmpty();
+        if (isOver && (wasCancelled || job.attempts().size() >= job.lastAllowedAttempt())) {
             add(new Entry.JobEnd(stored.arrival(), now, outcome));
         }
     }

@@ -40,7 +40,7 @@ record ChangeRules(Admission admission, JobAmender amender, LatestJobs jobs, lon
     }
 
     static void checkHasAttemptLeft(JobRecord after) {
-        if (after.attempts().size() >= after.submission().lastAllowedAttempt()) {
+        if (after.attempts().size() >= after.lastAllowedAttempt()) {
             throw new InvalidInputException(
                     Refusal.TOO_LARGE,
                     "job " + after.id() + " has had " + after.attempts().size()

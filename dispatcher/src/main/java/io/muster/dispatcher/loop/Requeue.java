@@ -32,6 +32,12 @@ record Requeue(JobChange change, boolean isDryRun, ChangeRules rules, Batch batc
         if (isStoppingFor(Outcome.Reason.CANCELLED, job)) {
             throw beingCancelled(job);
         }
+        if (job.state() == JobState.RUNNING && job.winner().isPresent()) {
+            throw new InvalidInputException(
+                    Refusal.WRONG_STATE,
+                    "job " + job.id() + " has its result, and only its other attempts are still stopping;"
+                            + " retry it once it has ended");
+        }
         if (!needsStopping(job)) {
             return false;
         }
@@ -80,6 +86,7 @@ record Requeue(JobChange change, boolean isDryRun, ChangeRules rules, Batch batc
 
     private static boolean needsStopping(JobRecord job) {
         return job.state() == JobState.RUNNING
+                && job.winner().isEmpty()
                 && !isStoppingFor(Outcome.Reason.REQUEUED, job)
                 && !isStoppingFor(Outcome.Reason.CANCELLED, job);
     }

@@ -179,7 +179,8 @@ public final class QueueMetrics implements CommitListener {
                 load.queued++;
             } else {
                 load.running++;
-                load.workers += job.lastAttempt().placements().stream()
+                load.workers += job.runningAttempts().stream()
+                        .flatMap(attempt -> attempt.placements().stream())
                         .filter(placement -> !placement.wasLost())
                         .count();
             }

@@ -14,6 +14,7 @@ import io.muster.dispatcher.state.OutputRange;
 import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Elements;
+import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.TaskPlacement;
 import java.io.IOException;
@@ -139,17 +140,46 @@ public final class OutputReader {
     public void copy(Query query, OutputStream out, BooleanSupplier clientIsGone) throws IOException {
         try (ChunkReader reader = topic.reader()) {
             int attempt = firstAttempt(query, committed.get().jobs().get(query.job()));
+            if (query.follow() && query.attempt() == null) {
+                attempt = nextAttempt(query, firstToFollow(query, attempt), clientIsGone);
+            }
             CommittedJob job = awaitStart(query, attempt, clientIsGone);
             while (has(job, attempt)) {
                 copyAttempt(query, job, attempt++, reader, out, clientIsGone);
                 if (query.attempt() != null || !query.follow()) {
                     return;
                 }
+                attempt = nextAttempt(query, attempt, clientIsGone);
                 job = awaitStart(query, attempt, clientIsGone);
             }
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }
+    }
+
+    /** A replica that has ended may still win, so the search begins with the first. */
+    private int firstToFollow(Query query, int latest) {
+        List<AttemptRecord> together = committed.get().jobs().get(query.job()).record().latestAttempts();
+        return !together.isEmpty() && together.get(0).isCopy() ? together.get(0).number() : latest;
+    }
+
+    /** Steps over the copies that lose, and so waits for the job to show which those are. */
+    private int nextAttempt(Query query, int from, BooleanSupplier clientIsGone) throws IOException {
+        for (int number = from; ; number++) {
+            CommittedJob job = awaitStart(query, number, clientIsGone);
+            if (!has(job, number) || !job.record().attempts().get(number - 1).isCopy()) {
+                return number;
+            }
+            int index = number - 1;
+            job = waitFor(query, latest -> !has(latest, index + 1) || isDecided(latest.record(), index), clientIsGone);
+            if (!has(job, number) || job.record().lastAttempt().number() == number) {
+                return number;
+            }
+        }
+    }
+
+    private static boolean isDecided(JobRecord job, int index) {
+        return job.state().isFinal() || job.attempts().stream().skip(index).anyMatch(later -> !later.isCopy());
     }
 
     private CommittedJob awaitStart(Query query, int attempt, BooleanSupplier clientIsGone) throws IOException {
@@ -240,6 +270,10 @@ public final class OutputReader {
     }
 
     private static int firstAttempt(Query query, CommittedJob job) {
-        return requireNonNullElse(query.attempt(), Math.max(1, job.outputs().size()));
+        JobRecord record = job.record();
+        int latest = record.attempts().isEmpty()
+                ? 1
+                : record.winner().orElseGet(record::lastAttempt).number();
+        return requireNonNullElse(query.attempt(), latest);
     }
 }

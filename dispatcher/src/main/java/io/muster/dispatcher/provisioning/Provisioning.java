@@ -146,7 +146,9 @@ public final class Provisioning implements CommitListener, AutoCloseable {
             } else if (change instanceof Change.OfJob ofJob
                     && !ofJob.job().attempts().isEmpty()
                     && ofJob.step() != Change.JobStep.UPDATED) {
-                ofJob.job().lastAttempt().placements().forEach(placement -> showTask(state, placement.worker()));
+                ofJob.job().latestAttempts().stream()
+                        .flatMap(attempt -> attempt.placements().stream())
+                        .forEach(placement -> showTask(state, placement.worker()));
             }
         }
     }

@@ -1,6 +1,8 @@
 package io.muster.dispatcher.state;
 
 import io.muster.api.files.Manifest;
+import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.Submission;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
@@ -24,15 +26,33 @@ public sealed interface FileRecord {
      * @param owner the arrival of the job; for an element, that of its array
      * @param index the element's index, or {@link #NO_INDEX}
      * @param startedAt when the attempt started. Its number would not do, as a forgotten element counts from 1 again
+     * @param copy the number of the copy that saved it. Readers see only the slots with 0, to which a winner's are moved
      */
-    record Slot(long owner, Kind kind, int index, long startedAt, int rank) implements Key, Comparable<Slot> {
+    record Slot(long owner, Kind kind, int index, long startedAt, int rank, int copy) implements Key, Comparable<Slot> {
         public static final int NO_INDEX = -1;
 
         private static final Comparator<Slot> ORDER = Comparator.comparingLong(Slot::owner)
+                .thenComparingInt(Slot::copy)
                 .thenComparing(Slot::kind)
                 .thenComparingInt(Slot::index)
                 .thenComparingLong(Slot::startedAt)
                 .thenComparingInt(Slot::rank);
+
+        public Slot(long owner, Kind kind, int index, long startedAt, int rank) {
+            this(owner, kind, index, startedAt, rank, 0);
+        }
+
+        /** Where a task of this attempt saves. */
+        public static Slot of(Submission job, AttemptRecord attempt, Kind kind, int rank) {
+            Submission.Element element = job.element();
+            return new Slot(
+                    element == null ? job.arrival() : element.arrayArrival(),
+                    kind,
+                    element == null ? NO_INDEX : element.index(),
+                    attempt.startedAt(),
+                    rank,
+                    attempt.copyNumber());
+        }
 
         @Override
         public int compareTo(Slot other) {

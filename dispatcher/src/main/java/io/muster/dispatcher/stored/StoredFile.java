@@ -1,5 +1,6 @@
 package io.muster.dispatcher.stored;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.muster.api.files.Manifest;
 import io.muster.dispatcher.state.Entry;
 import io.muster.dispatcher.state.FileRecord;
@@ -48,7 +49,8 @@ final class StoredFile {
                 saved.attempt(),
                 saved.width(),
                 saved.folder().queue(),
-                saved.folder().digest());
+                saved.folder().digest(),
+                slot.copy());
     }
 
     static String keyOf(FileRecord.Key key) {
@@ -59,7 +61,7 @@ final class StoredFile {
         }
         Slot slot = (Slot) key;
         return SAVED + "/" + slot.owner() + "/" + slot.kind() + "/" + slot.index() + "/" + slot.startedAt() + "/"
-                + slot.rank();
+                + slot.rank() + (slot.copy() == 0 ? "" : "/" + slot.copy());
     }
 
     /** Reverses {@link #keyOf}. */
@@ -74,7 +76,8 @@ final class StoredFile {
                         FileRecord.Kind.valueOf(fields[2]),
                         Integer.parseInt(fields[3]),
                         Long.parseLong(fields[4]),
-                        Integer.parseInt(fields[5]));
+                        Integer.parseInt(fields[5]),
+                        fields.length > 6 ? Integer.parseInt(fields[6]) : 0);
         };
     }
 
@@ -122,12 +125,13 @@ final class StoredFile {
             int attempt,
             int width,
             String queue,
-            String digest)
+            String digest,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) int copy)
             implements StoredEntry.File {
         @Override
         public Entry toEntry() {
             return new Entry.File(new FileRecord.Saved(
-                    new Slot(owner, kind, index, startedAt, rank), job, attempt, width, new Name(queue, digest)));
+                    new Slot(owner, kind, index, startedAt, rank, copy), job, attempt, width, new Name(queue, digest)));
         }
     }
 }

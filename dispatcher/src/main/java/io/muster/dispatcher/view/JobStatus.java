@@ -16,6 +16,7 @@ import io.muster.policies.facts.Submission;
 import io.muster.policies.status.PendingStatus;
 import io.muster.policies.status.PoolStatus;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Why a job waits, where it runs, or how it ended. */
@@ -48,7 +49,8 @@ record JobStatus(String reason, String message) {
             return lastOutcome == null
                     ? new JobStatus(
                             "RUNNING",
-                            "attempt " + job.attempts().size() + " runs on " + workersOf(job)
+                            "attempt " + job.lastAttempt().number() + " runs on " + workersOf(job)
+                                    + copiesSuffix(job)
                                     + routingSuffix(job.lastAttempt().routedBecause())
                                     + (job.spec().hold() ? "; the job is held, so no further attempt would start" : ""))
                     : new JobStatus("STOPPING", "its tasks are being stopped: " + lastOutcome.message());
@@ -69,7 +71,7 @@ record JobStatus(String reason, String message) {
         PoolStatus.Wait wait = waitOf(job, state);
         String previousAttempt = lastOutcome == null
                 ? ""
-                : " (attempt " + job.attempts().size() + " ended: " + lastOutcome.message() + ")";
+                : " (attempt " + job.lastAttempt().number() + " ended: " + lastOutcome.message() + ")";
         return new JobStatus(
                 wait.reason().name(),
                 wait.message()
@@ -123,6 +125,20 @@ record JobStatus(String reason, String message) {
                         ? width + " of up to " + job.spec().tasks() + " workers"
                         : Text.count(width, "worker"))
                 + (attempt.shape() == null ? "" : " of shape " + attempt.shape());
+    }
+
+    private static String copiesSuffix(JobRecord job) {
+        List<String> others = job.runningAttempts().stream()
+                .filter(attempt -> attempt.outcome() == null)
+                .skip(1)
+                .map(attempt -> Integer.toString(attempt.number()))
+                .toList();
+        if (others.isEmpty()) {
+            return "";
+        }
+        return others.size() == 1
+                ? "; attempt " + others.get(0) + ", a copy, runs beside it"
+                : "; attempts " + String.join(", ", others) + " are copies that run beside it";
     }
 
     private static String routingSuffix(@Nullable String reason) {

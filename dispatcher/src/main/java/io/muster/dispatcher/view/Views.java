@@ -287,7 +287,9 @@ public record Views(State state, long now, Map<String, PoolSettings> pools, Live
                         ? List.of()
                         : attempt.placements().stream()
                                 .map(TaskPlacement::address)
-                                .toList());
+                                .toList(),
+                attempt.isCopy() ? attempt.copyNumber() : null,
+                attempt.isCopy() && attempt.hasWon());
     }
 
     static @Nullable Resources ifKnown(Resources resources) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.muster.policies.facts.JobRecord;
 import io.muster.api.Micros;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
@@ -146,7 +147,8 @@ class JobTokensTest {
     }
 
     private String tokenOfLatestAttempt() {
-        return credentials.apiTokenOf(service.state().jobs().get("job").record());
+        JobRecord job = service.state().jobs().get("job").record();
+        return credentials.apiTokenOf(job, job.lastAttempt());
     }
 
     private State state() {

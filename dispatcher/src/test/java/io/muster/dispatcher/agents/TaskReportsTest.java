@@ -69,15 +69,15 @@ class TaskReportsTest {
     @Test
     void aGangIsSilentOnlyOnceAllItsRanksAreKnownToHaveBeenSilentTogether() {
         report(0, 100, 100);
-        assertThat(silences.hasReachedLimit(job)).as("rank 1 has not reported").isFalse();
+        assertThat(silences.hasReachedLimit(job, job.lastAttempt())).as("rank 1 has not reported").isFalse();
 
         report(1, 110, 60);
-        assertThat(silences.hasReachedLimit(job))
+        assertThat(silences.hasReachedLimit(job, job.lastAttempt()))
                 .as("rank 0 may have printed since")
                 .isFalse();
 
         report(0, 110, 110);
-        assertThat(silences.hasReachedLimit(job)).isTrue();
+        assertThat(silences.hasReachedLimit(job, job.lastAttempt())).isTrue();
     }
 
     @Test
@@ -89,7 +89,7 @@ class TaskReportsTest {
 
         JobRecord retried = attempt(2, 2, null).applyTo(running).jobs().get("a").record();
 
-        assertThat(silences.hasReachedLimit(retried)).isFalse();
+        assertThat(silences.hasReachedLimit(retried, retried.lastAttempt())).isFalse();
         assertThat(live.of(retried, retried.lastAttempt(), 0)).isNull();
     }
 
