@@ -21,6 +21,7 @@ import io.muster.dispatcher.metrics.BudgetMetrics;
 import io.muster.dispatcher.metrics.FileMetrics;
 import io.muster.dispatcher.metrics.HistoryMetrics;
 import io.muster.dispatcher.metrics.IntakeMetrics;
+import io.muster.dispatcher.metrics.LocalityMetrics;
 import io.muster.dispatcher.metrics.LoopMetrics;
 import io.muster.dispatcher.metrics.MusterJobMetrics;
 import io.muster.dispatcher.metrics.MusterMetrics;
@@ -169,6 +170,7 @@ final class Dispatcher {
                         new IntakeMetrics(metrics, parts.liveSettings, parts.intake::isUnreadable),
                         new MusterJobMetrics(metrics, parts.musterJobs),
                         new WebhookMetrics(metrics, webhooks),
+                        new LocalityMetrics(metrics),
                         new HistoryMetrics(metrics, parts.history.writer, parts.history.indexer),
                         new FileMetrics(metrics, parts.committed, parts.files.limits()))
                 .forEach(loop::addListener);

@@ -42,6 +42,9 @@ record RandomInputs(SplittableRandom random) {
                 .with("maxWorkers", maxWorkers)
                 .with("leaseTimeout", pick("20s", "10m"))
                 .with("policy", pick("backfill", "backfill", "afcfs", "ljfs"));
+        if (pool.settings.get("policy").equals("backfill")) {
+            pool.with("locality", pick("off", "prefer", "wait", "wait"));
+        }
         if (random.nextInt(4) == 0) {
             return pool.with("provider", "external").build();
         }
@@ -85,6 +88,11 @@ record RandomInputs(SplittableRandom random) {
         }
     }
 
+    /** The parts of an upload or in a cache, as {@link CachedFiles} writes them. */
+    String files() {
+        return pick("a", "abc", "bcdefg");
+    }
+
     /** An update that the service would accept for this job. */
     JobUpdate update(JobSpec job, SchedulerSettings settings) {
         JobUpdate update = new JobUpdate(
@@ -105,6 +113,7 @@ record RandomInputs(SplittableRandom random) {
                 .queue(pick("default", "heavy", "capped"))
                 .resources(REQUESTS.get(random.nextInt(REQUESTS.size())))
                 .unset(random.nextInt(4) == 0 ? List.of("LOCAL_RANK") : List.of())
+                .upload(pick(null, files(), files()))
                 .retries(random.nextInt(3))
                 .maxAttempts(attempts)
                 .gracePeriod(Duration.ofSeconds(random.nextInt(3)))

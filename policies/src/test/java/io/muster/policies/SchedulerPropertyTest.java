@@ -40,6 +40,7 @@ class SchedulerPropertyTest {
     private SchedulerSettings schedulerSettings;
     private Scheduler scheduler;
     private Invariants invariants;
+    private final LocalityInvariants locality = new LocalityInvariants();
     private long now;
     private long wakeAt = Micros.NEVER;
     private int submitted;
@@ -76,6 +77,7 @@ class SchedulerPropertyTest {
             if (random.nextInt(50) == 0) {
                 restart();
             }
+            anyOf(workersIn(WorkerState.READY)).ifPresent(worker -> locality.report(scheduler, worker, inputs.files()));
             IntStream.range(0, random.nextInt(4)).forEach(unused -> applyRandomEvent());
             decide();
         }
@@ -244,6 +246,7 @@ class SchedulerPropertyTest {
         Decisions decisions = scheduler.decide();
         wakeAt = decisions.wakeAt();
         invariants.follow(decisions);
+        pools.forEach(pool -> locality.check(scheduler, pool, invariants.jobs.values(), wakeAt));
         decisionsAtOnce = wakeAt <= now ? decisionsAtOnce + 1 : 0;
         assertThat(decisionsAtOnce)
                 .as("decisions that each ask for another at once")
