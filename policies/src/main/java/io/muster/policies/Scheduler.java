@@ -148,7 +148,7 @@ public final class Scheduler {
     }
 
     public ReplicaInputs replicas() {
-        return new ReplicaInputs(context, changes);
+        return new ReplicaInputs(context, registry, changes);
     }
 
     public WorkerCaches caches() {

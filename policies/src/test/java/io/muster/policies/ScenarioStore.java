@@ -3,6 +3,7 @@ package io.muster.policies;
 import io.muster.policies.facts.ArrayProgress;
 import io.muster.policies.facts.Counters;
 import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Reputation;
 import io.muster.policies.facts.Routing;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.history.SchedulingHistory;
@@ -10,8 +11,10 @@ import io.muster.policies.status.Change;
 import io.muster.policies.status.Decisions;
 import io.muster.policies.status.PendingStatus;
 import io.muster.settings.FairShareSettings;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Keeps the latest record of each job and worker of a {@link SchedulerScenario}, as the service's store would. */
@@ -22,6 +25,8 @@ final class ScenarioStore {
     final Map<String, PendingStatus> pending = new HashMap<>();
     final Map<String, Routing> routings = new HashMap<>();
 
+    private final List<Reputation> reputations = new ArrayList<>();
+
     void record(Decisions decisions) {
         for (Change change : decisions.changes()) {
             if (change instanceof Change.OfJob ofJob) {
@@ -31,6 +36,8 @@ final class ScenarioStore {
                 arrays.put(ofArray.array().id(), ofArray.progress());
             } else if (change instanceof Change.OfWorker ofWorker) {
                 workers.put(ofWorker.worker().id(), ofWorker.worker());
+            } else if (change instanceof Change.OfMachine ofMachine) {
+                reputations.add(ofMachine.reputation());
             } else if (change instanceof Change.OfPending ofPending) {
                 pending.put(ofPending.job(), ofPending.status());
             } else if (change instanceof Change.OfRouting ofRouting) {
@@ -40,11 +47,13 @@ final class ScenarioStore {
     }
 
     SchedulerSnapshot snapshot(Counters counters, FairShareSettings fairShare) {
+        SchedulingHistory history = SchedulingHistory.of(fairShare, jobs.values().stream(), workers.values().stream());
+        reputations.forEach(history::setReputation);
         return new SchedulerSnapshot(
                 counters,
                 workers.values().stream().filter(worker -> !worker.hasGone()).toList(),
                 jobs.values().stream().filter(job -> !job.state().isFinal()).toList(),
-                SchedulingHistory.of(fairShare, jobs.values().stream(), workers.values().stream()),
+                history,
                 (job, dependency) -> false,
                 arrays);
     }

@@ -1,7 +1,7 @@
 package io.muster.api.feature;
 
-import io.muster.api.job.Replication;
 import io.muster.api.job.JobSpec;
+import io.muster.api.job.Replication;
 
 /**
  * Numbers the features that not every release has, so that releases can be mixed during an upgrade.
@@ -28,8 +28,7 @@ public final class FeatureLevel {
     public static int neededBy(JobSpec job) {
         boolean isPlacedAsInFirst = job.minTasks() == null && job.mounts().isEmpty() && job.reservation() == null;
         boolean waitsAsInFirst = job.array() == null && !job.hold() && job.startAfter() == null;
-        boolean runsOnce = !Replication.isAskedBy(job) && job.maxReplicas() == null;
-        return isPlacedAsInFirst && waitsAsInFirst && runsOnce ? agentLevelFor(job) : SECOND;
+        return isPlacedAsInFirst && waitsAsInFirst ? agentLevelFor(job) : SECOND;
     }
 
     /** Returns the level that an agent must support to run this job. */
@@ -48,6 +47,7 @@ public final class FeatureLevel {
                 && job.signalTo() == null;
         boolean hasNoFiles =
                 job.upload() == null && job.outputs().isEmpty() && job.inputs().isEmpty() && !job.checkpoint();
-        return startsAsInFirst && endsAsInFirst && hasNoFiles ? FIRST : SECOND;
+        boolean runsOnce = !Replication.isAskedBy(job) && job.maxReplicas() == null;
+        return startsAsInFirst && endsAsInFirst && hasNoFiles && runsOnce ? FIRST : SECOND;
     }
 }

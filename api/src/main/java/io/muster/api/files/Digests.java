@@ -30,6 +30,11 @@ public final class Digests {
         }
     }
 
+    /** The prefix and the first 12 digits, which are enough for a person to tell digests apart. */
+    public static String abbreviate(String digest) {
+        return digest.substring(0, Math.min(digest.length(), PREFIX.length() + 12));
+    }
+
     public static boolean isValid(@Nullable String text) {
         return text != null && FORM.matcher(text).matches();
     }

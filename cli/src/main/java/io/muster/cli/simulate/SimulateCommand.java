@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -47,6 +48,9 @@ public final class SimulateCommand implements Callable<Integer> {
             List.of("--model", "--policy", "--buffer", "--runs", "--seed", "--json");
     private static final List<String> CONFIG_FLAGS =
             List.of("--config", "--pool", "--buffer", "--policy", "--jobs-out", "--json");
+
+    private static final List<String> REPLICATION_FLAGS =
+            List.of("--replication", "--config", "--pool", "--jobs", "--runs", "--seed", "--json");
 
     @Mixin
     TraceFlags trace = new TraceFlags();
@@ -67,6 +71,13 @@ public final class SimulateCommand implements Callable<Integer> {
     @Nullable
     Path jobsOut;
 
+    @Option(
+            names = "--replication",
+            paramLabel = "NAMES",
+            description = "Count wrong results on an external pool of --config, such as under none,2of2,2of3,adaptive.")
+    @Nullable
+    String replication;
+
     @Option(names = "--html", paramLabel = "FILE", description = "Write a page of charts that needs no other file.")
     @Nullable
     Path html;
@@ -82,6 +93,10 @@ public final class SimulateCommand implements Callable<Integer> {
         if (model.study) {
             refuseFlags("--study", flag -> !STUDY_FLAGS.contains(flag));
             format.print(StudyRunner.run(model.jobs, model.runs(), model.seed), StudyRunner::print);
+        } else if (replication != null) {
+            refuseFlags("--replication", flag -> !REPLICATION_FLAGS.contains(flag) && !TRACE_FLAGS.contains(flag));
+            refuseFlags("--trace", flag -> trace.isGiven() && flag.equals("--jobs"));
+            format.print(ReplicationRunner.run(replication, config, trace, model), ReplicationRunner::print);
         } else if (model.isHybrid()) {
             refuseFlags("--model hybrid", flag -> !HYBRID_FLAGS.contains(flag));
             compare(

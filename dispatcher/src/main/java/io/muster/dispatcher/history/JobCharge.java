@@ -57,7 +57,7 @@ record JobCharge(
         return switch (outcome.reason()) {
             case COMPLETED -> CostPart.UNUSED;
             case PREEMPTED -> CostPart.PREEMPTED;
-            case TASK_FAILED, TIME_LIMIT, SILENCE_LIMIT, WORKER_LOST -> CostPart.FAILED;
+            case TASK_FAILED, TIME_LIMIT, SILENCE_LIMIT, WORKER_LOST, NO_QUORUM -> CostPart.FAILED;
             case CANCELLED, DEPENDENCY_FAILED, REQUEUED, SUPERSEDED -> CostPart.BUSY;
         };
     }

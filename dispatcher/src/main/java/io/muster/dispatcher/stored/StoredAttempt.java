@@ -1,7 +1,9 @@
 package io.muster.dispatcher.stored;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.muster.api.report.TuneResult.Verdict;
 import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.Replica;
 import io.muster.policies.facts.TaskPlacement;
 import java.math.BigDecimal;
 import java.util.List;
@@ -24,7 +26,35 @@ record StoredAttempt(
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String shape,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StoredResources resources,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Copy copy) {
-    record Copy(int number, boolean won) {}
+    /** The last three fields are those of a replica. */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    record Copy(
+            int number,
+            boolean won,
+            @Nullable String machine,
+            @Nullable String digest,
+            @Nullable Boolean exempt,
+            Replica.@Nullable Verdict verdict) {
+        static Copy of(AttemptRecord attempt) {
+            Replica replica = attempt.replica();
+            return replica == null
+                    ? new Copy(attempt.copyNumber(), attempt.hasWon(), null, null, null, null)
+                    : new Copy(
+                            attempt.copyNumber(),
+                            attempt.hasWon(),
+                            replica.machine(),
+                            replica.digest(),
+                            replica.isExempt(),
+                            replica.verdict());
+        }
+
+        AttemptRecord.Copy toCopy() {
+            return new AttemptRecord.Copy(
+                    number,
+                    won,
+                    machine == null ? null : new Replica(machine, digest, Boolean.TRUE.equals(exempt), verdict));
+        }
+    }
 
 
     record Placement(
@@ -61,7 +91,7 @@ record StoredAttempt(
                 attempt.routedBecause(),
                 attempt.shape(),
                 StoredResources.of(attempt.resources()),
-                attempt.isCopy() ? new Copy(attempt.copyNumber(), attempt.hasWon()) : null);
+                attempt.isCopy() ? Copy.of(attempt) : null);
     }
 
     AttemptRecord toAttempt() {
@@ -76,6 +106,6 @@ record StoredAttempt(
                 routedBecause,
                 shape,
                 StoredResources.toResources(resources),
-                copy == null ? null : new AttemptRecord.Copy(copy.number(), copy.won()));
+                copy == null ? null : copy.toCopy());
     }
 }

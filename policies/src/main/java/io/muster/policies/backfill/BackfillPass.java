@@ -186,7 +186,7 @@ final class BackfillPass {
         GangSizer.Bound bound = widest -> window.endsInTime(expectedEnd(widest, leeway))
                 ? widest.width()
                 : Math.min(widest.width(), window.widthBeside(widest.kind()));
-        for (Candidate candidate : candidates(job -> fits(job) && couldAdmit(window, job), capacity.competesWith(holder), leeway)) {
+        for (Candidate candidate : candidates(job -> mayFit(job) && couldAdmit(window, job), capacity.competesWith(holder), leeway)) {
             GangSizer.Fit fit =
                     fits(candidate.job) && !allocated.contains(candidate.job) ? sizer.fit(candidate.job, bound) : null;
             Reservation.BackfillReason reason =
@@ -221,7 +221,9 @@ final class BackfillPass {
         } else if (machineClaims.lacksMachines(job)) {
             // A reservation would keep later jobs from the machines that do not suit this job.
             capacity.claimIdleWorkers(job, machineClaims.claimFor(job));
-            order.skipAllLike(job);
+            if (!machineClaims.avoidsMachines(job) || capacity.isExhausted()) {
+                order.skipAllLike(job);
+            }
         } else if (capacity.canCountOnWorkers(job) && !tryPreemptFor(job)) {
             shapes.assign(job, dependableKindsFor(job).get(0));
             job.setLease(null);
@@ -311,6 +313,11 @@ final class BackfillPass {
 
     private boolean fits(Job job) {
         return capacity.fits(job) && !machineClaims.lacksMachines(job);
+    }
+
+    /** A search skips all the jobs with the request of one that does not fit, so it must not go by a replica's machines. */
+    private boolean mayFit(Job job) {
+        return machineClaims.avoidsMachines(job) ? capacity.fits(job) : fits(job);
     }
 
     private boolean noJobWaitsAheadOfHolder() {

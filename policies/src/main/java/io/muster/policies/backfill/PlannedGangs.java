@@ -63,6 +63,11 @@ final class PlannedGangs {
         return starts.containsKey(job);
     }
 
+    /** The workers on which this pass starts the job, or none. */
+    List<Worker> workersOf(Job job) {
+        return starts.getOrDefault(job, List.of());
+    }
+
     boolean isRunning(Job job) {
         return running.jobs().contains(job) || isStarting(job);
     }

@@ -37,8 +37,9 @@ public record AttemptRecord(
      *
      * @param number counts the job's copies from 1
      * @param won whether its result is the job's
+     * @param replica null for a speculative copy
      */
-    public record Copy(int number, boolean won) {}
+    public record Copy(int number, boolean won, @Nullable Replica replica) {}
 
     public AttemptRecord {
         placements = List.copyOf(placements);
@@ -80,6 +81,15 @@ public record AttemptRecord(
     public AttemptRecord as(Copy marked) {
         return new AttemptRecord(
                 number, pool, placements, masterPort, startedAt, endedAt, outcome, routedBecause, shape, resources, marked);
+    }
+
+    public @Nullable Replica replica() {
+        return copy == null ? null : copy.replica();
+    }
+
+    /** The attempt must be a copy. */
+    public AttemptRecord with(Replica replica) {
+        return as(new Copy(copyNumber(), hasWon(), replica));
     }
 
     public boolean hasEnded() {

@@ -122,7 +122,7 @@ public record JobRecord(
     /** Whether the job gets a further attempt, now that its last one has ended for this reason. */
     public boolean mayRunAgainAfter(Outcome.Reason reason) {
         boolean wanted = switch (reason) {
-            case COMPLETED, CANCELLED, DEPENDENCY_FAILED -> false;
+            case COMPLETED, CANCELLED, DEPENDENCY_FAILED, NO_QUORUM -> false;
             case WORKER_LOST, PREEMPTED, REQUEUED, SUPERSEDED -> true;
             case TASK_FAILED, TIME_LIMIT, SILENCE_LIMIT -> failures() <= spec().retries();
         };

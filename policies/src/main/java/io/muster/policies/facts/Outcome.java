@@ -45,7 +45,9 @@ public record Outcome(
         /** This never ends a job either, because a requeue is refused unless a further attempt is allowed. */
         REQUEUED,
         /** Another attempt's result counts, or a speculative copy would cost too much. This never ends a job. */
-        SUPERSEDED;
+        SUPERSEDED,
+        /** The replicas of a job did not agree. This never ends an attempt. */
+        NO_QUORUM;
 
         public boolean usesRetry() {
             return this == TASK_FAILED || this == TIME_LIMIT || this == SILENCE_LIMIT;
@@ -54,7 +56,7 @@ public record Outcome(
         public JobState finalState() {
             return switch (this) {
                 case COMPLETED -> JobState.SUCCEEDED;
-                case TASK_FAILED, TIME_LIMIT, SILENCE_LIMIT, WORKER_LOST, PREEMPTED, REQUEUED -> JobState.FAILED;
+                case TASK_FAILED, TIME_LIMIT, SILENCE_LIMIT, WORKER_LOST, PREEMPTED, REQUEUED, NO_QUORUM -> JobState.FAILED;
                 case CANCELLED, DEPENDENCY_FAILED, SUPERSEDED -> JobState.CANCELLED;
             };
         }

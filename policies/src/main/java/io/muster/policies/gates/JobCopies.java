@@ -130,7 +130,7 @@ final class JobCopies implements Gate {
         if (verdict instanceof Judge.Accept accept) {
             AttemptRecord winner = job.record().attempts().get(accept.attempt() - 1);
             if (winner.isCopy()) {
-                job.replaceEnded(winner.as(new AttemptRecord.Copy(winner.copyNumber(), true)));
+                job.replaceEnded(winner.as(new AttemptRecord.Copy(winner.copyNumber(), true, winner.replica())));
             }
             supersede(job, "attempt " + winner.number() + " gave the job's result first");
         } else if (verdict instanceof Judge.Reject reject) {

@@ -2,6 +2,7 @@ package io.muster.policies.gates;
 
 import io.muster.api.Micros;
 import io.muster.api.job.JobState;
+import io.muster.api.job.Replication;
 import io.muster.policies.attempts.AttemptLifecycle;
 import io.muster.policies.attempts.AttemptListener;
 import io.muster.policies.facts.AttemptRecord;
@@ -10,6 +11,7 @@ import io.muster.policies.facts.Submission;
 import io.muster.policies.model.ChangeLog;
 import io.muster.policies.model.ElementRoom;
 import io.muster.policies.model.Job;
+import io.muster.policies.model.Judge;
 import io.muster.policies.model.Registry;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.pool.JobTarget;
@@ -57,7 +59,8 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
         this.dependencies = new DependencyGate(registry, arrays, changes);
         this.budgets = new BudgetGate(registry);
         this.suitableWorkers = new SuitableWorkersGate(changes, targetOf);
-        this.copies = new JobCopies(this, context, changes, job -> null);
+        Judge quorum = new QuorumJudge(context, changes);
+        this.copies = new JobCopies(this, context, changes, job -> Replication.isAskedBy(job.spec()) ? quorum : null);
         // The quota stays last, because a job that it lets through uses up quota even while it waits.
         this.gates = List.of(
                 new HoldGate(context, changes),

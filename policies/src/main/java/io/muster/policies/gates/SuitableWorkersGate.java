@@ -5,6 +5,7 @@ import io.muster.policies.model.ChangeLog;
 import io.muster.policies.model.Job;
 import io.muster.policies.pool.JobTarget;
 import io.muster.policies.status.PoolStatus;
+import io.muster.policies.workers.JoinedMachines;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -14,7 +15,7 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * Holds a job that cannot run until agents are upgraded or larger machines join. The job then takes neither a turn nor
+ * Holds a job that cannot run until agents are upgraded, or larger or different machines join. The job then takes neither a turn nor
  * quota from the jobs that the present workers can run. A job of the first feature level suits every worker.
  */
 final class SuitableWorkersGate implements Gate {
@@ -50,11 +51,11 @@ final class SuitableWorkersGate implements Gate {
     public void review(Control control) {
         if (workersChanged) {
             workersChanged = false;
-            // Jobs with the same request and target get the same answer.
+            // Jobs with the same request, target and used machines get the same answer.
             Map<List<Object>, Optional<PoolStatus.Wait>> answers = new HashMap<>();
             List<Job> affected = watched.stream()
                     .filter(job -> !answers.computeIfAbsent(
-                                    List.of(job.request(), job.submission().pool()), same -> shortageFor(job))
+                                    List.of(job.request(), job.submission().pool(), JoinedMachines.usedBy(job)), same -> shortageFor(job))
                             .equals(Optional.ofNullable(held.get(job))))
                     .toList();
             affected.forEach(control::recheck);

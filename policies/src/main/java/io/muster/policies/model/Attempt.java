@@ -11,6 +11,7 @@ import io.muster.api.job.JobSpec;
 import io.muster.api.job.ResourceUsage;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Replica;
 import io.muster.policies.facts.TaskPlacement;
 import io.muster.protocol.TaskResult;
 import java.time.Duration;
@@ -117,6 +118,11 @@ public final class Attempt {
         if (!ended.get(rank)) {
             usage.put(rank, used);
         }
+    }
+
+    /** Takes what a replica has saved, just before its result. The end of the attempt stores it. */
+    public void setReplica(Replica replica) {
+        record = record.with(replica);
     }
 
     public void taskEnded(int rank, TaskResult result, long now) {

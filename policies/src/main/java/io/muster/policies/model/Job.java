@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.muster.api.Micros;
 import io.muster.api.job.JobSpec;
+import io.muster.api.job.Replication;
 import io.muster.api.job.Resources;
 import io.muster.policies.facts.AgentContact;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.GangRequest;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Replica;
 import io.muster.policies.facts.Routing;
 import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.TaskPlacement;
@@ -312,7 +314,8 @@ public final class Job {
                 heldResources());
         if (isCopy()) {
             int earlier = (int) before.attempts().stream().filter(AttemptRecord::isCopy).count();
-            started = started.as(new AttemptRecord.Copy(earlier + 1, false));
+            Replica replica = Replication.isAskedBy(spec()) ? Replica.on(requireNonNull(first.machine())) : null;
+            started = started.as(new AttemptRecord.Copy(earlier + 1, false, replica));
             original.record = before.with(started);
         }
         adopt(started, workers);

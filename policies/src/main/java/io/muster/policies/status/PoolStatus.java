@@ -48,6 +48,7 @@ public record PoolStatus(
         POOL_SATURATED,
         POOL_TOO_SMALL,
         AGENTS_TOO_OLD,
+        TOO_FEW_MACHINES,
         POOL_STOPPED,
         POOL_DRAINED,
         SCHEDULING

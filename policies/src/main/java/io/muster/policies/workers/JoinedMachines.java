@@ -2,14 +2,17 @@ package io.muster.policies.workers;
 
 import io.muster.api.Text;
 import io.muster.api.feature.FeatureLevel;
+import io.muster.api.job.Replication;
 import io.muster.api.job.Resources;
 import io.muster.policies.facts.GangRequest;
+import io.muster.policies.facts.Tally;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.Worker;
 import io.muster.policies.status.PoolStatus;
 import io.muster.settings.PoolSettings;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -49,6 +52,13 @@ public final class JoinedMachines {
         return worker.agentLevel() >= request.agentLevel()
                 && (worker.record().machine() == null
                         || worker.record().hardware().covers(request.resources()));
+    }
+
+    /** The machines that a replica may not run on, because its job has used them. Any other job has none. */
+    public static Set<String> usedBy(Job job) {
+        return job.isCopy() && !job.isNew() && Replication.isAskedBy(job.spec())
+                ? Tally.of(job.record()).usedMachines()
+                : Set.of();
     }
 
     public void add(Worker worker) {
@@ -93,7 +103,7 @@ public final class JoinedMachines {
         long suitable =
                 anyUnsuitableFor(job) ? suitableFor(job).limit(job.width()).count() : job.width();
         if (suitable >= job.width()) {
-            return Optional.empty();
+            return lackOfOtherMachines(job);
         }
         String present = "pool " + pool.name() + " has " + Text.count(suitable, "such worker");
         Resources asked = job.request().resources();
@@ -109,6 +119,17 @@ public final class JoinedMachines {
                 PoolStatus.Reason.WAITING_FOR_WORKERS,
                 "needs " + Text.count(job.width(), "worker") + " with " + asked.describe() + ", but " + present
                         + " until more machines join; 'muster machines' shows their hardware"));
+    }
+
+    private Optional<PoolStatus.Wait> lackOfOtherMachines(Job job) {
+        Set<String> used = usedBy(job);
+        if (used.isEmpty() || suitableFor(job).anyMatch(worker -> !used.contains(worker.record().machine()))) {
+            return Optional.empty();
+        }
+        return Optional.of(new PoolStatus.Wait(
+                PoolStatus.Reason.TOO_FEW_MACHINES,
+                "its next replica needs a machine other than " + Text.list(List.copyOf(used), 5) + ", and pool "
+                        + pool.name() + " has none that suits it until another joins or ends its rest"));
     }
 
     private Stream<Worker> where(Predicate<Capability> test) {

@@ -23,6 +23,8 @@ import java.util.PriorityQueue;
  * then decides once, so the same events always give the same schedule.
  */
 final class EventLoop {
+    static final String RIGHT_OUTPUTS = "right";
+
     private static final AgentContact SIMULATED_AGENT = new AgentContact(Incarnation.of("simulated"), "", 0);
 
     private record Event(long at, long sequence, Runnable action) implements Comparable<Event> {
@@ -114,6 +116,10 @@ final class EventLoop {
 
     private void scheduleTaskEnds(JobRecord job, AttemptRecord attempt, long time, TaskResult.Ending ending) {
         schedule(time, () -> {
+            if (attempt.replica() != null && ending == TaskResult.Ending.EXITED) {
+                // A liar has saved its own outputs just before. A forecast has no liars, and expects every check.
+                scheduler.replicas().outputsSaved(job.id(), attempt.number(), RIGHT_OUTPUTS, 0);
+            }
             TaskResult result = new TaskResult(ending, 0, now, null);
             for (int rank = 0; rank < attempt.placements().size(); rank++) {
                 scheduler.taskEnded(job.id(), attempt.number(), rank, result);

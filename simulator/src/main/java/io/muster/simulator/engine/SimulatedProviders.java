@@ -29,6 +29,7 @@ final class SimulatedProviders {
     private final EventLoop loop;
     private final ProviderDelays delays;
     private final SplittableRandom lossRandom;
+    private final LyingMachines liars;
     private long latestLease;
     private long latestLeaseReadyAt;
     private boolean workloadRunning = true;
@@ -39,13 +40,24 @@ final class SimulatedProviders {
         this.loop = loop;
         this.delays = delays;
         this.lossRandom = new SplittableRandom(delays.lossSeed());
+        this.liars = new LyingMachines(scheduler, loop, ANY_HARDWARE, () -> workloadRunning, delays.lossSeed());
+    }
+
+    LyingMachines liars() {
+        return liars;
     }
 
     /** An external pool has all its machines from the start. */
     void joinAllMachines() {
         settings.pools().values().stream()
                 .filter(PoolSettings::isExternal)
-                .forEach(pool -> IntStream.range(0, pool.maxWorkers()).forEach(machine -> joinMachine(pool.name())));
+                .forEach(pool -> {
+                    if (pool.simulated().liars().share() > 0) {
+                        liars.joinAll(pool);
+                    } else {
+                        IntStream.range(0, pool.maxWorkers()).forEach(machine -> joinMachine(pool.name()));
+                    }
+                });
     }
 
     /** Releases each pool's minimum of workers and its joined machines, which would otherwise stay forever. */
@@ -83,7 +95,7 @@ final class SimulatedProviders {
             case RELEASING, LOST ->
                 loop.scheduleWorkerGone(worker, loop.now() + delayOf(pool.releaseDelay(), delays.release()));
             case GONE -> {
-                if (workloadRunning && worker.machine() != null) {
+                if (workloadRunning && worker.machine() != null && !liars.rejoin(worker)) {
                     loop.schedule(loop.now(), () -> joinMachine(worker.pool()));
                 }
             }

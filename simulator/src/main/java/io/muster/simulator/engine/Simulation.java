@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A simulation runs on the calling thread with a scheduler of its own, so several can run in parallel.
  *
- * <p>The same settings, jobs and delays always give the same measures. Every job succeeds, or the run throws
+ * <p>The same settings, jobs and delays always give the same measures. Every job succeeds or finds no quorum, or the run throws
  * {@link InvalidInputException} to say why one cannot. Jobs are read one at a time and forgotten when they end.
  */
 public final class Simulation {
@@ -151,7 +151,9 @@ public final class Simulation {
                     observer.jobStarted(workloadJob, job);
                 }
                 files.fetch(job, workloadJob.uploadBytes());
-                loop.scheduleCompletion(job, job.newestAttempt(), loop.now() + timeToFinish(workloadJob, job));
+                long endsAt = loop.now() + timeToFinish(workloadJob, job);
+                providers.liars().attemptStarted(job, job.newestAttempt(), endsAt);
+                loop.scheduleCompletion(job, job.newestAttempt(), endsAt);
             }
             case UPDATED, COPY_ENDED -> {
                 files.attemptStopped(job);
@@ -194,7 +196,7 @@ public final class Simulation {
         files.jobEnded(job);
         JobSubmitter.Numbered submitted = jobs.remove(job.id());
         WorkloadJob workloadJob = submitted.job();
-        if (job.state() != JobState.SUCCEEDED) {
+        if (job.state() != JobState.SUCCEEDED && requireNonNull(job.outcome()).reason() != Outcome.Reason.NO_QUORUM) {
             throw new InvalidInputException("job " + Text.quote(workloadJob.id()) + " lost a worker in the last of its "
                     + job.attempts().size() + " attempts, so it cannot finish at that rate of losses");
         }
@@ -203,6 +205,7 @@ public final class Simulation {
             List<Charge> charges = Charge.of(job.submission(), attempt, List.of());
             addToTotals(attempt.pool(), attempt.shape(), totals -> totals.usage.add(charges, 0, Micros.NEVER));
         }
+        observer.resultGiven(providers.liars().resultOf(job));
         observer.jobEnded(
                 workloadJob, new SimulationObserver.Completion(submitted.number(), job.startedAt(), job.endedAt()));
         if (--jobsLeft == 0) {

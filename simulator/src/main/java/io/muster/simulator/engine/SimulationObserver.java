@@ -21,6 +21,15 @@ public interface SimulationObserver {
     /** One task has its upload, of which its worker lacked this much. */
     default void filesFetched(long bytes) {}
 
+    /** What the user of a finished job has got. Only a pool with liars gives any but a right result. */
+    enum Result {
+        RIGHT,
+        WRONG,
+        NO_QUORUM
+    }
+
+    default void resultGiven(Result result) {}
+
     default void workerLeased(WorkerRecord worker) {}
 
     default void workerGone(WorkerRecord worker) {}
@@ -65,6 +74,12 @@ public interface SimulationObserver {
             public void filesFetched(long bytes) {
                 first.filesFetched(bytes);
                 second.filesFetched(bytes);
+            }
+
+            @Override
+            public void resultGiven(Result result) {
+                first.resultGiven(result);
+                second.resultGiven(result);
             }
 
             @Override

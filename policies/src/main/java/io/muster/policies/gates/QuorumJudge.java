@@ -1,0 +1,148 @@
+package io.muster.policies.gates;
+
+import static io.muster.policies.facts.Tally.answerOf;
+import static io.muster.policies.facts.Tally.hasSucceeded;
+import static io.muster.policies.facts.Tally.outcomeOf;
+import static io.muster.policies.facts.Tally.replicaOf;
+import static java.util.stream.Collectors.joining;
+
+import io.muster.api.Text;
+import io.muster.api.files.Digests;
+import io.muster.api.job.Replication;
+import io.muster.api.report.TuneResult.Verdict;
+import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Replica;
+import io.muster.policies.facts.Reputation;
+import io.muster.policies.facts.Tally;
+import io.muster.policies.model.ChangeLog;
+import io.muster.policies.model.Job;
+import io.muster.policies.model.Judge;
+import io.muster.policies.model.SchedulingContext;
+import java.util.List;
+
+/**
+ * Decides a replicated job by the answers of its replicas, as BOINC's validator does.
+ *
+ * <p>A failure is an answer too. So one machine cannot fail a job, and a job that fails everywhere ends after one quorum.
+ * Only a quorum that succeeded changes reputations, because a failure may show only that several machines lack something.
+ */
+final class QuorumJudge implements Judge {
+    private final SchedulingContext context;
+    private final ChangeLog changes;
+
+    QuorumJudge(SchedulingContext context, ChangeLog changes) {
+        this.context = context;
+        this.changes = changes;
+    }
+
+    @Override
+    public Verdict judge(Job job) {
+        Replication asked = Replication.of(job.spec());
+        JobRecord record = job.record();
+        Tally tally = Tally.of(record);
+        List<AttemptRecord> leading = tally.leadingGroup(asked.quorum());
+        if (leading.size() >= asked.quorum() || standsAlone(tally)) {
+            AttemptRecord first = leading.get(0);
+            return hasSucceeded(first) ? new Accept(first.number()) : new Reject(failedAlike(leading, tally));
+        }
+        int answers = tally.answered().size();
+        int lacking = asked.quorum() - leading.size();
+        if (answers + lacking > asked.maxReplicas()) {
+            return new Reject(noQuorum(tally, "no " + asked.quorum() + " of its " + asked.maxReplicas() + " replicas can agree"));
+        }
+        if (hasLostTooMany(tally, record, asked)) {
+            String message = "it lost " + Text.count(tally.lost().size(), "replica") + " with their machines";
+            return new Reject(new Outcome(Outcome.Reason.WORKER_LOST, message, null, null));
+        }
+        if (record.roomForCopies() <= 0 && tally.running().isEmpty()) {
+            return new Reject(noQuorum(tally, "it has reached the limit of attempts without a quorum"));
+        }
+        int wanted = asked.adaptive() && answers == 0 ? 1 : Math.max(lacking, asked.replicas() - answers);
+        return new Undecided(Math.max(0, wanted - tally.running().size()));
+    }
+
+    @Override
+    public void decided(Job job, Verdict verdict) {
+        Tally tally = Tally.of(job.record());
+        int quorum = Replication.of(job.spec()).quorum();
+        List<AttemptRecord> leading = tally.leadingGroup(quorum);
+        if (verdict instanceof Accept accept) {
+            accept(job, tally, job.record().attempts().get(accept.attempt() - 1), leading.size() >= quorum);
+            return;
+        }
+        for (AttemptRecord replica : tally.answered()) {
+            boolean agrees = leading.size() >= quorum && answerOf(replica).equals(answerOf(leading.get(0)));
+            mark(job, replica, agrees ? Replica.Verdict.AGREED : Replica.Verdict.DIFFERED);
+        }
+    }
+
+    private void accept(Job job, Tally tally, AttemptRecord winner, boolean wasChecked) {
+        int agreeing = 0;
+        for (AttemptRecord replica : tally.answered()) {
+            Replica.Verdict verdict = wasChecked ? verdictOn(replica, winner) : Replica.Verdict.UNCHECKED;
+            mark(job, replica, verdict);
+            updateReputation(replica, verdict);
+            agreeing += verdict == Replica.Verdict.AGREED ? 1 : 0;
+        }
+        String message = wasChecked
+                ? agreeing + " of " + tally.answered().size() + " replicas agreed on its outputs"
+                : "it ran only on the proven machine " + replicaOf(winner).machine() + ", and was not checked";
+        Outcome outcome = new Outcome(Outcome.Reason.COMPLETED, message, 0, null);
+        AttemptRecord marked = job.record().attempts().get(winner.number() - 1);
+        job.replaceEnded(marked.withOutcome(outcome.withWarnings(outcomeOf(winner).warnings())));
+    }
+
+    /** A machine that ran out of time is slow, and not wrong. */
+    private static Replica.Verdict verdictOn(AttemptRecord replica, AttemptRecord winner) {
+        if (answerOf(replica).equals(answerOf(winner))) {
+            return Replica.Verdict.AGREED;
+        }
+        boolean wasSlow = replica.hasReason(Outcome.Reason.TIME_LIMIT) || replica.hasReason(Outcome.Reason.SILENCE_LIMIT);
+        return wasSlow ? Replica.Verdict.DIFFERED : Replica.Verdict.OUTVOTED;
+    }
+
+    private void updateReputation(AttemptRecord replica, Replica.Verdict verdict) {
+        if (verdict == Replica.Verdict.AGREED || verdict == Replica.Verdict.OUTVOTED) {
+            long now = context.now();
+            Reputation before = context.history().reputation(replica.pool(), replicaOf(replica).machine(), now);
+            Reputation after = verdict == Replica.Verdict.AGREED ? before.afterAgreeing(now) : before.afterOutvoted(now);
+            context.history().setReputation(after);
+            changes.add(after);
+        }
+    }
+
+    private static void mark(Job job, AttemptRecord replica, Replica.Verdict verdict) {
+        job.replaceEnded(replica.with(replicaOf(replica).with(verdict)));
+    }
+
+    private static boolean standsAlone(Tally tally) {
+        return tally.answered().size() == 1
+                && tally.running().isEmpty()
+                && hasSucceeded(tally.answered().get(0))
+                && replicaOf(tally.answered().get(0)).isExempt();
+    }
+
+    /** Losses on fewer machines than a quorum may be those machines' doing. */
+    private static boolean hasLostTooMany(Tally tally, JobRecord job, Replication asked) {
+        return tally.lost().size() >= job.spec().maxAttempts()
+                && tally.lost().stream().map(lost -> replicaOf(lost).machine()).distinct().count() >= asked.quorum();
+    }
+
+    private static Outcome failedAlike(List<AttemptRecord> quorum, Tally tally) {
+        Outcome first = outcomeOf(quorum.get(0));
+        String count = quorum.size() + " of " + tally.answered().size() + " replicas failed alike: ";
+        return first.reason() == Outcome.Reason.COMPLETED
+                ? new Outcome(Outcome.Reason.TASK_FAILED, count + "they saved no outputs", null, null)
+                : new Outcome(first.reason(), count + first.message(), first.exitCode(), first.failedRank());
+    }
+
+    private static Outcome noQuorum(Tally tally, String why) {
+        String answers = tally.answered().stream()
+                .map(replica -> replicaOf(replica).machine() + " gave "
+                        + (hasSucceeded(replica) ? Digests.abbreviate(answerOf(replica)) : answerOf(replica)))
+                .collect(joining(", "));
+        return new Outcome(Outcome.Reason.NO_QUORUM, answers.isEmpty() ? why : why + ": " + answers, null, null);
+    }
+}
