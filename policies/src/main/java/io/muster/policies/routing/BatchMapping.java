@@ -65,7 +65,7 @@ final class BatchMapping implements RoutingRule {
     }
 
     @Override
-    public boolean reordersJobs() {
+    public boolean reliesOnOrder() {
         return true;
     }
 

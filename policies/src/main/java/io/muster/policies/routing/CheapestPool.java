@@ -53,6 +53,11 @@ final class CheapestPool implements RoutingRule {
     }
 
     @Override
+    public boolean reliesOnOrder() {
+        return true;
+    }
+
+    @Override
     public long wakeAt() {
         return wakeAt;
     }

@@ -145,6 +145,7 @@ final class PoolCandidate {
             waiter = gap.holder();
         }
         gap = null;
+        gapSought = true;
     }
 
     /** The job that the gap lies before, if one is open. */

@@ -36,14 +36,14 @@ public final class Route implements JobTarget {
 
     private final Set<Job> unsent = new HashSet<>();
 
-    private final RoutedJobs routed;
+    private final JobsInPools routed;
     private long wakeAt = Micros.NEVER;
 
     public Route(RouteSettings settings, List<Pool> pools, SchedulingContext context, ChangeLog changes) {
         this.settings = settings;
         this.pools = pools;
         this.context = context;
-        this.routed = new RoutedJobs(settings, pools, changes, this::dequeue);
+        this.routed = new JobsInPools(settings, pools, context, changes, this::dequeue);
         // A pool's look-ahead cannot see the jobs held here, so every deadline that can still be met is promoted.
         this.promoted = new DeadlinePromotions(context);
         this.queue = new FairShareQueue(settings.pools(), Job::request, promoted::contains, context);

@@ -12,7 +12,7 @@ final class RoutingPass {
     /** How many of the jobs that are narrow enough for a gap are turned down before the search ends. */
     private static final int GAP_SEARCH_DEPTH = 200;
 
-    private final RoutedJobs routed;
+    private final JobsInPools routed;
     private final List<PoolCandidate> candidates;
     private final RoutingRule rule;
     private final FairShareQueue queue;
@@ -20,7 +20,7 @@ final class RoutingPass {
     private boolean anyBlocked;
     private int turnedDown;
 
-    RoutingPass(RoutedJobs routed, List<PoolCandidate> candidates, RoutingRule rule, FairShareQueue queue) {
+    RoutingPass(JobsInPools routed, List<PoolCandidate> candidates, RoutingRule rule, FairShareQueue queue) {
         this.routed = routed;
         this.candidates = candidates;
         this.rule = rule;
@@ -69,7 +69,8 @@ final class RoutingPass {
                 candidates.stream().filter(candidate -> candidate.couldRun(job)).toList();
         RoutingRule.Choice choice = choose(job, able);
         PoolCandidate chosen = choice.candidate();
-        boolean shorterJobMightFit = able.stream().anyMatch(candidate -> candidate.couldBackfill(job));
+        boolean shorterJobMightFit =
+                able.stream().anyMatch(candidate -> candidate.mayHaveGap() || candidate.couldBackfill(job));
         if (choice.appliesToSameRequest() && !shorterJobMightFit) {
             order.skipAllLike(job);
         }
@@ -105,7 +106,7 @@ final class RoutingPass {
                 .findFirst()
                 .orElse(null);
         if (present == null) {
-            routed.block(job, choice, rule.reordersJobs());
+            routed.block(job, choice, rule.reliesOnOrder());
         } else {
             present.reserveFor(job);
         }
@@ -114,7 +115,7 @@ final class RoutingPass {
     /** Returns false if that has changed the route's queue, so that this pass cannot go on. */
     private boolean openGaps() {
         for (PoolCandidate candidate : candidates) {
-            if (turnedDown < GAP_SEARCH_DEPTH && queue.tasks() > routed.blockedTasks() && candidate.mayHaveGap()) {
+            if (queue.tasks() > routed.blockedTasks() && candidate.mayHaveGap()) {
                 routed.takeBackFormerlyBlocked();
                 candidate.openGap();
                 if (routed.changedDuringPass()) {

@@ -56,8 +56,8 @@ interface RoutingRule {
         return order.next(mayGoSomewhere);
     }
 
-    /** Whether {@link #next} departs from the order in which a pool would start the same jobs. */
-    default boolean reordersJobs() {
+    /** Whether the rule's plan needs the jobs to start in the order in which it was asked about them. */
+    default boolean reliesOnOrder() {
         return false;
     }
 

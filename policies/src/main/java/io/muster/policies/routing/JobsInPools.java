@@ -1,5 +1,7 @@
 package io.muster.policies.routing;
 
+import io.muster.policies.queue.DeadlinePromotions;
+import io.muster.policies.model.SchedulingContext;
 import io.muster.api.Text;
 import io.muster.policies.facts.Routing;
 import io.muster.policies.model.ChangeLog;
@@ -18,9 +20,10 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The waiting jobs that a route has put in its pools: those that it has sent, and the first blocked job. */
-final class RoutedJobs {
+final class JobsInPools {
     private final RouteSettings settings;
     private final List<Pool> pools;
+    private final SchedulingContext context;
     private final ChangeLog changes;
     private final Consumer<Job> onSent;
 
@@ -36,14 +39,15 @@ final class RoutedJobs {
     /** The first blocked job of the previous pass, until the present one has dealt with it. */
     private @Nullable Job formerlyBlocked;
 
-    /** The pool that the first blocked job will be put in, once the younger jobs that were sent there have started. */
+    /** The pool that the first blocked job will be put in, once the jobs that were sent there have started. */
     private @Nullable Pool deferredIn;
 
     private boolean changedDuringPass;
 
-    RoutedJobs(RouteSettings settings, List<Pool> pools, ChangeLog changes, Consumer<Job> onSent) {
+    JobsInPools(RouteSettings settings, List<Pool> pools, SchedulingContext context, ChangeLog changes, Consumer<Job> onSent) {
         this.settings = settings;
         this.pools = pools;
+        this.context = context;
         this.changes = changes;
         this.onSent = onSent;
     }
@@ -91,14 +95,14 @@ final class RoutedJobs {
     }
 
     /**
-     * Makes this the first blocked job. A pool starts its oldest job first, which would undo the choice of a rule that
-     * reorders jobs. Under such a rule, the job therefore stays out of the pool while younger ones wait there.
+     * Makes this the first blocked job. A pool starts its oldest job first, which would undo the plan of a rule
+     * that relies on another order. The job then stays out of the pool while those that must go first wait there.
      */
-    void block(Job job, RoutingRule.Choice choice, boolean ruleReordersJobs) {
+    void block(Job job, RoutingRule.Choice choice, boolean ruleReliesOnOrder) {
         overtaken &= job.equals(firstBlocked);
         firstBlocked = job;
         Pool pool = choice.candidate().pool();
-        if (ruleReordersJobs && anyYoungerSentTo(pool, job)) {
+        if (ruleReliesOnOrder && anyMustStartBefore(job, pool)) {
             deferredIn = pool;
             returnToRoute(job);
         } else if (!job.pool().equals(choice.candidate().name())) {
@@ -128,7 +132,7 @@ final class RoutedJobs {
 
     boolean mustDecideAgain() {
         return sent.stream().anyMatch(this::noLongerFits)
-                || (deferredIn != null && firstBlocked != null && !anyYoungerSentTo(deferredIn, firstBlocked));
+                || (deferredIn != null && firstBlocked != null && !anyMustStartBefore(firstBlocked, deferredIn));
     }
 
     void takeBack(Job job) {
@@ -185,13 +189,22 @@ final class RoutedJobs {
         }
     }
 
-    private boolean anyYoungerSentTo(Pool pool, Job job) {
+    private boolean anyMustStartBefore(Job job, Pool pool) {
         return sent.stream()
                 .anyMatch(other -> other.pool().equals(pool.settings().name())
                         && !backfilled.contains(other)
-                        && other.priority() == job.priority()
-                        && other.queue().equals(job.queue())
-                        && StartOrder.BY_EFFECTIVE_SUBMIT_TIME.compare(other, job) > 0);
+                        && isAheadOutOfTurn(other, job));
+    }
+
+    /** Whether the route put a sent job first for its deadline or by its rule, which the pool knows nothing of. */
+    private boolean isAheadOutOfTurn(Job sentJob, Job job) {
+        if (DeadlinePromotions.isEligible(sentJob, context)) {
+            return sentJob.dueAt() <= job.dueAt() || !DeadlinePromotions.isEligible(job, context);
+        }
+        return !DeadlinePromotions.isEligible(job, context)
+                && sentJob.priority() == job.priority()
+                && sentJob.queue().equals(job.queue())
+                && StartOrder.BY_EFFECTIVE_SUBMIT_TIME.compare(sentJob, job) > 0;
     }
 
     /** A sent job stops fitting if its pool is drained, loses machines, cannot lease, or starts other jobs instead. */
