@@ -179,10 +179,9 @@ final class BackfillPass {
     private void backfillAround(Reservation current, boolean holderIsFirst) {
         Allocation holder = Allocation.leastFor(current.holder());
         List<FreeCapacity.Room> rooms = capacity.roomsOf(holder.kind());
-        Leeway leeway = new Leeway(context, holder.job(), queue.shortestFirst());
-        Reservation.Window window = current.openWindow(holder, rooms, this::profile, gangs::isRunning, leeway.grace());
+        Leeway leeway = new Leeway(context, holder.job(), queue.shortestFirst(), () -> gangs.startIfAllRunAsDeclared(holder, rooms, awaitingWorkers));
+        Reservation.Window window = current.openWindow(holder, rooms, this::profile, gangs::isRunning, leeway);
         reservedStart = window.reservedStart();
-        window.extendTo(leeway.endBy(reservedStart, () -> gangs.startIfAllRunAsDeclared(holder, rooms, awaitingWorkers)));
         GangSizer.Bound bound = widest -> window.endsInTime(expectedEnd(widest, leeway))
                 ? widest.width()
                 : Math.min(widest.width(), window.widthBeside(widest.kind()));

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Leeway {
     /** The grace period, in typical run times. Emptying a pool is expensive, and a gap often opens by itself. */
-    static final int GRACE = 3;
+    private static final int GRACE = 3;
 
     private static final int GRACE_UNDER_SHORTEST = 10;
 
@@ -23,10 +23,17 @@ final class Leeway {
     /** Null if jobs go by arrival, or if the holder is overdue. */
     private final @Nullable ShortestFirst shortest;
 
-    Leeway(SchedulingContext context, Job holder, @Nullable ShortestFirst order) {
+    private final LongSupplier startIfAllRunAsDeclared;
+
+    Leeway(SchedulingContext context, Job holder, @Nullable ShortestFirst order, LongSupplier startIfAllRunAsDeclared) {
+        this.startIfAllRunAsDeclared = startIfAllRunAsDeclared;
         this.context = context;
         this.holder = holder;
         this.shortest = order != null && !holder.isPromoted() && order.mayBePassed(holder) ? order : null;
+    }
+
+    static Leeway byArrival(SchedulingContext context, Job holder) {
+        return new Leeway(context, holder, null, () -> 0);
     }
 
     /** Where jobs declare no run times, a longer grace period only lets more wrong guesses delay the holder. */
@@ -43,8 +50,8 @@ final class Leeway {
                 : context.history().likelyRunTime(job.submission(), width);
     }
 
-    /** The time by which a backfilled job must be expected to end. */
-    long endBy(long reservedStart, LongSupplier startIfAllRunAsDeclared) {
+    /** The time by which a backfilled job must be expected to end, unless it fits beside the holder then. */
+    long endBy(long reservedStart) {
         return shortest == null
                 ? reservedStart
                 : Math.max(reservedStart, Math.min(startIfAllRunAsDeclared.getAsLong(), shortest.overdueAt(holder)));

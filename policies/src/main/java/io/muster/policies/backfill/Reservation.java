@@ -117,24 +117,25 @@ final class Reservation {
             List<FreeCapacity.Room> rooms,
             Function<FreeCapacity.Room, AvailabilityProfile> profileOf,
             Predicate<Job> isRunning,
-            int grace) {
+            Leeway leeway) {
         backfilled.keySet().removeIf(isRunning.negate());
         List<AvailabilityProfile> profiles = Lists.map(rooms, profileOf);
         long reservedStart = 0;
         boolean takesShortJobs =
-                context.now() - createdAt < grace * Math.min(context.history().typicalRunTime(), longestRunTime);
+                context.now() - createdAt < leeway.grace() * Math.min(context.history().typicalRunTime(), longestRunTime);
         for (int i = 0; i < rooms.size(); i++) {
             WorkerLimit limit = rooms.get(i).limit;
             reservedStart = Math.max(reservedStart, profiles.get(i).earliestStart(reserved.partOf(limit)));
             takesShortJobs |= rooms.get(i).free + heldFor(BackfillReason.ENDS_IN_TIME, limit) < reserved.partOf(limit);
         }
+        long endBy = leeway.endBy(reservedStart);
         Map<WorkerLimit, Long> spare = new HashMap<>();
         for (int i = 0; i < rooms.size(); i++) {
             WorkerLimit limit = rooms.get(i).limit;
             long notBeside = limit.amount() - heldFor(BackfillReason.FITS_BESIDE, limit);
-            spare.put(limit, Math.min(profiles.get(i).freeBy(reservedStart), notBeside) - reserved.partOf(limit));
+            spare.put(limit, Math.min(profiles.get(i).freeBy(endBy), notBeside) - reserved.partOf(limit));
         }
-        return new Window(reservedStart, takesShortJobs, spare);
+        return new Window(reservedStart, endBy, takesShortJobs, spare);
     }
 
     private long heldFor(BackfillReason reason, WorkerLimit limit) {
@@ -148,24 +149,19 @@ final class Reservation {
     /** The time and the room that the holder leaves to other jobs in one pass. */
     static final class Window {
         private final long reservedStart;
-        private long endBy;
+        private final long endBy;
         private final boolean takesShortJobs;
         private final Map<WorkerLimit, Long> spare;
 
-        private Window(long reservedStart, boolean takesShortJobs, Map<WorkerLimit, Long> spare) {
+        private Window(long reservedStart, long endBy, boolean takesShortJobs, Map<WorkerLimit, Long> spare) {
             this.reservedStart = reservedStart;
-            this.endBy = reservedStart;
+            this.endBy = endBy;
             this.takesShortJobs = takesShortJobs;
             this.spare = spare;
         }
 
         long reservedStart() {
             return reservedStart;
-        }
-
-        /** Lets backfilled jobs end as late as this, in place of the reserved start. */
-        void extendTo(long time) {
-            endBy = time;
         }
 
         boolean couldAdmit(WorkerKind kind, int width) {

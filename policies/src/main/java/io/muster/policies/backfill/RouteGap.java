@@ -35,7 +35,7 @@ final class RouteGap implements Gap {
                 capacity.roomsOf(kind),
                 this::profile,
                 job -> pool.running().jobs().contains(job) || pass.hasAllocated(job),
-                Leeway.GRACE);
+                Leeway.byArrival(pool.context(), holder));
     }
 
     @Override
