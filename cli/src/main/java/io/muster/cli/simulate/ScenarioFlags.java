@@ -21,10 +21,10 @@ final class ScenarioFlags {
     static final String DEFAULT_MAX_WORKERS = "120";
 
     @Option(
-            names = "--policy",
+            names = {"--policy", "--rule"},
             paramLabel = "NAMES",
             description =
-                    "Of afcfs, ljfs and backfill, or for a route first-free, stall and earliest. The first is the baseline (default: afcfs,ljfs; with --config or --model hybrid, all).")
+                    "Of afcfs, ljfs and backfill, or for a route its rules: first-free, stall, earliest, min-min, max-min and cheapest. The first is the baseline (default: afcfs,ljfs; with --config or --model hybrid, all).")
     @Nullable
     String policies;
 

@@ -249,6 +249,9 @@ final class InvariantChecker {
                     (last.routedBecause() != null) == job.spec().pool().equals("route"),
                     "a routed job says why it went there",
                     job.id());
+            if (last.routedBecause() != null) {
+                RouteChecker.checkChoice(job, last, run.settings, reasons);
+            }
             reasons.add(
                     job.attempts().stream().map(AttemptView::pool).distinct().count() > 1 ? "routed again" : "started");
         }
