@@ -266,6 +266,9 @@ spec:
                       description: The most elements that run at once.
                       type: integer
                       minimum: 1
+                speculate:
+                  description: "The share of worker time that copies of the array's slow elements may add, such as 10%."
+                  type: string
                 hold:
                   description: The job waits until someone releases it.
                   type: boolean

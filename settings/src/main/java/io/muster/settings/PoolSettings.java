@@ -268,13 +268,17 @@ public record PoolSettings(
                 .map(reason -> "pool " + name + " " + reason)
                 .or(() -> fieldThatNeedsBackfill(job)
                         .filter(field -> policy.isEarlyBinding())
-                        .map(field -> field + " needs policy backfill, but pool " + name + " has " + policy));
+                        .map(field -> field + " needs policy backfill, but pool " + name + " has " + policy
+                                + "; name another pool, or give this one policy: backfill (muster up --policy backfill)"));
     }
 
     /** Names a field of this job that the early-binding policies do not support, if it has one. */
     public static Optional<String> fieldThatNeedsBackfill(JobSpec job) {
         if (Replication.isAskedBy(job)) {
             return Optional.of("replication");
+        }
+        if (job.speculate() != null) {
+            return Optional.of("speculate");
         }
         if (job.priority() != 0) {
             return Optional.of("priority");

@@ -89,6 +89,7 @@ record JobField<T>(
     static final JobField<Boolean> CHECKPOINT =
             declare("checkpoint", JobSpec::checkpoint, false, scalar(Scalars::flag));
     static final JobField<JobArray> ARRAY = declare("array", JobSpec::array, null, ArrayRules::read);
+    static final JobField<String> SPECULATE = declare("speculate", JobSpec::speculate, null, Fields::text);
     static final JobField<Boolean> HOLD = declare("hold", JobSpec::hold, false, scalar(Scalars::flag));
     static final JobField<String> RESERVATION = declare("reservation", JobSpec::reservation, null, Fields::text);
     static final JobField<Integer> REPLICAS = declare("replicas", JobSpec::replicas, null, scalar(Scalars::integer));

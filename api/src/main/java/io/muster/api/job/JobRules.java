@@ -41,6 +41,7 @@ final class JobRules {
         checkEnding(job);
         FileRules.checkAll(job);
         ArrayRules.checkAll(job);
+        SpeculationShare.checkAll(job);
         Replication.checkAll(job);
     }
 

@@ -207,5 +207,10 @@ public abstract sealed class JobSetters permits JobSpec.Builder {
         return set(JobField.ADAPTIVE, value);
     }
 
+    /** Lets an array's stragglers get a copy, within this share of extra worker time, such as {@code 10%}. */
+    public JobSpec.Builder speculate(@Nullable String value) {
+        return set(JobField.SPECULATE, value);
+    }
+
     abstract <T> JobSpec.Builder set(JobField<T> field, @Nullable T value);
 }

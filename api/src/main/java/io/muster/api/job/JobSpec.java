@@ -69,7 +69,8 @@ public record JobSpec(
         @Nullable Integer replicas,
         @Nullable Integer quorum,
         @Nullable Integer maxReplicas,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean adaptive) {
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean adaptive,
+        @Nullable String speculate) {
 
     public static final int MAX_BYTES = 256 << 10;
 
@@ -161,7 +162,8 @@ public record JobSpec(
                 null,
                 null,
                 null,
-                false);
+                false,
+                null);
     }
 
     public static Builder builder(JobCommand command) {

@@ -96,6 +96,7 @@ final class JobValues {
                 get(JobField.REPLICAS),
                 get(JobField.QUORUM),
                 get(JobField.MAX_REPLICAS),
-                require(JobField.ADAPTIVE));
+                require(JobField.ADAPTIVE),
+                get(JobField.SPECULATE));
     }
 }

@@ -58,6 +58,7 @@ class JobFieldTest {
             inputs: [the-after]
             checkpoint: true
             array: 0-199%4
+            speculate: 10%
             hold: true
             startAfter: 1h
             sealedEnv: the-sealed-env

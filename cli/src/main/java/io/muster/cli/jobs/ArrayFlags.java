@@ -32,6 +32,13 @@ final class ArrayFlags {
     @Nullable
     Integer limit;
 
+    @Option(
+            names = "--speculate",
+            paramLabel = "SHARE",
+            description = "Give slow elements a second copy, for at most this much more worker time, such as 10%%.")
+    @Nullable
+    String speculate;
+
     @Nullable
     JobArray toArray() {
         InvalidInputException.check(

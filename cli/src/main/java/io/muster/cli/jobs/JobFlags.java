@@ -272,6 +272,7 @@ final class JobFlags {
                 .processesPerTask(processesPerTask)
                 .mounts(mounts)
                 .array(array.toArray())
+                .speculate(array.speculate)
                 .silenceLimit(silenceLimit)
                 .warnBefore(warnBefore);
         Optional.ofNullable(gracePeriod).ifPresent(job::gracePeriod);

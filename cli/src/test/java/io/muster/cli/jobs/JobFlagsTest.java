@@ -38,6 +38,7 @@ class JobFlagsTest {
         flags.id = "fixed";
         // Some flags are refused without these.
         flags.tasks = 8;
+        flags.array.indexes = field.getName().equals("speculate") ? "0-9" : null;
         flags.replication.adaptive = field.getName().equals("maxReplicas");
         flags.afterAny = new ArrayList<>(field.getName().equals("inputs") ? List.of("other") : List.of());
         flags.timeLimit = Duration.ofHours(1);
@@ -58,6 +59,9 @@ class JobFlagsTest {
     }
 
     private static String sampleValueFor(OptionSpec option) {
+        if (option.paramLabel().equals("SHARE")) {
+            return "10%";
+        }
         return switch (option.paramLabel()) {
             case "N" -> "3";
             case "TIME", "WHEN" -> "7m";

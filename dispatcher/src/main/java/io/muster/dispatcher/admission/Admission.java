@@ -2,6 +2,7 @@ package io.muster.dispatcher.admission;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.muster.api.job.SpeculationShare;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
 import io.muster.api.Text;
@@ -84,6 +85,11 @@ public final class Admission {
         checkQueue(settings, queue);
         checkAllowed(settings, spec, pool, queue);
         checkMounts(spec, pools, queue);
+        if (spec.speculate() != null) {
+            SpeculationShare.conflictIn(spec).ifPresent(conflict -> {
+                throw new InvalidInputException(Refusal.UNSUPPORTED, "speculate cannot go with " + conflict);
+            });
+        }
         checkReplication(settings, spec, pool);
         checkFits(spec.mounts().isEmpty() ? spec : spec.toBuilder().queue(queue).buildUnchecked(), pools);
         checkQuota(settings, spec, pool, queue);

@@ -84,7 +84,8 @@ record StoredJobSpec(
         @Nullable Integer replicas,
         @Nullable Integer quorum,
         @Nullable Integer maxReplicas,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean adaptive) {
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean adaptive,
+        @Nullable String speculate) {
 
     static StoredJobSpec of(JobSpec spec) {
         return new StoredJobSpec(
@@ -134,7 +135,8 @@ record StoredJobSpec(
                 spec.replicas(),
                 spec.quorum(),
                 spec.maxReplicas(),
-                spec.adaptive());
+                spec.adaptive(),
+                spec.speculate());
     }
 
     /** Uses the constructor, which checks no rule, because a job that was accepted under other rules must still load. */
@@ -186,7 +188,8 @@ record StoredJobSpec(
                 replicas,
                 quorum,
                 maxReplicas,
-                adaptive);
+                adaptive,
+                speculate);
     }
 
     private static @Nullable String format(@Nullable Duration duration) {

@@ -98,6 +98,7 @@ public final class Elements {
                 .id(element.id())
                 .env(env)
                 .array(null)
+                .speculate(null)
                 .hold(false)
                 .startAfter(null)
                 .buildUnchecked();
