@@ -66,6 +66,7 @@ interface PoolData {
     policy: string;
     leaseFailure: string | null;
     providerFailure?: string;
+    options?: Record<string, string>;
     drained: boolean;
     shapes?: Shape[];
     machine?: Resources;

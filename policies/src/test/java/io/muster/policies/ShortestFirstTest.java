@@ -20,14 +20,15 @@ class ShortestFirstTest {
 
     private static SchedulerScenario busyPool(int workers) {
         return given(pool(BACKFILL).fixedAt(workers).with("minWorkers", workers).with("order", "shortest"))
-                .submit(job("busy", workers, 100).name("busy"));
+                .submit(job("busy", workers));
     }
 
     @ParameterizedTest
     @CsvSource({"arrival, long", "shortest, short"})
     void aShorterJobGoesFirstOnlyIfThePoolAsksForIt(String order, String next) {
         given(pool(BACKFILL).fixedAt(1).with("order", order))
-                .submit(job("busy", 1), job("long", 1, 1000), job("short", 1, 10))
+                .submit(job("busy", 1))
+                .submit(job("long", 1, 1000), job("short", 1, 10))
                 .finish("busy")
                 .expectRunning(next);
     }
@@ -101,13 +102,13 @@ class ShortestFirstTest {
     @CsvSource({"100, short", "20000, wide"})
     void aShorterJobTakesAFirmReservationOnlyWithinTheHoldersDelay(int later, String next) {
         given(pool(BACKFILL).fixedAt(2).with("minWorkers", 2).with("order", "shortest"))
-                .submit(job("busy", 1, 100).name("busy"))
+                .submit(job("busy", 1, 50_000).name("busy"))
                 .submit(job("wide", 2, 1000).name("wide"))
                 .submit(job("backfilled", 1, 10).name("backfilled"))
                 .expectRunning("busy", "backfilled")
                 .finish("backfilled")
-                .submit(job("short", 2, 10))
                 .after(later)
+                .submit(job("short", 2, 10))
                 .finish("busy")
                 .expectRunning(next);
     }

@@ -7,6 +7,7 @@ import io.muster.api.job.Resources;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param machine what the workers of a local pool without shapes share
  * @param providerFailure why the provider cannot see or cannot remove the pool's workers
  * @param volumes those that a job of the asking queue may name in {@code mounts}. Only the list of pools has them
+ * @param options the optional methods that are turned on, such as {@code order}, with their values
  */
 public record PoolView(
         String name,
@@ -42,11 +44,13 @@ public record PoolView(
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<ShapeView> shapes,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Resources machine,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String providerFailure,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<VolumeView> volumes) {
-    /** {@code shapes} and {@code volumes} are null when they are read from JSON, which omits an empty list. */
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<VolumeView> volumes,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> options) {
+    /** The collections are null when they are read from JSON, which omits empty ones. */
     public PoolView {
         shapes = requireNonNullElse(shapes, List.of());
         volumes = requireNonNullElse(volumes, List.of());
+        options = requireNonNullElse(options, Map.of());
     }
 
     /** The constructor of release 0.1.0, kept so that programs compiled against it still link. */
@@ -89,6 +93,7 @@ public record PoolView(
                 List.of(),
                 null,
                 null,
-                List.of());
+                List.of(),
+                Map.of());
     }
 }

@@ -12,6 +12,8 @@ import io.muster.client.Console;
 import io.muster.client.Endpoint;
 import io.muster.settings.ProviderName;
 import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -39,8 +41,10 @@ public final class PoolsCommand implements Runnable {
                             "RUNNING",
                             "QUEUED",
                             "PRICE/HOUR",
-                            "MACHINE")
-                    .hideIfEmpty("MACHINE");
+                            "MACHINE",
+                            "OPTIONS")
+                    .hideIfEmpty("MACHINE")
+                    .hideIfEmpty("OPTIONS");
             pools.items()
                     .forEach(pool -> table.add(
                             pool.name(),
@@ -57,7 +61,8 @@ public final class PoolsCommand implements Runnable {
                             pool.runningJobs(),
                             pool.queuedJobs(),
                             priceOf(pool),
-                            Units.resources(pool.machine())));
+                            Units.resources(pool.machine()),
+                            optionsOf(pool)));
             table.print();
             printShapes(pools.items());
             printVolumes(pools.items());
@@ -83,6 +88,14 @@ public final class PoolsCommand implements Runnable {
         if (pool.providerFailure() != null) {
             Console.printErr("The provider of pool " + pool.name() + " is failing: " + pool.providerFailure());
         }
+    }
+
+    private static @Nullable String optionsOf(PoolView pool) {
+        return pool.options().isEmpty()
+                ? null
+                : pool.options().entrySet().stream()
+                        .map(option -> option.getKey() + "=" + option.getValue())
+                        .collect(Collectors.joining(","));
     }
 
     private static String priceOf(PoolView pool) {

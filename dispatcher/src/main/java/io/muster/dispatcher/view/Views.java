@@ -156,7 +156,8 @@ public record Views(State state, long now, Map<String, PoolSettings> pools, Live
                 shapes(pool),
                 pool.shapes().machine(),
                 failures.of(pool.name()),
-                volumes);
+                volumes,
+                pool.backfill().turnedOn());
     }
 
     private static List<VolumeView> volumes(@Nullable WorkerTemplate template, String queue) {

@@ -53,6 +53,7 @@ public final class TunedSettings {
         settings.put("minWorkers", Integer.toString(pool.minWorkers()));
         settings.put("maxWorkers", Integer.toString(pool.maxWorkers()));
         settings.put("starvationLimit", starvationLimit == null ? "off" : Durations.format(starvationLimit));
+        settings.putAll(pool.backfill().asWritten());
         return settings;
     }
 

@@ -41,13 +41,14 @@ const notices = ({ pool: { drained, leaseFailure, providerFailure } }) =>
 /** @type {(data: PoolData, session: Session) => Child} */
 function figures({ pool }, session) {
   const cheapest = pool.shapes?.[0];
+  const options = Object.entries(pool.options ?? {}).map(([name, value]) => `, ${name} ${value}`);
   return html`
     <div class="figures">
       <${Figure} label="Workers" value="${number(pool.readyWorkers)} ready">
         ${pool.leasingWorkers} starting; at most ${number(pool.maxWorkers)}
       <//>
       <${Figure} label="Jobs" value="${number(pool.runningJobs)} running">
-        ${number(pool.queuedJobs)} queued, under ${pool.policy}
+        ${number(pool.queuedJobs)} queued, under ${pool.policy}${options.join("")}
       <//>
       <${Figure} label="Average load factor" value=${number(pool.averageLoadFactor, 2)}>
         ${pool.policy === "backfill" ? "Running tasks for each ready worker" : `The pool leases above ${number(pool.alfThreshold, 2)}`}
