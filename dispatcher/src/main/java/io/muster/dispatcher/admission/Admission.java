@@ -2,6 +2,8 @@ package io.muster.dispatcher.admission;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.muster.settings.RouteSettings;
+import io.muster.settings.RouteRule;
 import io.muster.api.job.SpeculationShare;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
@@ -215,8 +217,9 @@ public final class Admission {
         }
         if (allowed.refusesLateJobs() && spec.deadline() != null) {
             String rule = "queue " + queue + " refuses jobs that would be late, so a deadline needs ";
-            if (settings.scheduler().routes().containsKey(pool)) {
-                throw new InvalidInputException(Refusal.UNSUPPORTED, rule + "a pool, not a route");
+            RouteSettings route = settings.scheduler().routes().get(pool);
+            if (route != null && route.rule() != RouteRule.CHEAPEST) {
+                throw new InvalidInputException(Refusal.UNSUPPORTED, rule + "a pool, or a route with the rule cheapest");
             }
             if (spec.array() != null) {
                 throw new InvalidInputException(Refusal.UNSUPPORTED, rule + "a single job, not an array");

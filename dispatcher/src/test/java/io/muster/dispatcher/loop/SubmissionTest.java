@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SubmissionTest {
     private static final String SETTINGS = """
             pools: {default: {policy: backfill, maxWorkers: 4}, classic: {}}
-            routes: {both: {pools: [classic, default]}}
+            routes: {both: {pools: [classic, default]}, thrifty: {pools: [classic, default], rule: cheapest}}
             queues: {default: {}, small: {maxWorkers: 2, maxPriority: 5, whenLate: refuse}}
             """;
 
@@ -43,6 +43,8 @@ class SubmissionTest {
             {queue: small, priority: 6} | FORBIDDEN | maxPriority of queue small is 5
             {queue: small, deadline: 1h} | DEADLINE | needs an estimate or a timeLimit
             {id: a}, {queue: small, deadline: 1h, estimate: 2h} | DEADLINE | cannot meet its deadline
+            {pool: both, queue: small, deadline: 1h, estimate: 1m} | UNSUPPORTED | or a route with the rule cheapest
+            {pool: thrifty, queue: small, deadline: 1h, estimate: 2h} | DEADLINE | soonest pool of route thrifty
             """)
     void aRefusalNamesItsCauseAndTakesNoneOfTheJobs(String jobs, Refusal refusal, String message) {
         harness.step(batch -> assertThatThrownBy(() -> batch.submit(admit(jobs), "ada"))
