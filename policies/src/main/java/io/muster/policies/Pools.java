@@ -7,29 +7,46 @@ import io.muster.api.job.JobSpec;
 import io.muster.policies.attempts.AttemptLifecycle;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Submission;
+import io.muster.policies.migration.Migration;
+import io.muster.policies.model.ChangeLog;
 import io.muster.policies.model.Job;
+import io.muster.policies.model.Lists;
+import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.model.Worker;
 import io.muster.policies.pool.JobTarget;
 import io.muster.policies.pool.Pool;
 import io.muster.policies.routing.Route;
+import io.muster.settings.SchedulerSettings;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A scheduler's pools and routes by name, with the steps of a decision that concern them all. */
 final class Pools {
     private final Map<String, Pool> pools = new LinkedHashMap<>();
     private final Map<String, Route> routes = new LinkedHashMap<>();
+    private @Nullable Migration migration;
 
     void add(String name, Pool pool) {
         pools.put(name, pool);
     }
 
-    void add(String name, Route route) {
-        routes.put(name, route);
+    /** The pools must all have been added. */
+    void addRoutes(SchedulerSettings settings, SchedulingContext context, ChangeLog changes, Predicate<Job> lacksQuota) {
+        Map<String, List<Pool>> migrating = new LinkedHashMap<>();
+        settings.routes().forEach((name, route) -> {
+            List<Pool> own = Lists.map(route.pools(), this::get);
+            routes.put(name, new Route(route, own, context, changes));
+            if (route.migrate()) {
+                migrating.put(name, own);
+            }
+        });
+        migration = migrating.isEmpty() ? null : new Migration(migrating, lacksQuota, context);
     }
 
     Pool get(String name) {
@@ -89,6 +106,9 @@ final class Pools {
 
     /** Returns when to decide again if nothing else happens. */
     long schedule() {
+        if (migration != null) {
+            migration.plan();
+        }
         long wakeAt = Micros.NEVER;
         for (Pool pool : pools.values()) {
             wakeAt = Math.min(wakeAt, pool.schedule());
@@ -96,6 +116,6 @@ final class Pools {
         for (Route route : routes.values()) {
             wakeAt = Math.min(wakeAt, route.wakeAt());
         }
-        return wakeAt;
+        return migration == null ? wakeAt : Math.min(wakeAt, migration.wakeAt());
     }
 }

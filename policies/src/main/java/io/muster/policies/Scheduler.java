@@ -19,7 +19,6 @@ import io.muster.policies.model.Attempt;
 import io.muster.policies.model.ChangeLog;
 import io.muster.policies.model.ElementRoom;
 import io.muster.policies.model.Job;
-import io.muster.policies.model.Lists;
 import io.muster.policies.model.Registry;
 import io.muster.policies.model.SchedulerClock;
 import io.muster.policies.model.SchedulingContext;
@@ -28,7 +27,6 @@ import io.muster.policies.model.Worker;
 import io.muster.policies.model.WorkerCaches;
 import io.muster.policies.pool.Pool;
 import io.muster.policies.pool.WorkerLifecycle;
-import io.muster.policies.routing.Route;
 import io.muster.policies.status.Change;
 import io.muster.policies.status.Decisions;
 import io.muster.policies.status.PoolStatus;
@@ -82,9 +80,7 @@ public final class Scheduler {
                 .forEach((name, pool) -> pools.add(
                         name,
                         new Pool(pool, context, registry, changes, gates, gates::workersChanged, Policies::create)));
-        settings.routes()
-                .forEach((name, route) ->
-                        pools.add(name, new Route(route, Lists.map(route.pools(), pools::get), context, changes)));
+        pools.addRoutes(settings, context, changes, gates::wouldWaitForQuota);
         reservations = new Reservations(context, changes, snapshot.reservations());
         restore(snapshot);
     }

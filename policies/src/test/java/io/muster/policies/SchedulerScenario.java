@@ -82,6 +82,12 @@ final class SchedulerScenario {
         return restart();
     }
 
+    SchedulerScenario migratingRoute() {
+        routes = List.of(new RouteSettings(
+                "route", pools.stream().map(PoolSettings::name).toList(), RouteRule.FIRST_FREE, null, true));
+        return restart();
+    }
+
     /** The machine joins, and its agent calls in. */
     SchedulerScenario join(String pool, String machine) {
         return join(pool, machine, Resources.NONE);

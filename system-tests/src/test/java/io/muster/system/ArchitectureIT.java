@@ -138,7 +138,7 @@ class ArchitectureIT {
                                 "workers queue",
                                 "attempts",
                                 "pool",
-                                "gates earlybinding backfill routing",
+                                "gates earlybinding backfill routing migration",
                                 ".")),
                 arguments(
                         "simulator",

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Turns;
 import io.muster.policies.ledger.Charge;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -22,7 +23,8 @@ record JobCharge(
     static List<JobCharge> of(JobRecord job) {
         List<JobCharge> charges = new ArrayList<>(job.attempts().size());
         for (AttemptRecord attempt : job.attempts()) {
-            CostPart loss = lossOf(attempt);
+            // A turn's work goes on from its checkpoint.
+            CostPart loss = job.spec().checkpoint() && Turns.isTurn(attempt) ? CostPart.BUSY : lossOf(attempt);
             double share = loss == CostPart.UNUSED ? UnusedShare.of(job.spec().taskResources(), attempt) : 1;
             for (Charge charge : Charge.of(job.submission(), attempt, List.of())) {
                 charges.add(new JobCharge(

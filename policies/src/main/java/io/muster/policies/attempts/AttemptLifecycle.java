@@ -86,6 +86,11 @@ public final class AttemptLifecycle {
         update(job, attempt -> attempt.preempt("stopped to grow from " + job.width() + " to " + width + " workers"));
     }
 
+    public void endTurn(Job job, Outcome outcome) {
+        job.turns().stopping(context.now());
+        update(job, attempt -> attempt.preempt(outcome.message()));
+    }
+
     /** Applies an event to the job's running attempt, and ends the attempt if none of its tasks is left. */
     @SuppressWarnings("ReferenceEquality") // Every change makes a new record, and equals would be slow here.
     public void update(Job job, Consumer<Attempt> event) {
@@ -113,6 +118,9 @@ public final class AttemptLifecycle {
         onRunTime.accept(job.elapsed(context.now()));
         AttemptRecord ended = job.endAttempt();
         context.history().attemptEnded(job.submission(), ended);
+        if (job.turns().savedWork() > 0) {
+            context.history().ranInTurns(job.record());
+        }
         Outcome outcome = requireNonNull(ended.outcome());
         if (job.record().newestAttempt().isCopy()) {
             listener.copyEnded(job.original(), ended);

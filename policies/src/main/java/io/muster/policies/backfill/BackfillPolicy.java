@@ -10,24 +10,28 @@ import io.muster.policies.pool.Policy;
 import io.muster.policies.pool.PoolContext;
 import io.muster.policies.pool.ScalingPlan;
 import io.muster.policies.pool.ShapeChooser;
+import io.muster.policies.pool.SpareWorkers;
 import io.muster.policies.queue.FairShareQueue;
 import io.muster.policies.queue.ShortestFirst;
 import io.muster.policies.status.GroupStatus;
 import io.muster.policies.workers.WorkerGroup;
 import io.muster.settings.JobOrder;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The {@code backfill} policy. It keeps all waiting jobs in one queue, and chooses a gang's workers only as it starts.
  *
- * <p>A decision has three steps. A {@link BackfillPass} plans the starts and preemptions, and {@link ElasticGrowth} the
- * restarts of gangs that can be wider. The {@link BackfillAutoscaler} then plans the leases and releases for both.
+ * <p>A decision has four steps. A {@link BackfillPass} plans the starts and preemptions, {@link TimeSlices} the ends of
+ * turns, and {@link ElasticGrowth} the restarts of gangs that can be wider. The {@link BackfillAutoscaler} then plans the
+ * leases and releases.
  */
 public final class BackfillPolicy implements Policy, Backfilling {
     private final PoolContext pool;
@@ -38,6 +42,8 @@ public final class BackfillPolicy implements Policy, Backfilling {
     private final ShapeChooser shapes;
     private final ElasticGrowth growth;
     private final Locality locality;
+    private final @Nullable TimeSlices slices;
+    private final IncomingGangs incoming;
     private final List<Step> steps;
     /** By route, the reservation of a job that waits for this pool while it is queued in another. */
     private final Map<String, Reservation> routeReservations = new HashMap<>();
@@ -50,7 +56,7 @@ public final class BackfillPolicy implements Policy, Backfilling {
     public BackfillPolicy(PoolContext pool) {
         this.pool = pool;
         this.queue = new FairShareQueue(
-                List.of(pool.settings().name()), job -> job.keyIn(pool.settings()), Job::isPromoted, pool.context());
+                List.of(pool.settings().name()), job -> job.keyIn(pool.settings()), job -> job.isPromoted() || job.turns().hasTurn(), pool.context());
         if (pool.settings().backfill().order() == JobOrder.SHORTEST) {
             queue.orderBy(new ShortestFirst(pool.context()));
         }
@@ -59,10 +65,13 @@ public final class BackfillPolicy implements Policy, Backfilling {
         this.autoscaler = new BackfillAutoscaler(pool, queue, idle, locality);
         this.shapes = new ShapeChooser(pool);
         this.growth = new ElasticGrowth(pool);
+        Duration slice = pool.settings().backfill().timeSlice();
+        this.slices = slice == null ? null : new TimeSlices(pool, queue, slice);
+        this.incoming = new IncomingGangs(pool);
         // Machines join and leave an external pool by themselves.
         this.steps = pool.settings().isExternal()
-                ? List.of(this::planStarts, this::planGrowth)
-                : List.of(this::planStarts, this::planGrowth, this::planScaling);
+                ? List.of(this::planStarts, this::planTurns, this::planGrowth)
+                : List.of(this::planStarts, this::planTurns, this::planGrowth, this::planScaling);
     }
 
     @Override
@@ -72,6 +81,9 @@ public final class BackfillPolicy implements Policy, Backfilling {
 
     @Override
     public Plan planStarts() {
+        if (slices != null) {
+            slices.beforePass();
+        }
         if (anyAttemptEnded) {
             anyAttemptEnded = false;
             queue.reviewOrder();
@@ -114,9 +126,21 @@ public final class BackfillPolicy implements Policy, Backfilling {
         return latestPass.hasAllocated(job);
     }
 
+    @Override
+    public SpareWorkers spareWorkers() {
+        return incoming;
+    }
+
+    private Plan planTurns() {
+        return slices == null ? Plan.NOTHING : slices.plan(latestPass);
+    }
+
     private Plan planGrowth() {
         List<Action> restarts = new ArrayList<>();
-        furtherWorkers = growth.plan(latestPass, restarts);
+        furtherWorkers = growth.plan(latestPass, incoming.kept(), restarts);
+        if (!incoming.kept().isEmpty()) {
+            furtherWorkers = Stream.concat(incoming.kept().stream(), furtherWorkers.stream()).toList();
+        }
         return new Plan(restarts, growth.wakeAt());
     }
 
@@ -130,7 +154,11 @@ public final class BackfillPolicy implements Policy, Backfilling {
         queue.add(job);
         deadlines.add(job);
         locality.add(job);
-        if (reservation != null) {
+        if (slices != null) {
+            slices.add(job);
+        }
+        // A job that comes back from a turn falls further behind each time, so it cannot hold the reservation up for ever.
+        if (reservation != null && !job.turns().isBetweenTurns()) {
             reservation.jobJoinedQueue(job, latestPass.awaitingAhead());
         }
     }
@@ -140,6 +168,9 @@ public final class BackfillPolicy implements Policy, Backfilling {
         queue.remove(job);
         deadlines.remove(job);
         locality.remove(job);
+        if (slices != null) {
+            slices.remove(job);
+        }
         if (reservation != null && reservation.holder().equals(job)) {
             reservation = null;
         }
@@ -166,6 +197,9 @@ public final class BackfillPolicy implements Policy, Backfilling {
 
     @Override
     public void attemptEnded(long runTime) {
+        if (slices != null) {
+            slices.attemptEnded();
+        }
         anyAttemptEnded = true;
         if (reservation != null) {
             reservation.attemptEnded(runTime);
@@ -184,15 +218,12 @@ public final class BackfillPolicy implements Policy, Backfilling {
 
     @Override
     public GroupStatus status(WorkerGroup group) {
-        return pool.workers()
-                .statusOf(
-                        group,
-                        new ScalingPlan(pool.workers()).roomFor(group, other -> 0),
-                        locality.explainer(BackfillReasons.of(
+        GroupStatus.Explainer reasons = locality.explainer(BackfillReasons.of(
                                 latestPass,
                                 pool.running().tasks(),
                                 pool.workers().capacity(),
-                                queue.shortestFirst() != null)));
+                                queue.shortestFirst() != null));
+        return pool.workers().statusOf(group, new ScalingPlan(pool.workers()).roomFor(group, other -> 0), slices == null ? reasons : slices.explainer(reasons));
     }
 
     private List<Worker> takeWorkersFor(Allocation allocation, Predicate<Worker> isSuitable) {

@@ -2,6 +2,7 @@ package io.muster.policies.backfill;
 
 import io.muster.api.Micros;
 import io.muster.policies.facts.AttemptRecord;
+import io.muster.policies.facts.Turns;
 import io.muster.policies.history.RuntimeEstimate;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.SchedulingContext;
@@ -40,7 +41,7 @@ final class ElasticGrowth {
     }
 
     /** Adds the restarts to {@code actions}, and returns the further workers to lease or to keep. */
-    List<Allocation> plan(PassResult pass, List<Action> actions) {
+    List<Allocation> plan(PassResult pass, List<Allocation> incoming, List<Action> actions) {
         wakeAt = Micros.NEVER;
         if (stopping.isEmpty() && pool.running().growable().isEmpty()) {
             return List.of();
@@ -55,6 +56,7 @@ final class ElasticGrowth {
         if (pass.blockedJob() != null) {
             capacity.allocate(Allocation.leastFor(pass.blockedJob()));
         }
+        incoming.forEach(capacity::allocate);
         wanted.forEach(capacity::allocate);
         for (Job job : pool.running().growable()) {
             Allocation further = mayGrow(job) ? furtherWorkers(job, capacity) : null;
@@ -75,11 +77,11 @@ final class ElasticGrowth {
 
     /** Half of the attempts are kept for lost workers, which the job cannot do without. */
     private static boolean mayGrow(Job job) {
-        int uncounted = job.submission().uncountedAttempts();
+        int uncounted = job.submission().uncountedAttempts() + Turns.count(job.record());
         return !job.isStopping()
                 && !job.spec().hold()
                 && 2 * (job.record().attempts().size() - uncounted)
-                        < job.submission().lastAllowedAttempt() - uncounted;
+                        < job.record().lastAllowedAttempt() - uncounted;
     }
 
     private @Nullable Allocation furtherWorkers(Job job, FreeCapacity capacity) {
@@ -111,7 +113,7 @@ final class ElasticGrowth {
             long ran = Math.min(attempt.endedAt(), context.now()) - attempt.startedAt();
             done += (double) ran * attempt.placements().size() / job.width();
         }
-        RuntimeEstimate estimate = context.estimate(job);
+        RuntimeEstimate estimate = context.history().estimate(job.submission(), job.width());
         return new RuntimeEstimate(estimate.runTime(), Micros.NEVER, estimate.basis()).remainingAfter(Math.round(done));
     }
 }

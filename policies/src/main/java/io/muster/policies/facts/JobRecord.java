@@ -111,12 +111,12 @@ public record JobRecord(
         return submission.mostAttempts() - attempts.size();
     }
 
-    /** The highest number that an attempt other than a copy may have. Copies do not count toward {@code maxAttempts}. */
+    /** The highest number that an attempt other than a copy may have. Copies and {@link Turns} do not count toward {@code maxAttempts}. */
     public int lastAllowedAttempt() {
-        int copies = copiesOfRun().size();
-        return copies == 0
+        int uncounted = copiesOfRun().size() + Turns.count(this);
+        return uncounted == 0
                 ? submission.lastAllowedAttempt()
-                : Math.min(submission.lastAllowedAttempt() + copies, submission.mostAttempts());
+                : Math.min(submission.lastAllowedAttempt() + uncounted, submission.mostAttempts());
     }
 
     /** Whether the job gets a further attempt, now that its last one has ended for this reason. */

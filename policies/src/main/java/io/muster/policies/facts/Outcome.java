@@ -15,9 +15,33 @@ public record Outcome(
 
     private static final String WARNING = "; warning: ";
 
+    // Stored jobs are recognised by these words, so they must not change. A new reason would stop older releases.
+    private static final String SLICE_ENDED = "its time slice ended: ";
+    private static final String MOVES_TO = "stopped to move to pool ";
+
     /** The outcome of a job that is cancelled because of the job with this id. {@code what} says what that job did. */
     public static Outcome dependencyFailed(String id, String what) {
         return new Outcome(Reason.DEPENDENCY_FAILED, "it depends on job " + id + ", which " + what, null, null);
+    }
+
+    public static Outcome timeSliceEnded(String detail) {
+        return new Outcome(Reason.PREEMPTED, SLICE_ENDED + detail, null, null);
+    }
+
+    public static Outcome movedTo(String pool, String detail) {
+        return new Outcome(Reason.PREEMPTED, MOVES_TO + pool + ", " + detail, null, null);
+    }
+
+    /** Whether the attempt was stopped at the end of its time slice, or in order to move. */
+    public boolean endsTurn() {
+        return reason == Reason.PREEMPTED && (message.startsWith(SLICE_ENDED) || message.startsWith(MOVES_TO));
+    }
+
+    /** The pool to which the gang was to move, if that is why it was stopped. */
+    public @Nullable String movesTo() {
+        return reason == Reason.PREEMPTED && message.startsWith(MOVES_TO)
+                ? message.substring(MOVES_TO.length(), message.indexOf(','))
+                : null;
     }
 
     /** Appends warnings to the message, so that they appear wherever the message is shown. */

@@ -40,6 +40,7 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
     private final BudgetGate budgets;
     private final SuitableWorkersGate suitableWorkers;
     private final JobCopies copies;
+    private final QuotaGate quotas;
     private final List<Gate> gates;
 
     public SchedulingGates(
@@ -61,6 +62,7 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
         this.suitableWorkers = new SuitableWorkersGate(changes, targetOf);
         Judge quorum = new QuorumJudge(context, changes);
         this.copies = new JobCopies(this, context, changes, job -> Replication.isAskedBy(job.spec()) ? quorum : null);
+        this.quotas = new QuotaGate(settings, context, changes);
         // The quota stays last, because a job that it lets through uses up quota even while it waits.
         this.gates = List.of(
                 new HoldGate(context, changes),
@@ -69,7 +71,7 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
                 budgets,
                 copies,
                 suitableWorkers,
-                new QuotaGate(settings, context, changes));
+                quotas);
     }
 
     /**
@@ -164,6 +166,11 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
             wakeAt = Math.min(wakeAt, gate.wakeAt());
         }
         return wakeAt;
+    }
+
+    /** Whether a running job would lose its queue's quota to waiting jobs if it stopped. */
+    public boolean wouldWaitForQuota(Job job) {
+        return quotas.holdsJobsOf(job.queue());
     }
 
     public void setOverBudget(String queue, boolean overBudget) {

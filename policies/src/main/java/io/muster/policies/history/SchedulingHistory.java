@@ -9,6 +9,7 @@ import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.Reputation;
 import io.muster.policies.facts.Submission;
+import io.muster.policies.facts.Turns;
 import io.muster.policies.facts.WorkerCause;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.settings.FairShareSettings;
@@ -55,6 +56,9 @@ public final class SchedulingHistory {
             history.attemptStarted(job.submission(), attempt);
             if (attempt.hasEnded()) {
                 history.attemptEnded(job.submission(), attempt);
+            }
+            if (attempt.number() > 1 && attempt.number() == job.attempts().size()) {
+                history.ranInTurns(job);
             }
         }));
         workers.forEach(worker -> {
@@ -178,6 +182,16 @@ public final class SchedulingHistory {
                         new RouteAndPool(job.pool(), attempt.pool()),
                         throughput(job.pool(), attempt.pool()).afterAttempt(job, attempt));
             }
+        }
+    }
+
+    /** A job that has completed in turns has shown its run time too. Otherwise only short jobs would be learnt from. */
+    public void ranInTurns(JobRecord job) {
+        long runTime = Turns.wholeRunTime(job);
+        if (runTime > 0) {
+            long declared = RuntimePredictor.declaredBy(job.spec());
+            likely = declared == 0 ? likely : likely.afterRun(job.submission(), declared, runTime);
+            predictor = predictor.afterRun(job.submission(), runTime);
         }
     }
 

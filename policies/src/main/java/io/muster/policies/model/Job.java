@@ -15,6 +15,7 @@ import io.muster.policies.facts.Replica;
 import io.muster.policies.facts.Routing;
 import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.TaskPlacement;
+import io.muster.policies.facts.Turns;
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.settings.PoolSettings;
@@ -36,6 +37,7 @@ public final class Job {
     private final long arrival;
     private final Job original;
     private final int copyOrder;
+    private final TurnState turns;
     private List<Job> copies = List.of();
     private GangRequest request;
     private JobRecord record;
@@ -63,6 +65,8 @@ public final class Job {
         this.arrival = record.submission().arrival();
         this.request = GangRequest.of(record.submission());
         this.record = record;
+        this.turns = new TurnState(record);
+        this.growsIn = Turns.movesTo(record);
         this.key = request;
         this.maxWidth = request.maxTasks();
     }
@@ -197,6 +201,10 @@ public final class Job {
         kind = workers;
     }
 
+    public TurnState turns() {
+        return turns;
+    }
+
     public @Nullable Lease lease() {
         return lease;
     }
@@ -219,7 +227,7 @@ public final class Job {
         return imageFailures.tries();
     }
 
-    /** The pool that keeps further workers for the job, which it has stopped in order to grow. */
+    /** The pool that keeps workers for the job, which was stopped in order to grow or to move. */
     public @Nullable String growsIn() {
         return growsIn;
     }
@@ -348,6 +356,7 @@ public final class Job {
         attempt = null;
         routing = null;
         replaceEnded(ended);
+        turns.attemptEnded(original.record, ended);
         if (isCopy()) {
             original.removeCopy(this);
         }

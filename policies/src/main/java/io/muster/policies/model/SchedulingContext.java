@@ -51,8 +51,10 @@ public final class SchedulingContext {
         return estimate(job, job.width());
     }
 
+    /** The expected length of the running or next attempt, which resumes after the work of the job's earlier turns. */
     public RuntimeEstimate estimate(Job job, int width) {
-        return history.estimate(job.submission(), width);
+        return history.estimate(job.submission(), width)
+                .resumedAfter(job.turns().savedWork() * job.spec().tasks() / width);
     }
 
     /** When a running job is expected to free its workers. */

@@ -152,6 +152,8 @@ public final class Pool implements JobTarget {
             attempts.preempt(preempt.victim(), preempt.preemptor());
         } else if (action instanceof Action.Grow grow) {
             attempts.stopToGrow(grow.job(), grow.width());
+        } else if (action instanceof Action.EndTurn turn) {
+            attempts.endTurn(turn.job(), turn.outcome());
         } else if (action instanceof Action.Lease lease) {
             workers().of(lease.kind()).pending().request(lease.count(), lease.cause(), lease.listener());
         } else if (action instanceof Action.Release release) {
@@ -264,6 +266,15 @@ public final class Pool implements JobTarget {
         if (worker.record().contact() == null) {
             UnusableImages.count(poolContext, waiting, worker, cause, mayPass).forEach(fail);
         }
+    }
+
+    /** Null unless gangs can move to this pool. */
+    public @Nullable SpareWorkers spareWorkers() {
+        return policy.spareWorkers();
+    }
+
+    public long idleTimeout() {
+        return policy.idleTimeout();
     }
 
     public PoolStatus status() {

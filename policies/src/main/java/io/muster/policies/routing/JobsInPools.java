@@ -1,13 +1,13 @@
 package io.muster.policies.routing;
 
-import io.muster.policies.queue.DeadlinePromotions;
-import io.muster.policies.model.SchedulingContext;
 import io.muster.api.Text;
 import io.muster.policies.facts.Routing;
 import io.muster.policies.model.ChangeLog;
 import io.muster.policies.model.Job;
+import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.model.StartOrder;
 import io.muster.policies.pool.Pool;
+import io.muster.policies.queue.DeadlinePromotions;
 import io.muster.policies.status.PendingStatus;
 import io.muster.policies.status.PoolStatus;
 import io.muster.settings.RouteSettings;
@@ -209,6 +209,6 @@ final class JobsInPools {
 
     /** A sent job stops fitting if its pool is drained, loses machines, cannot lease, or starts other jobs instead. */
     private boolean noLongerFits(Job job) {
-        return !PoolCandidate.fitsBesideRunningTasks(poolOf(job).orElseThrow(), job);
+        return !job.turns().hasTurn() && !PoolCandidate.fitsBesideRunningTasks(poolOf(job).orElseThrow(), job);
     }
 }

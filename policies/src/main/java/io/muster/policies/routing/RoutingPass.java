@@ -29,7 +29,9 @@ final class RoutingPass {
     }
 
     void run() {
-        serveOvertakenJob();
+        if (!keepJobThatHasItsTurn()) {
+            serveOvertakenJob();
+        }
         while (!anyBlocked || (openGaps() && !candidates.stream().allMatch(PoolCandidate::isExhausted))) {
             Job job = rule.next(order, this::mayGoSomewhere);
             if (job == null) {
@@ -40,6 +42,24 @@ final class RoutingPass {
         if (!anyBlocked) {
             routed.noneBlocked();
         }
+    }
+
+    /** Gangs have been stopped for this job at the end of their time slices, so it stays where they were. */
+    private boolean keepJobThatHasItsTurn() {
+        Job job = routed.firstBlocked();
+        PoolCandidate present = candidates.stream()
+                .filter(candidate -> job != null
+                        && job.turns().hasTurn()
+                        && candidate.name().equals(job.pool())
+                        && candidate.couldRun(job))
+                .findFirst()
+                .orElse(null);
+        if (job != null && present != null) {
+            order.skip(job);
+            present.reserveFor(job);
+            anyBlocked = true;
+        }
+        return anyBlocked;
     }
 
     /** Like a pool's firm reservation: a job that has been backfilled around stays first, unless one outranks it. */

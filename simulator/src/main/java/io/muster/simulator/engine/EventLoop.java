@@ -12,6 +12,7 @@ import io.muster.protocol.Incarnation;
 import io.muster.protocol.TaskResult;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.function.ToLongFunction;
 
 /**
  * A discrete-event loop that drives a {@link Scheduler} in virtual time. Events stand in for providers and agents: they
@@ -107,9 +108,13 @@ final class EventLoop {
 
     /** Simulated tasks stop as soon as they are told to. */
     void stopTasks(JobRecord job) {
+        stopTasks(job, attempt -> 0);
+    }
+
+    void stopTasks(JobRecord job, ToLongFunction<AttemptRecord> delay) {
         for (AttemptRecord attempt : job.runningAttempts()) {
             if (attempt.outcome() != null) {
-                scheduleTaskEnds(job, attempt, now, TaskResult.Ending.STOPPED);
+                scheduleTaskEnds(job, attempt, now + delay.applyAsLong(attempt), TaskResult.Ending.STOPPED);
             }
         }
     }

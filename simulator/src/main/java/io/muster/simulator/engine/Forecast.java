@@ -7,6 +7,7 @@ import io.muster.policies.SchedulerSnapshot;
 import io.muster.policies.facts.ArrayProgress;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
+import io.muster.policies.facts.Turns;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.history.RuntimeEstimate;
 import io.muster.policies.history.SchedulingHistory;
@@ -95,8 +96,9 @@ public final class Forecast {
         }
         loop.stopTasks(job);
         for (AttemptRecord attempt : job.runningAttempts()) {
+            int width = attempt.placements().size();
             RuntimeEstimate estimate =
-                    history.estimate(job.submission(), attempt.placements().size());
+                    history.estimate(job.submission(), width).resumedAfter(Turns.savedWork(job) * job.spec().tasks() / width);
             if (attempt.outcome() == null && estimate.basis() != RuntimeEstimate.Basis.UNKNOWN) {
                 loop.scheduleCompletion(
                         job, attempt, loop.now() + estimate.remainingAfter(loop.now() - attempt.startedAt()));

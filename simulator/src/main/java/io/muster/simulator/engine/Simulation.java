@@ -157,7 +157,7 @@ public final class Simulation {
             }
             case UPDATED, COPY_ENDED -> {
                 files.attemptStopped(job);
-                loop.stopTasks(job);
+                loop.stopTasks(job, this::saveDelay);
             }
             case ENDED -> onJobEnded(job);
             case QUEUED, RETRYING, AMENDED -> {}
@@ -171,16 +171,32 @@ public final class Simulation {
             if (attempt.hasEnded() && !attempt.isCopy() && attempt.hasReason(Outcome.Reason.PREEMPTED)) {
                 SimulatedPoolSettings earlierPool =
                         settings.pool(attempt.pool()).simulated();
-                long preparing = Micros.of(earlierPool.startDelay()) + files.fetchTime(job, attempt);
+                long preparing = Micros.of(earlierPool.startDelay()) + files.fetchTime(job, attempt) + resumeDelay(job, attempt);
                 work -= partOfFullWidth(job, attempt)
                         * earlierPool.speed()
-                        * Math.max(0, attempt.endedAt() - attempt.startedAt() - preparing);
+                        * Math.max(0, attempt.endedAt() - attempt.startedAt() - preparing - saveDelay(attempt));
             }
         }
         SimulatedPoolSettings currentPool = settings.pool(job.newestAttempt().pool()).simulated();
         return Micros.of(currentPool.startDelay())
                 + files.fetchTime(job, job.lastAttempt())
+                + resumeDelay(job, job.newestAttempt())
                 + Math.round(work / currentPool.speed() / partOfFullWidth(job, job.newestAttempt()));
+    }
+
+    private long saveDelay(AttemptRecord attempt) {
+        return attempt.hasReason(Outcome.Reason.PREEMPTED)
+                ? Micros.of(settings.pool(attempt.pool()).simulated().checkpoints().saveDelay())
+                : 0;
+    }
+
+    private long resumeDelay(JobRecord job, AttemptRecord attempt) {
+        boolean resumes = attempt.number() > 1
+                && job.attempts().subList(0, attempt.number() - 1).stream()
+                        .anyMatch(earlier -> !earlier.isCopy() && earlier.hasReason(Outcome.Reason.PREEMPTED));
+        return resumes
+                ? Micros.of(settings.pool(attempt.pool()).simulated().checkpoints().resumeDelay())
+                : 0;
     }
 
     /** An elastic job's recorded run time is that at its full width, and it takes twice as long on half the workers. */
