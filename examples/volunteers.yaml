@@ -3,6 +3,7 @@
 pools:
   volunteers:
     provider: external
+    policy: backfill
     maxWorkers: 100
     simulated:
       liars: {share: 0.1, rate: 1, honestFirst: 0, collude: false}

@@ -41,6 +41,10 @@ interface Job {
     hold?: boolean;
     startAfter?: string;
     reservation?: string;
+    replicas?: number;
+    quorum?: number;
+    maxReplicas?: number;
+    adaptive?: boolean;
     array?: JobArray;
     labels: Record<string, string>;
   };
@@ -70,6 +74,7 @@ interface Attempt {
   tasks: number;
   shape?: string;
   usage?: Usage;
+  replica?: { machine: string; digest?: string; verdict?: string };
   usageByRank?: (Usage | null)[];
 }
 interface Usage {

@@ -28,6 +28,7 @@ import io.muster.dispatcher.metrics.MusterMetrics;
 import io.muster.dispatcher.metrics.PolicyEfficiency;
 import io.muster.dispatcher.metrics.PoolMetrics;
 import io.muster.dispatcher.metrics.QueueMetrics;
+import io.muster.dispatcher.metrics.ReplicaMetrics;
 import io.muster.dispatcher.metrics.ReservationMetrics;
 import io.muster.dispatcher.metrics.SettingsMetrics;
 import io.muster.dispatcher.metrics.WebhookMetrics;
@@ -164,6 +165,7 @@ final class Dispatcher {
                                 efficiency,
                                 provisioning::countStuckWorkers,
                                 parts.clock),
+                        new ReplicaMetrics(metrics, parts.liveSettings, parts.committed, parts.clock),
                         new QueueMetrics(metrics, parts.liveSettings, parts.committed, parts.clock),
                         new BudgetMetrics(metrics, parts.liveSettings, parts.budgets),
                         new ReservationMetrics(metrics, parts.liveSettings, parts.committed),

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param hosts the tasks' addresses in rank order, as in {@code MUSTER_HOSTS}. It is empty in events
  * @param copy the number of the speculative copy or replica, if it is one
  * @param won whether it is a copy whose result is the job's
+ * @param replica set if the job has replicas
  */
 public record AttemptView(
         int number,
@@ -40,7 +41,8 @@ public record AttemptView(
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<@Nullable ResourceUsage> usageByRank,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> hosts,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Integer copy,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean won) {
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean won,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ReplicaView replica) {
     /** Release 0.1.0 does not send {@code tasks}. {@code hosts} is null when it is read from JSON that omits it. */
     public AttemptView {
         tasks = tasks == 0 ? workers.size() : tasks;
@@ -77,6 +79,7 @@ public record AttemptView(
                 null,
                 List.of(),
                 null,
-                false);
+                false,
+                null);
     }
 }

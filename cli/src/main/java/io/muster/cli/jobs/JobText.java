@@ -58,6 +58,7 @@ final class JobText {
             details.add("Archived", "only the history has it, so it has no output and cannot be retried");
         }
         ArrayText.addRows(job, details);
+        ReplicaText.addRows(job, details);
         if (parameters != null) {
             details.add("Parameters", parameters);
         }
@@ -84,6 +85,7 @@ final class JobText {
                             attempt.message()));
             Console.print("");
             attempts.print();
+            ReplicaText.printAnswers(job);
             UsageText.printRanks(job.attempts().get(job.attempts().size() - 1));
         }
     }

@@ -51,6 +51,12 @@ public final class WorkerCredentials {
                                 + attempt.startedAt());
     }
 
+    /** A number from 0 to 1 that every leader gets for this task, and that no worker can work out. */
+    public double spotCheckDrawOf(AssignedTask task) {
+        String hash = Hmac.of(key, "spot-check " + task.key() + " " + task.attempt().startedAt());
+        return Long.parseLong(hash.substring(0, 12), 16) / 0x1p48;
+    }
+
     public String ofAttempt(Submission job, int attempt) {
         return Hmac.of(key, "attempt " + AssignedTask.keyPrefix(job, attempt));
     }

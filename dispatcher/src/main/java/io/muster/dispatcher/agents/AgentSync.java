@@ -2,11 +2,13 @@ package io.muster.dispatcher.agents;
 
 import io.muster.dispatcher.exec.ExecSessions;
 import io.muster.dispatcher.failure.UnavailableException;
+import io.muster.dispatcher.files.ReplicaFiles;
 import io.muster.dispatcher.loop.Leadership;
 import io.muster.dispatcher.state.AssignedTask;
 import io.muster.dispatcher.state.CommittedState;
 import io.muster.dispatcher.state.State;
 import io.muster.dispatcher.state.UnconfirmedWorkers;
+import io.muster.policies.Scheduler;
 import io.muster.policies.facts.AgentContact;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.WorkerRecord;
@@ -16,6 +18,7 @@ import io.muster.protocol.TaskResult;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -116,13 +119,28 @@ public final class AgentSync {
             leadership.eventQueue().post("worker-up", scheduler -> scheduler.workerUp(worker.id(), contact));
         } else if (result != null && reported.isPresent()) {
             JobRecord job = reported.get().job();
+            Consumer<Scheduler> outputs = newsOfOutputs(reported.get(), state);
             leadership.eventQueue().post("task-ended", scheduler -> {
                 // The scheduler must know the new port before the worker becomes free.
                 scheduler.workerUp(worker.id(), contact);
+                outputs.accept(scheduler);
                 scheduler.taskEnded(
                         job.id(), reported.get().attempt().number(), reported.get().rank(), result);
             });
         }
+    }
+
+    /** A replica's digest comes from the store, and never from its agent, which saves before it reports. */
+    private Consumer<Scheduler> newsOfOutputs(AssignedTask task, State state) {
+        String digest = task.attempt().replica() == null
+                ? null
+                : ReplicaFiles.digestOf(task, state).orElse(null);
+        if (digest == null) {
+            return scheduler -> {};
+        }
+        double draw = assignments.credentials().spotCheckDrawOf(task);
+        return scheduler ->
+                scheduler.replicas().outputsSaved(task.job().id(), task.attempt().number(), digest, draw);
     }
 
     private boolean hasNewOrders(State state, String worker, AgentStatus status) {

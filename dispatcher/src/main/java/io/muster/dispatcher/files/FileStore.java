@@ -141,8 +141,12 @@ public final class FileStore implements AutoCloseable {
                 return false;
             }
             FileRecord.Saved saved = new SavedFolders(state).recordOf(task, kind, name);
-            if (!state.files().saved().containsKey(saved.key())) {
+            FileRecord.Saved earlier = state.files().saved().get(saved.key());
+            if (earlier == null) {
                 limits.checkRoom(state.files(), 0);
+            } else if (task.attempt().replica() != null) {
+                // The digest of the first may already be on its way to the scheduler.
+                check(earlier.equals(saved), "a replica", "saves its outputs only once");
             }
             addFolder(batch, new Folder(name, manifest, 0));
             batch.add(new Entry.File(saved));
@@ -244,12 +248,12 @@ public final class FileStore implements AutoCloseable {
         }
     }
 
-    private static InvalidInputException missingPart(String queue, String digest) {
+    static InvalidInputException missingPart(String queue, String digest) {
         return new InvalidInputException(
                 Refusal.MISSING_PARTS, "queue " + queue + " has no part " + digest + "; send the missing parts first");
     }
 
-    private static InvalidInputException unknown(String queue, String what, String digest) {
+    static InvalidInputException unknown(String queue, String what, String digest) {
         return new InvalidInputException(Refusal.UNKNOWN_FILE, "queue " + queue + " has no " + what + " " + digest);
     }
 }

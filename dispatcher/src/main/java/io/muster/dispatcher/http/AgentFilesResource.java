@@ -11,6 +11,7 @@ import io.muster.dispatcher.access.BearerToken;
 import io.muster.dispatcher.access.WorkerCredentials;
 import io.muster.dispatcher.agents.AgentSync;
 import io.muster.dispatcher.files.FileStore;
+import io.muster.dispatcher.files.ReplicaFiles;
 import io.muster.dispatcher.files.SavedFolders;
 import io.muster.dispatcher.files.SavedFolders.Cursor;
 import io.muster.dispatcher.state.AssignedTask;
@@ -41,12 +42,14 @@ import org.jspecify.annotations.Nullable;
 public class AgentFilesResource {
     private final FileStore store;
     private final FileTransfers transfers;
+    private final ReplicaFiles replicas;
     private final AgentSync agentSync;
     private final WorkerCredentials credentials;
 
     AgentFilesResource(FileStore store, FileTransfers transfers, AgentSync agentSync, WorkerCredentials credentials) {
         this.store = store;
         this.transfers = transfers;
+        this.replicas = new ReplicaFiles(store);
         this.agentSync = agentSync;
         this.credentials = credentials;
     }
@@ -56,7 +59,8 @@ public class AgentFilesResource {
     @Produces(MediaType.APPLICATION_JSON)
     public DigestList missing(@RestPath String worker, InputStream body, @Context RoutingContext context)
             throws IOException, InterruptedException {
-        return transfers.missing(queueOf(worker, context), body, context);
+        AssignedTask task = taskOf(worker, context);
+        return transfers.missing(digests -> replicas.missing(task, digests), body, context);
     }
 
     @PUT
@@ -64,7 +68,10 @@ public class AgentFilesResource {
     public Response putPart(
             @RestPath String worker, @RestPath String digest, InputStream body, @Context RoutingContext context)
             throws IOException, InterruptedException {
-        return transfers.putPart(queueOf(worker, context), digest, body, context);
+        AssignedTask task = taskOf(worker, context);
+        Response stored = transfers.putPart(queueOf(task), digest, body, context);
+        replicas.partSent(task, digest);
+        return stored;
     }
 
     @GET
@@ -75,7 +82,9 @@ public class AgentFilesResource {
             @Context RoutingContext context,
             @Suspended AsyncResponse route)
             throws IOException, InterruptedException {
-        transfers.sendPart(queueOf(worker, context), digest, context, route);
+        AssignedTask task = taskOf(worker, context);
+        replicas.checkMayRead(task, "part", digest);
+        transfers.sendPart(queueOf(task), digest, context, route);
     }
 
     @GET
@@ -86,7 +95,9 @@ public class AgentFilesResource {
             @Context RoutingContext context,
             @Suspended AsyncResponse route)
             throws IOException, InterruptedException {
-        transfers.sendManifest(queueOf(worker, context), digest, context, route);
+        AssignedTask task = taskOf(worker, context);
+        replicas.checkMayRead(task, "folder", digest);
+        transfers.sendManifest(queueOf(task), digest, context, route);
     }
 
     @POST
@@ -137,13 +148,16 @@ public class AgentFilesResource {
                 kind == Kind.CHECKPOINT ? job.checkpoint() : !job.outputs().isEmpty(),
                 "the job",
                 "keeps no such files");
-        boolean wasSaved = transfers.withManifest(body, context, manifest -> store.save(worker, task, kind, manifest));
+        boolean wasSaved = transfers.withManifest(body, context, manifest -> {
+            replicas.checkHasSent(task, manifest);
+            return store.save(worker, task, kind, manifest);
+        });
         return Response.status(wasSaved ? Response.Status.NO_CONTENT : Response.Status.GONE)
                 .build();
     }
 
-    private String queueOf(String worker, RoutingContext context) {
-        return taskOf(worker, context).job().submission().queue();
+    private static String queueOf(AssignedTask task) {
+        return task.job().submission().queue();
     }
 
     private AssignedTask taskOf(String worker, RoutingContext context) {

@@ -23,12 +23,14 @@ import jakarta.ws.rs.core.Response;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * Reads and writes the bodies of the routes for files, for users and agents alike. A transfer holds a thread and its
@@ -69,9 +71,14 @@ final class FileTransfers {
 
     DigestList missing(String queue, InputStream body, RoutingContext context)
             throws IOException, InterruptedException {
+        return missing(digests -> store.missing(queue, digests), body, context);
+    }
+
+    DigestList missing(UnaryOperator<List<String>> lacking, InputStream body, RoutingContext context)
+            throws IOException, InterruptedException {
         return receive(body, context, json -> {
             DigestList asked = parse(json, DigestList.class, "{\"digests\": [...]}");
-            return new DigestList(store.missing(queue, asked.digests()));
+            return new DigestList(lacking.apply(asked.digests()));
         });
     }
 

@@ -7,6 +7,7 @@ import io.muster.api.job.ArrayElement;
 import io.muster.api.job.AttemptView;
 import io.muster.api.job.JobState;
 import io.muster.api.job.JobView;
+import io.muster.api.job.ReplicaView;
 import io.muster.api.job.ResourceUsage;
 import io.muster.api.job.Resources;
 import io.muster.api.pool.MachineView;
@@ -23,6 +24,7 @@ import io.muster.policies.facts.AgentContact;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.Replica;
 import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.TaskPlacement;
 import io.muster.policies.facts.WorkerRecord;
@@ -290,7 +292,14 @@ public record Views(State state, long now, Map<String, PoolSettings> pools, Live
                                 .map(TaskPlacement::address)
                                 .toList(),
                 attempt.isCopy() ? attempt.copyNumber() : null,
-                attempt.isCopy() && attempt.hasWon());
+                attempt.isCopy() && attempt.hasWon(),
+                viewOf(attempt.replica()));
+    }
+
+    private static @Nullable ReplicaView viewOf(@Nullable Replica replica) {
+        return replica == null
+                ? null
+                : new ReplicaView(replica.machine(), replica.digest(), Objects.toString(replica.verdict(), null));
     }
 
     static @Nullable Resources ifKnown(Resources resources) {

@@ -61,7 +61,7 @@ public final class WaitReasons {
             case "RESERVATION" -> "Reservation";
             case "QUEUE_LIMIT" -> "AssociationResourceLimit";
             case "BUDGET_SPENT" -> "AssocGrpBillingMinutes";
-            case "LEASE_FAILED", "RESERVED", "AGENTS_TOO_OLD" -> "ReqNodeNotAvail";
+            case "LEASE_FAILED", "RESERVED", "AGENTS_TOO_OLD", "TOO_FEW_MACHINES" -> "ReqNodeNotAvail";
             case "POOL_TOO_SMALL" -> "PartitionNodeLimit";
             case "POOL_DRAINED", "POOL_STOPPED" -> "PartitionDown";
             default -> "Resources";

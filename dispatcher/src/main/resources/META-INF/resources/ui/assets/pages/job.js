@@ -10,6 +10,7 @@ import { Attempts, hasEnded, hasNoRecord, ran, waited } from "./job/attempts.js"
 import { Changes, JobButtons, mayChange } from "./job/changes.js";
 import { Details } from "./job/details.js";
 import { SavedFiles } from "./job/outputs.js";
+import { Replicas } from "./job/replicas.js";
 import { Usage } from "./job/usage.js";
 
 const ARCHIVED =
@@ -49,6 +50,7 @@ function content(props) {
     ${hasFiles && html`<${SavedFiles} ...${props} />`}
     <${Usage} ...${props} />
     ${!job.array && html`<${Attempts} ...${props} />`}
+    <${Replicas} ...${props} />
     <${Details} ...${props} />
     <${Changes} ...${props} />`;
 }

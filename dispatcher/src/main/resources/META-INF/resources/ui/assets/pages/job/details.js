@@ -3,6 +3,7 @@ import { html } from "../../html.js";
 import { Card, JobLink } from "../../parts.js";
 import { describeArray } from "./arrays.js";
 import { folded } from "./folded.js";
+import { describeReplication } from "./replicas.js";
 
 /**
  * An argument as a shell would need it.
@@ -29,6 +30,7 @@ export function Details({ job, session }) {
     Upload: spec.upload && html`<code>${spec.upload}</code>`,
     Inputs: spec.inputs?.join(", "),
     Outputs: spec.outputs?.join(", "),
+    Replicas: describeReplication(spec),
     Checkpoint: spec.checkpoint && "Carried between attempts",
     "Sealed env": spec.sealedEnv && "Encrypted, and given only to its tasks",
     "API token": spec.apiToken && "Its tasks may act as its user in its queue",
