@@ -14,7 +14,9 @@ import java.util.Map;
 
 /** Checks the waits for workers that hold a job's files, by what the jobs' users are told. */
 final class LocalityInvariants {
-    private final Map<String, Long> firstSeen = new HashMap<>();
+    private record Seen(long at, String bound) {}
+
+    private final Map<String, Seen> firstSeen = new HashMap<>();
     private final Map<String, String> held = new HashMap<>();
     private long version;
 
@@ -42,10 +44,12 @@ final class LocalityInvariants {
 
     private void checkWait(JobRecord job, String message, long now, long wakeAt) {
         String upload = job.spec().upload();
-        long since = firstSeen.computeIfAbsent(job.id() + " " + job.attempts().size(), attempt -> now);
+        String bound = message.substring(message.indexOf("at most"));
+        Seen first = firstSeen.computeIfAbsent(job.id() + " " + job.attempts().size(), attempt -> new Seen(now, bound));
+        assertThat(bound).as("the bound of a wait for files is never renewed").isEqualTo(first.bound);
         assertThat(wakeAt)
                 .as("a wait for files ends within the time that fetching them takes")
-                .isLessThanOrEqualTo(since + upload.length() * CachedFiles.PART_TIME)
+                .isLessThanOrEqualTo(first.at + upload.length() * CachedFiles.PART_TIME)
                 .isGreaterThanOrEqualTo(now);
         assertThat(held.getOrDefault(message.split("[ ,]", -1)[3], "").chars())
                 .as("the awaited worker holds some of the files")

@@ -8,6 +8,7 @@ import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobUpdate;
 import io.muster.api.job.Resources;
 import io.muster.settings.FairShareSettings;
+import io.muster.settings.LocalityMode;
 import io.muster.settings.PoolSettings;
 import io.muster.settings.QueueSettings;
 import io.muster.settings.SchedulerSettings;
@@ -132,6 +133,10 @@ record RandomInputs(SplittableRandom random) {
             if (random.nextInt(3) == 0) {
                 job.minTasks(random.nextInt(1, tasks + 1)).tasks(tasks + random.nextInt(4));
             }
+        }
+        // A job waits for its files only in a pool with idle workers, so such a pool's first jobs are small.
+        if (pool.backfill().locality() == LocalityMode.WAIT && number < 20) {
+            job.tasks(1).minTasks(null).deadline(null).image(null).resources(null).pool(pool.name());
         }
         return job.build();
     }

@@ -6,6 +6,7 @@ import io.muster.api.Micros;
 import io.muster.api.feature.FeatureLevel;
 import io.muster.api.job.JobAction;
 import io.muster.api.job.JobChange;
+import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobState;
 import io.muster.api.job.JobUpdate;
 import io.muster.api.pool.WorkerState;
@@ -177,7 +178,14 @@ class SchedulerPropertyTest {
     }
 
     private void submit() {
-        scheduler.submit(inputs.job(submitted++, schedulerSettings), "ada", invariants::hasFailed);
+        JobSpec job = inputs.job(submitted++, schedulerSettings);
+        scheduler.submit(job, "ada", invariants::hasFailed);
+        if (job.upload() != null) {
+            // A job waits for its files only if the workers that hold them are busy.
+            runningJobs().stream()
+                    .flatMap(running -> running.lastAttempt().placements().stream())
+                    .forEach(task -> locality.report(scheduler, task.worker(), job.upload()));
+        }
     }
 
     /** The job may have ended or changed since the last decision. */

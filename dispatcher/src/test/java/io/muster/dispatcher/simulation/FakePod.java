@@ -19,6 +19,7 @@ final class FakePod implements AgentReconciler.TaskFactory<FakePod.Task> {
 
     private final SimulationRun run;
     private final SimulatedEnvironment env;
+    private final FakeCache cache = new FakeCache();
     private AgentReconciler agent;
     private long call;
 
@@ -55,6 +56,7 @@ final class FakePod implements AgentReconciler.TaskFactory<FakePod.Task> {
     public void start(Task next) {
         run.checker.starting(this, next);
         task = next;
+        cache.fetch(next.assignment.files());
         next.hangs = !env.faultsHaveStopped() && env.random.nextInt(25) == 0;
         if (!next.hangs) {
             int code = env.random.nextInt(15) == 0 ? env.oneOf(List.of(3, 127)) : 0;
@@ -76,7 +78,7 @@ final class FakePod implements AgentReconciler.TaskFactory<FakePod.Task> {
 
     private void sync(boolean hold, long number) {
         AgentReconciler caller = agent;
-        AgentStatus status = caller.status(hold);
+        AgentStatus status = cache.addTo(caller.status(hold));
         Consumer<Runnable> wire = message -> {
             if (env.now >= cutOffUntil) {
                 env.send(message);
@@ -86,6 +88,7 @@ final class FakePod implements AgentReconciler.TaskFactory<FakePod.Task> {
                 dispatcher -> dispatcher.agentSync.sync(id, status),
                 answer -> wire.accept(() -> {
                     if (agent == caller && hold) {
+                        answer.flatMap(orders -> orders).ifPresent(cache::follow);
                         answer.ifPresent(orders -> orders.ifPresentOrElse(caller::reconcile, this::halt));
                         if (number == call) {
                             callAgainAfter(answer.isPresent() ? 0 : Micros.SECOND);

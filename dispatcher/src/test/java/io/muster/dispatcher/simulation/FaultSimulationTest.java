@@ -24,6 +24,7 @@ class FaultSimulationTest {
             "QUEUE_LIMIT",
             "OTHERS_FIRST",
             "ROUTING",
+            "LOCALITY",
             "routed again",
             "shape spot",
             "shape small",

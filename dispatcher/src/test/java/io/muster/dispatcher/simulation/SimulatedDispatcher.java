@@ -37,6 +37,7 @@ final class SimulatedDispatcher implements Election {
 
     final EventQueue eventQueue = new EventQueue();
     final AgentSync agentSync;
+    final CommittedState committed;
     boolean alive = true;
     boolean lostPartition;
 
@@ -48,7 +49,6 @@ final class SimulatedDispatcher implements Election {
 
     private final SimulationRun run;
     private final SimulatedEnvironment env;
-    private final CommittedState committed;
     private final Heartbeats heartbeats;
     private final Provisioning provisioning;
     private final Leadership leadership;
