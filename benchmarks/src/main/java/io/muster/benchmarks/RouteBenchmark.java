@@ -2,6 +2,7 @@ package io.muster.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.muster.simulator.study.HybridModel;
 import io.muster.api.Micros;
 import io.muster.api.job.Deadline;
 import io.muster.api.job.JobCommand;
@@ -25,6 +26,7 @@ import java.util.stream.IntStream;
 /** Prints how each routing rule does on a batch and on a stream with deadlines, and what backfilling at a route gains. */
 public final class RouteBenchmark {
     private static final int SEEDS = 5;
+    private static final int HYBRID_REPETITIONS = 10;
     private static final int BATCH_JOBS = 400;
     private static final int STREAM_JOBS = 2000;
     private static final double MEAN_RUN_SECONDS = 600;
@@ -62,6 +64,7 @@ public final class RouteBenchmark {
                         random -> gangs(random, widths));
             }
         }
+        stallInEachHybridCase();
         RouteDecisions.measure();
     }
 
@@ -146,6 +149,29 @@ public final class RouteBenchmark {
                     + " s, cost " + summary(runs, "%,.1f", run -> run.cost().doubleValue())
                     + ", missed deadlines " + summary(runs, "%,.0f", Measures::missedDeadlines));
         }
+    }
+
+    /** The study reports its best case, which the mean over all cases would hide. */
+    private static void stallInEachHybridCase() {
+        HybridModel model = new HybridModel(HYBRID_REPETITIONS, 1);
+        int cases = model.runs() / HYBRID_REPETITIONS;
+        List<Scenario> rules = HybridModel.SCENARIOS.scenarios(List.of("first-free", "stall"), List.of());
+        double[][] makespans = new double[rules.size()][cases];
+        for (int rule = 0; rule < rules.size(); rule++) {
+            for (int run = 0; run < model.runs(); run++) {
+                makespans[rule][run % cases] += rules.get(rule)
+                        .simulate(model, run, SimulationObserver.NONE)
+                        .makespanSeconds();
+            }
+        }
+        DoubleSummaryStatistics gains = IntStream.range(0, cases)
+                .mapToDouble(each -> 100 * (1 - makespans[1][each] / makespans[0][each]))
+                .summaryStatistics();
+        System.out.printf(
+                Locale.ROOT,
+                "hybrid model, gain of stall in each case: %.1f%% to %.1f%%%n",
+                gains.getMin(),
+                gains.getMax());
     }
 
     private static String summary(List<Measures> runs, String format, ToDoubleFunction<Measures> measure) {
