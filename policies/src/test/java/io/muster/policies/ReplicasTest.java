@@ -69,6 +69,20 @@ class ReplicasTest {
     }
 
     @Test
+    void aCheckDoesNotGoBehindJobsThatWereSubmittedWithItsJob() {
+        join("a", "b").submit(adaptive("j"), job("second", 1), job("third", 1), job("spare", 1)).after(60);
+        int attempt = running("j", "a").number();
+
+        pool.then(scheduler -> {
+            scheduler.taskEnded("second", 1, 0, TaskResult.exited(0, 60 * Micros.SECOND));
+            scheduler.replicas().outputsSaved("j", attempt, "x", CHECKED);
+            scheduler.taskEnded("j", attempt, 0, TaskResult.exited(0, 60 * Micros.SECOND));
+        });
+
+        pool.expectRunning("j", "third").expectWaiting("spare");
+    }
+
+    @Test
     void anUrgentReplicaPreemptsOnlyOnAMachineThatItMayUse() {
         join("b").submit(job("far", 1).preemptible(true));
         join("a", "a").after(1).submit(job("near", 1).preemptible(true));

@@ -153,7 +153,9 @@ public final class Job {
 
     /** Recomputes {@link #effectiveSubmitTime}. The job must not be in a sorted set at the time. */
     public void updateOrderKey(long ageing) {
-        effectiveSubmitTime = submittedAt() + record.runTime() + record.heldBetweenAttempts() - priority() * ageing;
+        // A further replica keeps its job's turn. Behind a backlog, no result would be judged until all had run once.
+        long timeRun = Replication.isAskedBy(spec()) ? 0 : record.runTime();
+        effectiveSubmitTime = submittedAt() + timeRun + record.heldBetweenAttempts() - priority() * ageing;
     }
 
     public void setWaitingSince(long time) {
