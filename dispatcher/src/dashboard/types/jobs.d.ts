@@ -46,6 +46,7 @@ interface Job {
     maxReplicas?: number;
     adaptive?: boolean;
     array?: JobArray;
+    speculate?: string;
     labels: Record<string, string>;
   };
   submittedAt: string;
@@ -76,6 +77,8 @@ interface Attempt {
   usage?: Usage;
   replica?: { machine: string; digest?: string; verdict?: string };
   usageByRank?: (Usage | null)[];
+  copy?: number;
+  won?: boolean;
 }
 interface Usage {
   cpuSeconds: number;

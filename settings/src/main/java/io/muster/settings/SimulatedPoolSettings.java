@@ -28,9 +28,10 @@ public record SimulatedPoolSettings(
         double lossesPerHour,
         SimulatedCheckpoints checkpoints,
         SimulatedFileSettings files,
-        SimulatedLiars liars) {
+        SimulatedLiars liars,
+        SimulatedSlowWorkers slowWorkers) {
     public static final SimulatedPoolSettings DEFAULT =
-            new SimulatedPoolSettings(1, Duration.ZERO, null, null, Duration.ZERO, 0, SimulatedCheckpoints.FREE, SimulatedFileSettings.DEFAULT, SimulatedLiars.NONE);
+            new SimulatedPoolSettings(1, Duration.ZERO, null, null, Duration.ZERO, 0, SimulatedCheckpoints.FREE, SimulatedFileSettings.DEFAULT, SimulatedLiars.NONE, SimulatedSlowWorkers.NONE);
 
     public SimulatedPoolSettings {
         check(speed >= 1e-3 && speed <= 1e3, "speed", "must be from 0.001 to 1,000");
@@ -38,12 +39,12 @@ public record SimulatedPoolSettings(
     }
 
     SimulatedPoolSettings withUnscheduledDelay(Duration delay) {
-        return new SimulatedPoolSettings(speed, startDelay, leaseDelay, releaseDelay, delay, lossesPerHour, checkpoints, files, liars);
+        return new SimulatedPoolSettings(speed, startDelay, leaseDelay, releaseDelay, delay, lossesPerHour, checkpoints, files, liars, slowWorkers);
     }
 
     static SimulatedPoolSettings read(Fields fields) {
         fields.allowOnly(
-                List.of("speed", "startDelay", "leaseDelay", "releaseDelay", "unscheduledDelay", "lossesPerHour", "saveDelay", "resumeDelay", "fetchRate", "cacheSize", "liars"));
+                List.of("speed", "startDelay", "leaseDelay", "releaseDelay", "unscheduledDelay", "lossesPerHour", "saveDelay", "resumeDelay", "fetchRate", "cacheSize", "liars", "slowWorkers"));
         return fields.build(() -> new SimulatedPoolSettings(
                 fields.get("speed", Scalars::decimal)
                         .map(BigDecimal::doubleValue)
@@ -57,6 +58,7 @@ public record SimulatedPoolSettings(
                         .orElse(DEFAULT.lossesPerHour),
                 SimulatedCheckpoints.read(fields),
                 SimulatedFileSettings.read(fields),
-                SimulatedLiars.read(fields)));
+                SimulatedLiars.read(fields),
+                SimulatedSlowWorkers.read(fields)));
     }
 }

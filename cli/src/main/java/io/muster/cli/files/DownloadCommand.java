@@ -166,7 +166,7 @@ public final class DownloadCommand implements Runnable {
         if (tally != null && tally.failed() + tally.cancelled() > 0) {
             warnings.add("the outputs of elements that did not succeed may be incomplete: " + tally.describe());
         }
-        int latest = job.attempts().size();
+        int latest = job.attempts().isEmpty() ? 0 : job.lastAttempt().number();
         if (attempt == null && found.get(0).attempt() < latest) {
             warnings.add("these are the outputs of attempt " + found.get(0).attempt() + " of " + latest);
         }

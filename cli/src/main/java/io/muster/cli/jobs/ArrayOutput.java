@@ -38,7 +38,7 @@ final class ArrayOutput {
         try {
             printEach(client, array, true, element -> {
                 OutputPrinter printer = new OutputPrinter(client, element, null, target, false, named);
-                JobView ended = new JobFollower(client, element.id(), printer, false).follow(1, false);
+                JobView ended = new JobFollower(client, element, printer, false).follow(1, false);
                 if (ended.state() == JobState.FAILED) {
                     Console.printErr("muster: job " + JobText.summary(ended));
                 }

@@ -75,7 +75,7 @@ final class JobText {
                     .hideIfEmpty("SHAPE", "TASKS");
             job.attempts()
                     .forEach(attempt -> attempts.add(
-                            attempt.number(),
+                            describeNumber(attempt),
                             attempt.pool(),
                             attempt.shape(),
                             spec.minTasks() == null ? null : attempt.tasks(),
@@ -86,8 +86,12 @@ final class JobText {
             Console.print("");
             attempts.print();
             ReplicaText.printAnswers(job);
-            UsageText.printRanks(job.attempts().get(job.attempts().size() - 1));
+            UsageText.printRanks(job.lastAttempt());
         }
+    }
+
+    private static String describeNumber(AttemptView attempt) {
+        return attempt.number() + (attempt.copy() == null ? "" : attempt.won() ? " (copy, won)" : " (copy)");
     }
 
     private static String describeTasks(JobView job) {
@@ -98,7 +102,7 @@ final class JobText {
         String range = "from " + spec.minTasks() + " to " + spec.tasks();
         return job.attempts().isEmpty() || job.state() == JobState.QUEUED
                 ? range
-                : job.attempts().get(job.attempts().size() - 1).tasks() + " (elastic, " + range + ")";
+                : job.lastAttempt().tasks() + " (elastic, " + range + ")";
     }
 
     /** Such as 4, or for an elastic job 2-8 while it waits and 4/8 once it runs. */
@@ -109,7 +113,7 @@ final class JobText {
         }
         return job.attempts().isEmpty() || job.state() == JobState.QUEUED
                 ? spec.minTasks() + "-" + spec.tasks()
-                : job.attempts().get(job.attempts().size() - 1).tasks() + "/" + spec.tasks();
+                : job.lastAttempt().tasks() + "/" + spec.tasks();
     }
 
     private static void addWorkerAndEndingRows(JobSpec spec, Table details) {
@@ -163,7 +167,7 @@ final class JobText {
         details.add("Time limit", limit == null ? "none" : Durations.format(limit));
         if (limit != null && job.state() == JobState.RUNNING && job.array() == null) {
             Instant end =
-                    job.attempts().get(job.attempts().size() - 1).startedAt().plus(limit);
+                    job.lastAttempt().startedAt().plus(limit);
             Instant now = Instant.now();
             details.add(
                     "Time left", now.isBefore(end) ? Units.elapsed(now, end) + ", until " + Units.time(end) : "none");
@@ -203,6 +207,9 @@ final class JobText {
         }
         if (spec.reservation() != null) {
             details.add("Reservation", spec.reservation());
+        }
+        if (spec.speculate() != null) {
+            details.add("Speculate", "slow elements get a copy, for at most " + spec.speculate() + " more worker time");
         }
         if (spec.estimate() != null) {
             details.add("Estimate", Durations.format(spec.estimate()));
@@ -255,7 +262,7 @@ final class JobText {
                     job.spec().pool(),
                     job.attempts().isEmpty()
                             ? null
-                            : job.attempts().get(job.attempts().size() - 1).shape(),
+                            : job.lastAttempt().shape(),
                     job.spec().queue(),
                     Text.shorten(job.user(), 24),
                     Units.time(job.submittedAt()),
@@ -269,7 +276,7 @@ final class JobText {
         if (job.array() != null && job.startedAt() != null) {
             return Units.elapsed(job.startedAt(), job.endedAt());
         }
-        Duration sum = job.attempts().stream()
+        Duration sum = job.decisiveAttempts().stream()
                 .map(attempt -> Duration.between(
                         attempt.startedAt(), Objects.requireNonNullElseGet(attempt.endedAt(), Instant::now)))
                 .reduce(Duration.ZERO, Duration::plus);

@@ -134,13 +134,14 @@ public final class LogsCommand implements Callable<Integer> {
 
     private void print(ApiClient client, JobView job, LineOptions lines, StandardStream out)
             throws InterruptedException {
-        int first = requireNonNullElse(attempt, Math.max(1, job.attempts().size()));
+        int first = requireNonNullElse(
+                attempt, job.attempts().isEmpty() ? 1 : job.lastAttempt().number());
         OutputPrinter printer = new OutputPrinter(client, job, rank, out, format.isJson(), lines);
         if (attempt == null && awaitsRetry(job)) {
             printer.note("the job was retried and has not started again; this is the output of attempt " + first);
         }
         if (follow && !job.state().isFinal()) {
-            new JobFollower(client, job.id(), printer, true).follow(first, attempt != null);
+            new JobFollower(client, job, printer, true).follow(first, attempt != null);
         } else if (attempt == null && job.attempts().isEmpty()) {
             String lack = ArrayText.hasNoRecord(job) ? " has no output: " : " has not run: ";
             Console.printErr("muster: job " + job.id() + lack + job.message());

@@ -99,7 +99,7 @@ public final class RunCommand implements Callable<Integer> {
             // With --json, standard output is reserved for the job's JSON.
             StandardStream target = format.isJson() ? StandardStream.err() : StandardStream.out();
             JobView ended = accepted.array() == null
-                    ? new JobFollower(client, id, new OutputPrinter(client, accepted, null, target, false), false)
+                    ? new JobFollower(client, accepted, new OutputPrinter(client, accepted, null, target, false), false)
                             .follow(1, false)
                     : ArrayOutput.showUntilEnded(client, accepted, target);
             format.print(ended, job -> {

@@ -75,7 +75,7 @@ public final class StatusCommand implements Runnable {
                 client.get(Endpoint.of("workers"), WorkerList.class).items()) {
             hosts.put(worker.id(), worker.address() + (worker.machine() == null ? "" : " (" + worker.machine() + ")"));
         }
-        return job.attempts().get(job.attempts().size() - 1).workers().stream()
+        return job.lastAttempt().workers().stream()
                 .map(hosts::get)
                 .filter(Objects::nonNull)
                 .toList();

@@ -34,7 +34,7 @@ final class UsageText {
         if (job.attempts().isEmpty()) {
             return;
         }
-        AttemptView last = job.attempts().get(job.attempts().size() - 1);
+        AttemptView last = job.lastAttempt();
         if (last.shape() != null) {
             details.add(
                     "Shape",

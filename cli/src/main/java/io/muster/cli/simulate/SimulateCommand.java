@@ -49,6 +49,8 @@ public final class SimulateCommand implements Callable<Integer> {
     private static final List<String> CONFIG_FLAGS =
             List.of("--config", "--pool", "--buffer", "--policy", "--jobs-out", "--json");
 
+    private static final List<String> SPECULATION_FLAGS =
+            List.of("--speculate", "--config", "--pool", "--jobs", "--runs", "--seed", "--json");
     private static final List<String> REPLICATION_FLAGS =
             List.of("--replication", "--config", "--pool", "--jobs", "--runs", "--seed", "--json");
 
@@ -78,6 +80,13 @@ public final class SimulateCommand implements Callable<Integer> {
     @Nullable
     String replication;
 
+    @Option(
+            names = "--speculate",
+            paramLabel = "SHARES",
+            description = "Run an array on a pool of --config without speculative copies, and with shares such as 2%%,10%%.")
+    @Nullable
+    String speculate;
+
     @Option(names = "--html", paramLabel = "FILE", description = "Write a page of charts that needs no other file.")
     @Nullable
     Path html;
@@ -97,6 +106,10 @@ public final class SimulateCommand implements Callable<Integer> {
             refuseFlags("--replication", flag -> !REPLICATION_FLAGS.contains(flag) && !TRACE_FLAGS.contains(flag));
             refuseFlags("--trace", flag -> trace.isGiven() && flag.equals("--jobs"));
             format.print(ReplicationRunner.run(replication, config, trace, model), ReplicationRunner::print);
+        } else if (speculate != null) {
+            refuseFlags("--speculate", flag -> !SPECULATION_FLAGS.contains(flag) && !TRACE_FLAGS.contains(flag));
+            refuseFlags("--trace", flag -> trace.isGiven() && flag.equals("--jobs"));
+            format.print(SpeculationRunner.run(speculate, config, trace, model), SpeculationRunner::print);
         } else if (model.isHybrid()) {
             refuseFlags("--model hybrid", flag -> !HYBRID_FLAGS.contains(flag));
             compare(

@@ -10,6 +10,7 @@ import { Search } from "./output/search.js";
 import { follow } from "./output/stream.js";
 import { View } from "./output/view.js";
 import { gangWriter, taskWriter } from "./output/writers.js";
+import { lastAttempt } from "./pages/job/attempts.js";
 import { Caveats, Choice } from "./parts.js";
 import { usePolling } from "./polling.js";
 
@@ -26,7 +27,7 @@ const numbers = (size, first) =>
  * @type {Component<{job: Job, path: string, session: Session}>}
  */
 export function Output({ job, path }) {
-  const attempt = param("attempt", String(job.attempts.length));
+  const attempt = param("attempt", String(lastAttempt(job)?.number ?? 0));
   const ranks = job.attempts[Number(attempt) - 1]?.tasks ?? job.spec.tasks;
   // An elastic job's attempt may lack the rank that was chosen for another.
   const rank = Number(param("rank")) < ranks ? param("rank") : "";

@@ -35,6 +35,8 @@ final class EventLoop {
         }
     }
 
+    private interface TaskEnds extends Runnable {}
+
     private final Scheduler scheduler;
     private final PriorityQueue<Event> events = new PriorityQueue<>();
 
@@ -94,6 +96,11 @@ final class EventLoop {
         faults.clear();
     }
 
+    /** An attempt that was stopped leaves its planned end behind, which would keep a pool's minimum leased until then. */
+    void cancelTaskEnds() {
+        events.removeIf(event -> event.action() instanceof TaskEnds);
+    }
+
     void scheduleWorkerUp(WorkerRecord worker, long time) {
         schedule(time, () -> scheduler.workerUp(worker.id(), SIMULATED_AGENT));
     }
@@ -120,7 +127,7 @@ final class EventLoop {
     }
 
     private void scheduleTaskEnds(JobRecord job, AttemptRecord attempt, long time, TaskResult.Ending ending) {
-        schedule(time, () -> {
+        schedule(time, (TaskEnds) () -> {
             if (attempt.replica() != null && ending == TaskResult.Ending.EXITED) {
                 // A liar has saved its own outputs just before. A forecast has no liars, and expects every check.
                 scheduler.replicas().outputsSaved(job.id(), attempt.number(), RIGHT_OUTPUTS, 0);

@@ -70,8 +70,8 @@ final class SimulatedFiles {
     private final Map<String, Cache> caches = new HashMap<>();
     /** For each unfinished job with an upload, how long each of its attempts had to fetch, by the attempt's number. */
     private final Map<String, Map<Integer, Long>> fetchTimes = new HashMap<>();
-    /** The attempts that have not been told to stop, by their jobs' ids. */
-    private final Map<String, AttemptRecord> running = new HashMap<>();
+    /** The attempts that have not been told to stop, by their jobs' ids. A job with copies has several. */
+    private final Map<String, List<AttemptRecord>> running = new HashMap<>();
 
     SimulatedFiles(
             SchedulerSettings settings,
@@ -91,11 +91,11 @@ final class SimulatedFiles {
         if (uploadBytes == 0) {
             return;
         }
-        AttemptRecord attempt = job.lastAttempt();
+        AttemptRecord attempt = job.newestAttempt();
         Map<Integer, Long> parts = partsOf(job.submission(), uploadBytes);
         PoolSettings pool = settings.pool(attempt.pool());
         long longest = 0;
-        running.put(job.id(), attempt);
+        noteRunning(job);
         for (TaskPlacement task : attempt.placements()) {
             Cache cache = caches.computeIfAbsent(task.worker(), worker -> new Cache());
             long missing = parts.entrySet().stream()
@@ -105,7 +105,7 @@ final class SimulatedFiles {
             long time = Math.round((double) missing * Micros.SECOND / pool.simulated().files().fetchRate());
             longest = Math.max(longest, time);
             loop.schedule(loop.now() + time, () -> {
-                if (attempt.equals(running.get(job.id()))) {
+                if (running.getOrDefault(job.id(), List.of()).contains(attempt)) {
                     fetched(task.worker(), cache, parts, pool);
                     observer.filesFetched(missing);
                 }
@@ -121,7 +121,17 @@ final class SimulatedFiles {
 
     /** A fetch that is cut short leaves nothing in the cache. */
     void attemptStopped(JobRecord job) {
-        running.remove(job.id());
+        if (running.containsKey(job.id())) {
+            noteRunning(job);
+        }
+    }
+
+    private void noteRunning(JobRecord job) {
+        running.put(
+                job.id(),
+                job.runningAttempts().stream()
+                        .filter(attempt -> attempt.outcome() == null)
+                        .toList());
     }
 
     void jobEnded(JobRecord job) {

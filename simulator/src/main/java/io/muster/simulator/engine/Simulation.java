@@ -57,6 +57,7 @@ public final class Simulation {
     private final SimulatedProviders providers;
     private final JobSubmitter jobs;
     private final SimulatedFiles files;
+    private final SlowWorkers slowWorkers;
     private final SimulationObserver observer;
     private final Totals total;
     private final Map<String, Totals> byPool = new LinkedHashMap<>();
@@ -77,6 +78,7 @@ public final class Simulation {
         this.jobs = new JobSubmitter(scheduler, target, arrivals.iterator());
         this.files = new SimulatedFiles(settings, scheduler, loop, jobs, observer);
         this.jobsLeft = arrivals.size();
+        this.slowWorkers = new SlowWorkers(settings, delays.lossSeed());
         this.observer = observer;
         Supplier<Totals> newTotals =
                 () -> new Totals(new JobTimes(arrivals.size(), settings.sharing()), new UsageByPrice());
@@ -174,14 +176,15 @@ public final class Simulation {
                 long preparing = Micros.of(earlierPool.startDelay()) + files.fetchTime(job, attempt) + resumeDelay(job, attempt);
                 work -= partOfFullWidth(job, attempt)
                         * earlierPool.speed()
+                        / slowWorkers.slowdownOf(attempt)
                         * Math.max(0, attempt.endedAt() - attempt.startedAt() - preparing - saveDelay(attempt));
             }
         }
         SimulatedPoolSettings currentPool = settings.pool(job.newestAttempt().pool()).simulated();
         return Micros.of(currentPool.startDelay())
-                + files.fetchTime(job, job.lastAttempt())
+                + files.fetchTime(job, job.newestAttempt())
                 + resumeDelay(job, job.newestAttempt())
-                + Math.round(work / currentPool.speed() / partOfFullWidth(job, job.newestAttempt()));
+                + Math.round(work * slowWorkers.slowdownOf(job.newestAttempt()) / currentPool.speed() / partOfFullWidth(job, job.newestAttempt()));
     }
 
     private long saveDelay(AttemptRecord attempt) {
@@ -221,11 +224,13 @@ public final class Simulation {
             List<Charge> charges = Charge.of(job.submission(), attempt, List.of());
             addToTotals(attempt.pool(), attempt.shape(), totals -> totals.usage.add(charges, 0, Micros.NEVER));
         }
+        job.attempts().stream().filter(AttemptRecord::isCopy).forEach(observer::copyEnded);
         observer.resultGiven(providers.liars().resultOf(job));
         observer.jobEnded(
                 workloadJob, new SimulationObserver.Completion(submitted.number(), job.startedAt(), job.endedAt()));
         if (--jobsLeft == 0) {
             providers.stopFaults();
+            loop.cancelTaskEnds();
         }
     }
 

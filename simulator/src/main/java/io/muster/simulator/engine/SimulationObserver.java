@@ -1,6 +1,7 @@
 package io.muster.simulator.engine;
 
 import io.muster.api.report.Measures;
+import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.simulator.workload.WorkloadJob;
@@ -29,6 +30,9 @@ public interface SimulationObserver {
     }
 
     default void resultGiven(Result result) {}
+
+    /** Called for each speculative copy and replica of a job, once the job has ended. */
+    default void copyEnded(AttemptRecord copy) {}
 
     default void workerLeased(WorkerRecord worker) {}
 
@@ -80,6 +84,12 @@ public interface SimulationObserver {
             public void resultGiven(Result result) {
                 first.resultGiven(result);
                 second.resultGiven(result);
+            }
+
+            @Override
+            public void copyEnded(AttemptRecord copy) {
+                first.copyEnded(copy);
+                second.copyEnded(copy);
             }
 
             @Override

@@ -118,7 +118,7 @@ final class JobHistoryReader {
         } else if (attempts.isEmpty()) {
             trace.skip(SkipReason.NEVER_STARTED);
         } else {
-            long runTime = attempts.stream()
+            long runTime = withoutRepeatedWork(attempts).stream()
                     .mapToLong(attempt -> runTimeAtFullWidth(attempt, job.path("spec")))
                     .sum();
             WorkloadJob ran = workloadJob(job, submitted, runTime);
@@ -129,6 +129,19 @@ final class JobHistoryReader {
                 rows.add(() -> trace.add(ran));
             }
         }
+    }
+
+    /** A copy does the same work as its original, so only one of them counts: the winner, or else the first. */
+    private static List<JsonNode> withoutRepeatedWork(List<JsonNode> attempts) {
+        List<JsonNode> counted = new ArrayList<>();
+        for (JsonNode attempt : attempts) {
+            if (counted.isEmpty() || !attempt.hasNonNull("copy")) {
+                counted.add(attempt);
+            } else if (attempt.path("won").asBoolean()) {
+                counted.set(counted.size() - 1, attempt);
+            }
+        }
+        return counted;
     }
 
     private WorkloadJob workloadJob(JsonNode job, long submitted, long runTime) {

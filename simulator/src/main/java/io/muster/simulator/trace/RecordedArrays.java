@@ -7,6 +7,7 @@ import io.muster.api.Text;
 import io.muster.api.job.ArrayElement;
 import io.muster.api.job.ArrayIndexes;
 import io.muster.api.job.JobArray;
+import io.muster.api.job.SpeculationShare;
 import io.muster.simulator.workload.WorkloadJob;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts the arrays of a job history together with their elements. An element that ran but is not listed, because the
@@ -54,6 +56,7 @@ final class RecordedArrays {
         private final WorkloadJob template;
         private final JobArray shape;
         private final boolean hasEnded;
+        private final @Nullable String speculate;
         private final Map<Integer, WorkloadJob> byIndex = new TreeMap<>(Comparator.reverseOrder());
         private boolean isRepeated;
 
@@ -76,6 +79,10 @@ final class RecordedArrays {
                     shape.size() <= JobArray.MAX_SIZE && (shape.limit() == null || shape.limit() >= 1),
                     "spec.array",
                     "must have at most 4,000,000 elements, and a limit of at least 1 or none");
+            this.speculate = row.at("/spec/speculate").textValue();
+            if (speculate != null) {
+                SpeculationShare.parse(speculate);
+            }
             this.hasEnded = row.hasNonNull("endedAt");
             this.unlisted = (long) row.at("/array/succeeded").asInt()
                     + row.at("/array/failed").asInt();
@@ -94,7 +101,7 @@ final class RecordedArrays {
             if (byIndex.isEmpty()) {
                 trace.skip(hasEnded ? SkipReason.NEVER_STARTED : SkipReason.NOT_FINISHED);
             }
-            byIndex.forEach((index, job) -> trace.add(job.asElement(
+            byIndex.forEach((index, job) -> trace.add(job.withSpeculation(speculate).asElement(
                     new WorkloadJob.Element(template.id(), index, shape.limit()), template.submitTime())));
         }
 

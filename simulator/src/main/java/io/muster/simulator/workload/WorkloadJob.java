@@ -9,6 +9,7 @@ import io.muster.api.job.Deadline;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.Resources;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +51,14 @@ public record WorkloadJob(
                         .buildUnchecked()
                 : spec;
         return new WorkloadJob(id, arraySubmitTime, runTime, tasks, waiting, place, uploadBytes);
+    }
+
+    /** Returns a copy whose array allows this share for speculative copies, or with null none. */
+    public WorkloadJob withSpeculation(@Nullable String share) {
+        return Objects.equals(share, spec.speculate())
+                ? this
+                : new WorkloadJob(
+                        id, submitTime, runTime, tasks, spec.toBuilder().speculate(share).buildUnchecked(), element, uploadBytes);
     }
 
     public int fewestTasks() {

@@ -92,7 +92,7 @@ public record RunTimes(
         if (job.run() == 0) {
             return requireNonNullElse(job.array(), job.view()).submittedAt();
         }
-        AttemptView before = job.view().attempts().get(job.run() - 1);
+        AttemptView before = job.view().decisiveAttempts().get(job.run() - 1);
         AttemptView attempt = job.attempt();
         return job.view().changes().stream()
                 .filter(change -> change.action() == JobAction.RETRY)

@@ -2,7 +2,6 @@ package io.muster.slurm.job;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.Objects;
 import io.muster.api.job.ArrayElement;
 import io.muster.api.job.ArrayIndexes;
 import io.muster.api.job.AttemptView;
@@ -13,6 +12,7 @@ import io.muster.api.job.JobView;
 import io.muster.api.job.Signal;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param array the array that the element belongs to
  * @param range set only for a range
  * @param index the element's index, the last one of a range, or {@link #NO_INDEX}
- * @param run the position of the run among the job's attempts, or their number for a run that has not started
+ * @param run the position of the run among the job's decisive attempts, or their number for a run that has not started
  */
 public record SlurmJob(
         JobView view,
@@ -106,7 +106,8 @@ public record SlurmJob(
 
     /** Null if the run has not started. */
     public @Nullable AttemptView attempt() {
-        return run < view.attempts().size() ? view.attempts().get(run) : null;
+        List<AttemptView> runs = view.decisiveAttempts();
+        return run < runs.size() ? runs.get(run) : null;
     }
 
     public SlurmState state() {
@@ -215,7 +216,7 @@ public record SlurmJob(
     }
 
     private static int latestRunOf(JobView job) {
-        return job.attempts().size() - (isInAttempt(job) ? 1 : 0);
+        return job.decisiveAttempts().size() - (isInAttempt(job) ? 1 : 0);
     }
 
     /** Whether the job's state is that of its last attempt. It is not if the job was cancelled while it waited again. */
@@ -223,7 +224,7 @@ public record SlurmJob(
         if (job.attempts().isEmpty() || job.state() == JobState.QUEUED) {
             return false;
         }
-        AttemptView last = job.attempts().get(job.attempts().size() - 1);
+        AttemptView last = job.lastAttempt();
         return job.state() != JobState.CANCELLED
                 || ("CANCELLED".equals(last.reason())
                         && job.changes().stream()

@@ -6,7 +6,7 @@ import { Badge, Card, Empty, Figure, Heading, Notice } from "../parts.js";
 import { usePolling, whenLoaded } from "../polling.js";
 import { maySubmitTo } from "../session.js";
 import { Elements } from "./job/arrays.js";
-import { Attempts, hasEnded, hasNoRecord, ran, waited } from "./job/attempts.js";
+import { Attempts, hasEnded, hasNoRecord, lastAttempt, ran, waited } from "./job/attempts.js";
 import { Changes, JobButtons, mayChange } from "./job/changes.js";
 import { Details } from "./job/details.js";
 import { SavedFiles } from "./job/outputs.js";
@@ -57,7 +57,7 @@ function content(props) {
 
 /** @type {(props: JobProps) => Child} */
 function status({ job, session }) {
-  const latest = job.attempts.at(-1);
+  const latest = lastAttempt(job);
   const mayEnter = latest && !latest.endedAt && maySubmitTo(session, job.spec.queue);
   const rank = Number(param("rank")) < (latest?.tasks ?? 0) ? Number(param("rank")) : 0;
   return html`
@@ -70,13 +70,13 @@ function status({ job, session }) {
 
 /** @type {(props: JobProps) => Child} */
 function figures({ job, session }) {
-  const latest = job.attempts.at(-1);
+  const latest = lastAttempt(job);
   const end = job.endedAt ? `Ended ${time(job.endedAt, session)}` : hasEnded(job) ? "Ended" : "Not ended";
   return html`
     <div class="figures">
       <${Figure} label="Waited" value=${waited(job)}>Submitted ${time(job.submittedAt, session)}<//>
       <${Figure} label="Ran" value=${ran(job)}>
-        ${end}${job.attempts.length > 1 && `; the sum of ${count(job.attempts.length, "attempt")}`}
+        ${end}${job.attempts.length > 1 && `; ${job.attempts.some(({ copy }) => copy) ? "in" : "the sum of"} ${count(job.attempts.length, "attempt")}`}
       <//>
       <${Figure} label=${job.array ? "Tasks of each element" : "Tasks"} value=${width(job)}>
         In pool ${latest?.pool ?? job.spec.pool}${latest?.shape && `, on shape ${latest.shape}`}

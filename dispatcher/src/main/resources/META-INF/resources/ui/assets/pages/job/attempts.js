@@ -43,20 +43,39 @@ export const secondsOf = ({ startedAt, endedAt }) =>
   Math.max(0, (endedAt ? Date.parse(endedAt) : now()) - Date.parse(startedAt)) / 1000;
 
 /**
- * The sum of a job's attempts, without the waits between them. An array runs from its first start to its last end.
+ * The attempt that stands for the job. Among an attempt and its copies that is the winner, or else one that runs.
+ * @type {(job: Job) => Attempt | undefined}
+ */
+export function lastAttempt({ attempts, state }) {
+  const together = attempts.slice(Math.max(0, attempts.map(({ copy }) => !copy).lastIndexOf(true)));
+  const chosen =
+    state === "SUCCEEDED" ? together.filter(({ won }) => won).at(-1) : together.find(({ endedAt }) => !endedAt);
+  return chosen ?? (together[0]?.copy ? together.at(-1) : together[0]);
+}
+
+/**
+ * The time in which a job's attempts ran, without the waits between them. Time in which several ran counts once. An array
+ * runs from its first start to its last end.
  * @type {(job: Job) => string}
  */
-export const ran = ({ attempts, startedAt, endedAt }) =>
-  attempts.length === 0
-    ? span(startedAt, endedAt)
-    : duration(attempts.reduce((sum, attempt) => sum + secondsOf(attempt), 0));
+export function ran({ attempts, startedAt, endedAt }) {
+  let seconds = 0;
+  let countedUntil = 0;
+  for (const attempt of attempts) {
+    const start = Date.parse(attempt.startedAt) / 1000;
+    const end = start + secondsOf(attempt);
+    seconds += Math.max(0, end - Math.max(start, countedUntil));
+    countedUntil = Math.max(countedUntil, end);
+  }
+  return attempts.length === 0 ? span(startedAt, endedAt) : duration(seconds);
+}
 
 /** @type {Component<JobProps>} */
 export function Attempts({ job, session }) {
   const rows = job.attempts.map((attempt) => ({
     key: attempt.number,
     cells: [
-      attempt.number,
+      attempt.copy ? `${attempt.number} (${attempt.won ? "copy, won" : "copy"})` : attempt.number,
       time(attempt.startedAt, session),
       duration(secondsOf(attempt)),
       attempt.tasks,

@@ -53,6 +53,7 @@ export function Details({ job, session }) {
     Held: spec.hold && "Until it is released",
     "Start after": spec.startAfter,
     Reservation: spec.reservation,
+    Speculate: spec.speculate && `Slow elements get a copy, for at most ${spec.speculate} more worker time`,
     Priority: spec.priority && String(spec.priority),
     Preemptible: spec.preemptible && "Yes",
     Deadline: dueAt && time(dueAt, session),
