@@ -142,6 +142,20 @@ class ShortestFirstTest {
     }
 
     @Test
+    void aJobWithoutAnEstimateIsKnownOnlyByItsName() {
+        busyPool(1)
+                .after(1)
+                .finish("busy")
+                .submit(job("sample", 1).name("check"))
+                .after(1)
+                .submit(job("silent", 1), job("declared", 1, 600), job("named", 1).name("check"))
+                .finish("sample")
+                .expectRunning("named")
+                .finish("named")
+                .expectRunning("declared");
+    }
+
+    @Test
     void equalJobsKeepTheirOrderWhileTheirRunTimeIsLearnt() {
         SchedulerScenario pool = given(pool(BACKFILL).fixedAt(1).with("order", "shortest"))
                 .submit(many(5, n -> job("early" + n, 1, 1000)))

@@ -83,6 +83,12 @@ record RuntimePredictor(BoundedMap<JobClass, Ratio> ratios, Ratio anyJob) {
                 typical(), limit, anyJob.samples == 0 ? RuntimeEstimate.Basis.UNKNOWN : RuntimeEstimate.Basis.TYPICAL);
     }
 
+    /** Whether the job declares a run time, or has the name of jobs that have run. */
+    boolean knowsOf(Submission job) {
+        JobClass jobClass = JobClass.of(job);
+        return jobClass.declared != Declared.NOTHING || (jobClass.name != null && ratios.get(jobClass) != null);
+    }
+
     long typical() {
         return anyJob.samples == 0 ? DEFAULT_ESTIMATE : Math.max(1, Math.round(anyJob.value));
     }

@@ -103,6 +103,11 @@ public final class SchedulingHistory {
         return declared == 0 ? estimate(job, width).runTime() : atWidth(job, width, likely.runTime(job, declared));
     }
 
+    /** Whether anything but the mean of unrelated jobs says how long this job will run. */
+    public boolean knowsRunTimeOf(Submission job) {
+        return predictor.knowsOf(job);
+    }
+
     /** The run time that the job declared, without any correction, or 0 if it declared none. */
     public long declaredRunTime(Submission job, int width) {
         long declared = RuntimePredictor.declaredBy(job.spec());

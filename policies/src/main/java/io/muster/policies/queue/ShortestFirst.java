@@ -21,6 +21,9 @@ public final class ShortestFirst implements StartOrder {
 
     private static final int DELAY_PER_RUN_TIME = 10;
 
+    /** The least that a job of unknown length counts as, so that it gains nothing by saying nothing. */
+    private static final long UNKNOWN_RUN_TIME = Micros.HOUR;
+
     /** How many jobs are ranked again after an attempt has ended. This bounds the work of a decision. */
     private static final int REVIEW_DEPTH = 200;
 
@@ -76,6 +79,9 @@ public final class ShortestFirst implements StartOrder {
 
     private long presentKeyOf(Job job) {
         long runTime = context.history().likelyRunTime(job.submission(), job.width());
+        if (!context.history().knowsRunTimeOf(job.submission())) {
+            runTime = Math.max(runTime, UNKNOWN_RUN_TIME);
+        }
         return job.effectiveSubmitTime() + Math.min(LIMIT, DELAY_PER_RUN_TIME * Math.min(LIMIT, runTime));
     }
 
