@@ -1,5 +1,17 @@
 package io.muster.dispatcher.simulation;
 
+import io.muster.api.Micros;
+import io.muster.api.job.JobCommand;
+import io.muster.api.job.JobSpec;
+import io.muster.dispatcher.state.CommittedJob;
+import io.muster.policies.facts.JobRecord;
+import io.muster.settings.JobOrder;
+import io.muster.settings.PoolSettings;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+
 /** Users who send a long job and then a short one together, in a pool with {@code order: shortest}. */
 final class UsersWithShortJobs {
     private static final int PAIRS = 2;
@@ -69,6 +81,7 @@ final class UsersWithShortJobs {
                 .committedState
                 .jobs()
                 .find(id)
+                .map(CommittedJob::record)
                 .filter(job -> job.submission().amendments() == null)
                 .orElse(null);
     }
