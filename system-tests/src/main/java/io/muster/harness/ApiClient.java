@@ -88,6 +88,10 @@ public record ApiClient(String url, String token, HttpClient http) {
                         .PUT(HttpRequest.BodyPublishers.ofByteArray(body)));
     }
 
+    public Response delete(String path) {
+        return send(path, HttpRequest.newBuilder().DELETE());
+    }
+
     public JobView submit(String job) {
         return post("jobs", job).expect(201).as(JobView.class);
     }

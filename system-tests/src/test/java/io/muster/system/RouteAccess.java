@@ -60,6 +60,11 @@ record RouteAccess(String name, String statuses, String job, String body) {
             // The admin is authorized, and gets 400 because the pool is not external.
             route("post /pools/{name}/join", "403 403 403 400"),
             route("post /pools/{name}/machines/{machine}/resume", "403 403 403 400"),
+            // The admin is authorized, and gets 409 because the pool's policy keeps no reservations.
+            route("post /reservations", "403 403 403 409").with("{queue: vision, workers: 1, from: 1h, for: 1h}"),
+            route("get /reservations", "200 200 200 200"),
+            route("get /reservations/{id}", "404 404 404 404"),
+            route("delete /reservations/{id}", "403 404 404 404"),
             route("get /backup", "403 403 403 200"),
             // The admin is authorized, and gets 400 because the body is no backup.
             route("post /restore", "403 403 403 400"),
@@ -110,6 +115,7 @@ record RouteAccess(String name, String statuses, String job, String body) {
         return switch (name.substring(0, name.indexOf(' '))) {
             case "get" -> api.get(path).status();
             case "put" -> api.put(path, new byte[1]).status();
+            case "delete" -> api.delete(path).status();
             case "post" -> api.post(path, body).status();
             default -> throw new IllegalArgumentException("no request for " + name);
         };

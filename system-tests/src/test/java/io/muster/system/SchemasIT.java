@@ -77,6 +77,9 @@ class SchemasIT extends SharedService {
         kafka.send("{\"update\": \"many\", \"arrayLimit\": 1}");
         kafka.send("{\"release\": \"many\"}");
         api.awaitEnd("many");
+        api.post("reservations", "{id: ahead, workers: 1, from: 1d, for: 1h}").expect(201);
+        api.delete("reservations/ahead").expect(200);
+        Await.until(() -> kafka.eventTypes("reservation/ahead"), types -> types.contains("cancelled"));
         Await.until(() -> api.workers("default"), List::isEmpty);
         Await.until(() -> kafka.eventTypes("warned"), types -> !types.isEmpty());
 

@@ -9,6 +9,7 @@ import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobState;
 import io.muster.dispatcher.failure.FatalException;
+import io.muster.dispatcher.loop.ReservationFixture;
 import io.muster.dispatcher.loop.SchedulerHarness;
 import io.muster.dispatcher.state.Entry;
 import io.muster.dispatcher.state.JobNumberCounter;
@@ -122,6 +123,23 @@ class StateRepairTest {
         assertThatThrownBy(() -> MemoryJournal.read(record.formatted(counters)))
                 .isInstanceOf(FatalException.class)
                 .hasMessageContaining("damaged");
+    }
+
+    @Test
+    void aCancelledReservationDoesNotComeBackWhenItsRecordIsSetAside() {
+        SchedulerHarness harness = new SchedulerHarness(ReservationFixture.SETTINGS, 1);
+        ReservationFixture.reserve(harness, "id: demo, workers: 1, from: 1h, for: 1h");
+        ReservationFixture.cancel(harness, "demo");
+
+        setAside(
+                harness.journal.records.stream()
+                        .filter(record -> record.key().equals("reservation/demo"))
+                        .reduce((earlier, later) -> later)
+                        .orElseThrow(),
+                harness.journal);
+
+        harness.restart();
+        assertThat(harness.state().reservations().all()).isEmpty();
     }
 
     private static void setAside(MemoryJournal.Stored damaged, MemoryJournal journal) {
