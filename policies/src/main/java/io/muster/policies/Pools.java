@@ -15,6 +15,7 @@ import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.model.Worker;
 import io.muster.policies.pool.JobTarget;
 import io.muster.policies.pool.Pool;
+import io.muster.policies.reservations.ReservationCalendar;
 import io.muster.policies.routing.Route;
 import io.muster.settings.SchedulerSettings;
 import java.util.ArrayList;
@@ -31,6 +32,7 @@ final class Pools {
     private final Map<String, Pool> pools = new LinkedHashMap<>();
     private final Map<String, Route> routes = new LinkedHashMap<>();
     private @Nullable Migration migration;
+    private final Map<String, ReservationCalendar> calendars = new LinkedHashMap<>();
 
     void add(String name, Pool pool) {
         pools.put(name, pool);
@@ -55,6 +57,15 @@ final class Pools {
 
     Pool of(Worker worker) {
         return get(worker.record().pool());
+    }
+
+    /** A live view of the calendars of the pools that have had a reservation, so that the others cost nothing. */
+    Map<String, ReservationCalendar> calendars() {
+        return calendars;
+    }
+
+    ReservationCalendar openCalendar(String pool) {
+        return calendars.computeIfAbsent(pool, name -> get(name).calendar());
     }
 
     JobTarget targetOf(Job job) {
@@ -97,6 +108,7 @@ final class Pools {
     }
 
     void maintainWorkers() {
+        calendars.values().forEach(ReservationCalendar::applyMaintenance);
         pools.values().forEach(Pool::maintainWorkers);
     }
 

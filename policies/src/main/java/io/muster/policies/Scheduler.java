@@ -75,13 +75,13 @@ public final class Scheduler {
         registry = new Registry(snapshot.counters());
         context = new SchedulingContext(
                 clock, settings.sharing(), snapshot.history().copy(), registry);
-        gates = new SchedulingGates(settings, context, registry, changes, pools::targetOf, pools::attemptsOf);
+        gates = new SchedulingGates(settings, context, registry, changes, pools::targetOf, pools::attemptsOf, pools.calendars());
         settings.pools()
                 .forEach((name, pool) -> pools.add(
                         name,
                         new Pool(pool, context, registry, changes, gates, gates::workersChanged, Policies::create)));
         pools.addRoutes(settings, context, changes, gates::wouldWaitForQuota);
-        reservations = new Reservations(context, changes, snapshot.reservations());
+        reservations = new Reservations(settings, context, changes, pools, snapshot.reservations());
         restore(snapshot);
     }
 
@@ -91,6 +91,7 @@ public final class Scheduler {
      */
     public void continueFrom(Scheduler previous) {
         leaseTimes().continueFrom(previous.leaseTimes());
+        reservations.continueFrom(previous.reservations);
         caches().continueFrom(previous.caches());
         previous.registry.workers().stream()
                 .filter(earlier -> earlier.state() != WorkerState.RELEASING)
@@ -105,7 +106,7 @@ public final class Scheduler {
         gates.review();
         pools.maintainWorkers();
         pools.routeJobs();
-        long wakeAt = Math.min(pools.schedule(), gates.wakeAt());
+        long wakeAt = Math.min(Math.min(pools.schedule(), reservations.finishDecision()), gates.wakeAt());
         return new Decisions(changes.drain(), wakeAt);
     }
 

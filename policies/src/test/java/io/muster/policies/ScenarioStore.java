@@ -4,9 +4,11 @@ import io.muster.policies.facts.ArrayProgress;
 import io.muster.policies.facts.Counters;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Reputation;
+import io.muster.policies.facts.ReservationRecord;
 import io.muster.policies.facts.Routing;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.history.SchedulingHistory;
+import io.muster.policies.ledger.Charge;
 import io.muster.policies.status.Change;
 import io.muster.policies.status.Decisions;
 import io.muster.policies.status.PendingStatus;
@@ -25,6 +27,8 @@ final class ScenarioStore {
     final Map<String, PendingStatus> pending = new HashMap<>();
     final Map<String, Routing> routings = new HashMap<>();
 
+    final List<Charge> unused = new ArrayList<>();
+    private final Map<String, ReservationRecord> reservations = new LinkedHashMap<>();
     private final List<Reputation> reputations = new ArrayList<>();
 
     void record(Decisions decisions) {
@@ -38,6 +42,11 @@ final class ScenarioStore {
                 workers.put(ofWorker.worker().id(), ofWorker.worker());
             } else if (change instanceof Change.OfMachine ofMachine) {
                 reputations.add(ofMachine.reputation());
+            } else if (change instanceof Change.OfReservation ofReservation) {
+                ReservationRecord reservation = ofReservation.reservation();
+                boolean isOver = reservation.isCancelled() || ofReservation.step() == Change.ReservationStep.ENDED;
+                reservations.compute(reservation.id(), (id, before) -> isOver ? null : reservation);
+                unused.addAll(Charge.of(reservation, ofReservation.closed()));
             } else if (change instanceof Change.OfPending ofPending) {
                 pending.put(ofPending.job(), ofPending.status());
             } else if (change instanceof Change.OfRouting ofRouting) {
@@ -55,6 +64,7 @@ final class ScenarioStore {
                 jobs.values().stream().filter(job -> !job.state().isFinal()).toList(),
                 history,
                 (job, dependency) -> false,
-                arrays);
+                arrays,
+                reservations.values());
     }
 }

@@ -39,7 +39,7 @@ import java.util.stream.Stream;
 
 /** Drives a scheduler step by step; each step ends with a decision. Workers are named w-1, w-2 and so on. */
 final class SchedulerScenario {
-    private final ScenarioStore store = new ScenarioStore();
+    final ScenarioStore store = new ScenarioStore();
     final Map<String, JobRecord> jobs = store.jobs;
     final Map<String, WorkerRecord> workers = store.workers;
     final Map<String, ArrayProgress> arrays = store.arrays;

@@ -137,6 +137,7 @@ class ArchitectureIT {
                                 "model",
                                 "workers queue",
                                 "attempts",
+                                "reservations",
                                 "pool",
                                 "gates earlybinding backfill routing migration",
                                 ".")),

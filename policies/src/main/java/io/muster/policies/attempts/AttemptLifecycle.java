@@ -2,8 +2,13 @@ package io.muster.policies.attempts;
 
 import static java.util.Objects.requireNonNull;
 
+import io.muster.api.Micros;
+import io.muster.api.job.JobAction;
+import io.muster.api.job.JobChange;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.ReservationRecord;
+import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.TaskPlacement;
 import io.muster.policies.model.Attempt;
 import io.muster.policies.model.ChangeLog;
@@ -80,6 +85,22 @@ public final class AttemptLifecycle {
     public void preempt(Job victim, Job preemptor) {
         String message = "preempted by job " + preemptor.id() + ", whose priority is " + preemptor.priority();
         update(victim, attempt -> attempt.preempt(message));
+    }
+
+    /** Preempts the gang if it allows that. Otherwise it is requeued, which uses neither a retry nor an attempt. */
+    public void evict(Job gang, ReservationRecord reservation) {
+        if (gang.isCopy() || (gang.spec().preemptible() && !gang.isOnLastAttempt())) {
+            update(gang, attempt -> attempt.preempt("preempted for " + reservation.describe()));
+            return;
+        }
+        JobChange requeue =
+                new JobChange(JobAction.REQUEUE, Micros.toInstant(context.now()), reservation.describe(), null, null);
+        Submission requeued = gang.record().after(requeue).submission();
+        gang.amend(requeued);
+        // A waiting copy must not be changed while it is in a queue.
+        gang.runners().stream().filter(Job::isCopy).forEach(copy -> copy.amend(requeued));
+        requireNonNull(gang.attempt()).requeue(requeue.user());
+        changes.add(Change.JobStep.AMENDED, gang);
     }
 
     public void stopToGrow(Job job, int width) {

@@ -72,6 +72,18 @@ public final class AvailabilityProfile {
         return start;
     }
 
+    /** Subtracts an interval that has begun: the workers that come free first are unavailable until it ends. */
+    public void subtractUntil(long workers, long end) {
+        long taken = 0;
+        while (taken < workers && !freedAt.isEmpty() && freedAt.firstKey() < end) {
+            Map.Entry<Long, Long> first = freedAt.pollFirstEntry();
+            long part = Math.min(first.getValue(), workers - taken);
+            add(first.getKey(), first.getValue() - part);
+            taken += part;
+        }
+        add(end, taken);
+    }
+
     /** Adds a run time to a start. The start is capped, so that a long queue of huge estimates cannot overflow. */
     public static long endOf(long start, long runTime) {
         return Math.min(start, Micros.NEVER / 2) + runTime;

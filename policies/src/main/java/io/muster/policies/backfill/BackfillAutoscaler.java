@@ -41,6 +41,7 @@ final class BackfillAutoscaler {
     private final FairShareQueue queue;
     private final IdleWorkers idle;
     private final Locality locality;
+    private final ReservedScaling reserved;
     private final AdaptiveIdleTimeout adaptiveTimeout;
 
     BackfillAutoscaler(PoolContext pool, FairShareQueue queue, IdleWorkers idle, Locality locality) {
@@ -50,6 +51,7 @@ final class BackfillAutoscaler {
         this.queue = queue;
         this.idle = idle;
         this.locality = locality;
+        this.reserved = new ReservedScaling(pool, idle);
         this.adaptiveTimeout = new AdaptiveIdleTimeout(settings.maxWorkers());
     }
 
@@ -60,6 +62,7 @@ final class BackfillAutoscaler {
                 : Stream.concat(pass.awaitingWorkers().stream(), growth.stream())
                         .toList();
         ScalingPlan plan = new ScalingPlan(pool.workers());
+        reserved.plan(plan, pass.awaitingWorkers());
         long now = context.now();
         long leaseDelay = pool.latency().lease();
         // The blocked job's workers are leased early enough to be ready at its reserved start.
@@ -155,7 +158,7 @@ final class BackfillAutoscaler {
             }
         }
         for (Worker worker : pool.leftOverWorkers(group)) {
-            if (idle.contains(worker) && plan.mayRelease(group, settings.minWorkers())) {
+            if (idle.contains(worker) && plan.idle(group) > 0 && plan.mayRelease(group, settings.minWorkers())) {
                 idle.remove(worker);
                 plan.release(group, worker, WorkerCause.LEFT_OVER);
             }

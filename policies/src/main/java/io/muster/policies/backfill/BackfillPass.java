@@ -15,13 +15,10 @@ import io.muster.policies.queue.FairShareQueue;
 import io.muster.policies.workers.WorkerGroups;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,15 +30,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class BackfillPass {
     /** How many of the jobs that fit are considered for backfilling. This bounds the work of a decision. */
-    private static final int SEARCH_DEPTH = 200;
+    static final int SEARCH_DEPTH = 200;
 
     /** Takes a job that is about to start out of the queue, and chooses its idle workers. */
     interface Starter {
         List<Worker> takeWorkersFor(Allocation allocation, Predicate<Worker> isSuitable);
     }
-
-    /** A job that might be backfilled. Jobs of one queue and priority share a position. */
-    private record Candidate(Job job, int position, long runTime) {}
 
     private final SchedulingContext context;
     private final FairShareQueue queue;
@@ -54,6 +48,7 @@ final class BackfillPass {
     private final GangSizer sizer;
     private final MachineClaims machineClaims;
     private final LocalityPass locality;
+    private final ReservedPass reserved;
     private final long leaseDelay;
     private final List<Allocation> awaitingWorkers = new ArrayList<>();
     private final Set<Job> allocated = new HashSet<>();
@@ -73,6 +68,7 @@ final class BackfillPass {
             ShapeChooser shapes,
             Starter starter,
             Locality locality,
+            ReservedJobs reservedJobs,
             @Nullable Reservation previous) {
         this.context = pool.context();
         this.queue = queue;
@@ -83,7 +79,8 @@ final class BackfillPass {
         this.machineClaims = new MachineClaims(pool.machines(), gangs);
         this.workers = pool.workers();
         this.shapes = shapes;
-        this.sizer = new GangSizer(workers, capacity, machineClaims, shapes);
+        this.reserved = new ReservedPass(pool, reservedJobs, capacity, gangs);
+        this.sizer = new GangSizer(workers, capacity, machineClaims, shapes, reserved);
         this.locality = locality.beginPass(capacity, machineClaims);
         this.leaseDelay = pool.latency().lease();
         this.order = queue.iterator(capacity.total());
@@ -91,6 +88,7 @@ final class BackfillPass {
 
     /** Adds the starts and preemptions to the {@link PlannedGangs}, and returns what the other jobs wait for. */
     PassResult run() {
+        reserved.serveReservedQueues(queue, this::serveOutOfTurn);
         locality.passedUp().forEach(this::serveAfterDelay);
         serveFirmReservation();
         serveInOrderUntilBlocked();
@@ -102,6 +100,7 @@ final class BackfillPass {
         if (reservation != null && !capacity.isExhausted()) {
             backfillAround(reservation, holderIsFirst);
         }
+        reserved.finish();
         Job blocked = reservation == null ? null : reservation.holder();
         boolean claimsWorkers = machineClaims.anyJobWaits() || locality.delaysAnyJob();
         return new PassResult(awaitingWorkers, awaitingAhead, preempting, blocked, reservedStart, claimsWorkers);
@@ -113,11 +112,20 @@ final class BackfillPass {
         return keepsPrevious && !gangs.isStarting(requireNonNull(previous).holder()) ? previous : reservation;
     }
 
+    private boolean serveOutOfTurn(Job job, GangSizer.Bound bound) {
+        GangSizer.Fit fit = fits(job) && !allocated.contains(job) ? sizer.fit(job, bound) : null;
+        if (fit != null) {
+            order.skip(job);
+            allocate(sizer.accept(fit));
+        }
+        return fit != null;
+    }
+
     /** A job that has waited for its files has had its turn, so only a more urgent job goes before it. */
     private void serveAfterDelay(Allocation allocation) {
         Job job = allocation.job();
         Job first = queue.iterator(capacity.total()).next(capacity::canCountOnWorkers);
-        if (first == null || queue.outranks(first, job)) {
+        if (first == null || queue.outranks(first, job) || allocated.contains(job) || !reserved.allows(allocation)) {
             return;
         }
         if (delay(allocation)) {
@@ -180,18 +188,19 @@ final class BackfillPass {
         Allocation holder = Allocation.leastFor(current.holder());
         List<FreeCapacity.Room> rooms = capacity.roomsOf(holder.kind());
         Leeway leeway = new Leeway(context, holder.job(), queue.shortestFirst(), () -> gangs.startIfAllRunAsDeclared(holder, rooms, awaitingWorkers));
-        Reservation.Window window = current.openWindow(holder, rooms, this::profile, gangs::isRunning, leeway);
+        Reservation.Window window = current.openWindow(holder, rooms, this::profile, gangs::isRunning, leeway, reserved::startOfHolder);
         reservedStart = window.reservedStart();
         GangSizer.Bound bound = widest -> window.endsInTime(expectedEnd(widest, leeway))
                 ? widest.width()
                 : Math.min(widest.width(), window.widthBeside(widest.kind()));
-        for (Candidate candidate : candidates(job -> mayFit(job) && couldAdmit(window, job), capacity.competesWith(holder), leeway)) {
+        Predicate<WorkerKind> competes = capacity.competesWith(holder);
+        for (Job candidate : BackfillCandidates.among(order, job -> mayFit(job) && couldAdmit(window, job), job -> competes.test(workers.kindsFor(job).get(0)), leeway)) {
             GangSizer.Fit fit =
-                    fits(candidate.job) && !allocated.contains(candidate.job) ? sizer.fit(candidate.job, bound) : null;
+                    fits(candidate) && !allocated.contains(candidate) ? sizer.fit(candidate, bound) : null;
             Reservation.BackfillReason reason =
                     fit == null ? null : window.admit(fit.allocation(), expectedEnd(fit.allocation(), leeway));
             if (fit != null && reason != null && allocate(sizer.accept(fit))) {
-                current.recordBackfill(candidate.job, reason, holderIsFirst);
+                current.recordBackfill(candidate, reason, holderIsFirst);
             }
         }
     }
@@ -207,11 +216,12 @@ final class BackfillPass {
 
     /** Gives the job its part of the pool, by preemption if need be, or else makes it the reservation's holder. */
     private void serve(Job job) {
-        if (allocated.contains(job)) {
+        if (allocated.contains(job) || reserved.passesOver(job, previous, order)) {
             return;
         }
-        if (fits(job)) {
-            Allocation allocation = sizer.accept(requireNonNull(sizer.fit(job, GangSizer.Bound.NONE)));
+        GangSizer.Fit fit = fits(job) ? sizer.fit(job, GangSizer.Bound.NONE) : null;
+        if (fit != null) {
+            Allocation allocation = sizer.accept(fit);
             // A gang for which the pool has been emptied must not give those workers up again.
             boolean wasReserved = job.width() > 1 && previous != null && previous.holder().equals(job);
             if (wasReserved || !capacity.hasIdleWorkersFor(allocation) || !delay(allocation)) {
@@ -226,6 +236,7 @@ final class BackfillPass {
         } else if (capacity.canCountOnWorkers(job) && !tryPreemptFor(job)) {
             shapes.assign(job, dependableKindsFor(job).get(0));
             job.setLease(null);
+            reserved.holderChosen(job);
             reservation = previous == null ? new Reservation(job, context) : previous.forBlockedJob(job);
         }
     }
@@ -241,7 +252,7 @@ final class BackfillPass {
     private boolean tryPreemptFor(Job job) {
         for (WorkerKind kind : gangs.anyPreemptible() ? dependableKindsFor(job) : List.<WorkerKind>of()) {
             Allocation allocation = new Allocation(job, kind, job.width());
-            if (capacity.preemptFor(allocation, gangs)) {
+            if (reserved.mayPreemptFor(job, kind) && capacity.preemptFor(allocation, gangs)) {
                 shapes.assign(job, kind);
                 preempting.add(job);
                 allocate(allocation);
@@ -267,6 +278,7 @@ final class BackfillPass {
         boolean starts = capacity.hasIdleWorkersFor(allocation);
         order.countAllocation(job, allocation.width());
         capacity.allocate(allocation);
+        reserved.allocated(allocation);
         allocated.add(job);
         if (starts) {
             Predicate<Worker> chosen = locality.choose(allocation, worker -> machineClaims.mayUse(job, worker));
@@ -284,29 +296,10 @@ final class BackfillPass {
         return start + leeway.runTime(allocation.job(), allocation.width());
     }
 
-    /**
-     * Keeps the queue's order, but puts the shortest first within one queue and priority, as that fills a gap best. The
-     * jobs that do not compete with the holder have a search depth of their own, so that a backlog cannot hide them.
-     */
-    private List<Candidate> candidates(Predicate<Job> fits, Predicate<WorkerKind> competes, Leeway leeway) {
-        List<Candidate> candidates = new ArrayList<>();
-        Map<Object, Integer> positions = new HashMap<>();
-        int[] found = new int[2];
-        ToIntFunction<Job> search = job -> competes.test(workers.kindsFor(job).get(0)) ? 0 : 1;
-        Predicate<Job> wanted = job -> found[search.applyAsInt(job)] < SEARCH_DEPTH && fits.test(job);
-        for (Job job = order.next(wanted); job != null; job = order.next(wanted)) {
-            found[search.applyAsInt(job)]++;
-            Object peers = job.isPromoted() ? job : List.of(job.queue(), job.priority());
-            int position = positions.computeIfAbsent(peers, first -> candidates.size());
-            candidates.add(new Candidate(job, position, leeway.runTime(job, job.width())));
-        }
-        candidates.sort(Comparator.comparingInt(Candidate::position).thenComparingLong(Candidate::runTime));
-        return candidates;
-    }
-
     private AvailabilityProfile profile(FreeCapacity.Room room) {
         AvailabilityProfile profile = gangs.profile(room, awaitingWorkers, leaseDelay);
         locality.addKeptWorkersTo(profile, room.limit);
+        reserved.addWithheldTo(profile, room.limit);
         return profile;
     }
 

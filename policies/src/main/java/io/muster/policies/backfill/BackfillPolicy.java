@@ -44,6 +44,7 @@ public final class BackfillPolicy implements Policy, Backfilling {
     private final Locality locality;
     private final @Nullable TimeSlices slices;
     private final IncomingGangs incoming;
+    private final ReservedJobs reservedJobs;
     private final List<Step> steps;
     /** By route, the reservation of a job that waits for this pool while it is queued in another. */
     private final Map<String, Reservation> routeReservations = new HashMap<>();
@@ -63,6 +64,7 @@ public final class BackfillPolicy implements Policy, Backfilling {
         this.deadlines = new DeadlineMonitor(pool, queue);
         this.locality = new Locality(pool, idle);
         this.autoscaler = new BackfillAutoscaler(pool, queue, idle, locality);
+        this.reservedJobs = new ReservedJobs(pool);
         this.shapes = new ShapeChooser(pool);
         this.growth = new ElasticGrowth(pool);
         Duration slice = pool.settings().backfill().timeSlice();
@@ -70,8 +72,8 @@ public final class BackfillPolicy implements Policy, Backfilling {
         this.incoming = new IncomingGangs(pool);
         // Machines join and leave an external pool by themselves.
         this.steps = pool.settings().isExternal()
-                ? List.of(this::planStarts, this::planTurns, this::planGrowth)
-                : List.of(this::planStarts, this::planTurns, this::planGrowth, this::planScaling);
+                ? List.of(this::planStarts, reservedJobs::planEvictions, this::planTurns, this::planGrowth)
+                : List.of(this::planStarts, reservedJobs::planEvictions, this::planTurns, this::planGrowth, this::planScaling);
     }
 
     @Override
@@ -95,7 +97,7 @@ public final class BackfillPolicy implements Policy, Backfilling {
             return Plan.NOTHING;
         }
         PlannedGangs gangs = new PlannedGangs(pool);
-        BackfillPass pass = new BackfillPass(pool, queue, gangs, shapes, this::takeWorkersFor, locality, reservation);
+        BackfillPass pass = new BackfillPass(pool, queue, gangs, shapes, this::takeWorkersFor, locality, reservedJobs, reservation);
         latestPass = pass.run();
         reservation = pass.reservationForNextPass();
         return new Plan(gangs.actions(), locality.wakeAt());
@@ -154,6 +156,7 @@ public final class BackfillPolicy implements Policy, Backfilling {
         queue.add(job);
         deadlines.add(job);
         locality.add(job);
+        reservedJobs.add(job);
         if (slices != null) {
             slices.add(job);
         }
@@ -168,6 +171,7 @@ public final class BackfillPolicy implements Policy, Backfilling {
         queue.remove(job);
         deadlines.remove(job);
         locality.remove(job);
+        reservedJobs.remove(job);
         if (slices != null) {
             slices.remove(job);
         }
@@ -218,11 +222,11 @@ public final class BackfillPolicy implements Policy, Backfilling {
 
     @Override
     public GroupStatus status(WorkerGroup group) {
-        GroupStatus.Explainer reasons = locality.explainer(BackfillReasons.of(
+        GroupStatus.Explainer reasons = locality.explainer(reservedJobs.explainer(BackfillReasons.of(
                                 latestPass,
                                 pool.running().tasks(),
                                 pool.workers().capacity(),
-                                queue.shortestFirst() != null));
+                                queue.shortestFirst() != null)));
         return pool.workers().statusOf(group, new ScalingPlan(pool.workers()).roomFor(group, other -> 0), slices == null ? reasons : slices.explainer(reasons));
     }
 

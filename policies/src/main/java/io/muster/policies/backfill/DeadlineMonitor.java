@@ -14,6 +14,7 @@ import io.muster.policies.model.StartOrder;
 import io.muster.policies.pool.PoolContext;
 import io.muster.policies.queue.DeadlinePromotions;
 import io.muster.policies.queue.FairShareQueue;
+import io.muster.policies.reservations.ReservedProjection;
 import io.muster.policies.status.Load;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -157,7 +158,7 @@ final class DeadlineMonitor {
                 pool.settings().maxWorkers()
                         - staying.stream().mapToInt(Job::width).sum());
         LimitProfiles limits = new LimitProfiles(pool.workers(), staying, context);
-        return job -> Math.max(profile.earliestStart(job.width()), limits.earliestStart(job))
+        return job -> pool.calendar().earliestStart(job, Math.max(profile.earliestStart(job.width()), limits.earliestStart(job)))
                 <= DeadlinePromotions.latestStart(job, context);
     }
 
@@ -230,6 +231,7 @@ final class DeadlineMonitor {
                 AvailabilityProfile.of(pool.running().jobs(), context::expectedEnd);
         private final LimitProfiles limits =
                 new LimitProfiles(pool.workers(), pool.running().jobs(), context);
+        private final ReservedProjection windows = new ReservedProjection(pool.calendar(), profile);
         private long start = context.now();
 
         Projection() {
@@ -242,13 +244,17 @@ final class DeadlineMonitor {
 
         long append(Job job) {
             long runTime = context.estimate(job).runTime();
-            if (job.submission().startsAfter() > start) {
-                // It leaves the workers to the jobs behind it until then.
-                long earliest = Math.max(profile.earliestStart(job.width()), limits.earliestStart(job));
-                return AvailabilityProfile.endOf(
-                        Math.max(earliest, job.submission().startsAfter()), runTime);
+            long earliest = Math.max(profile.earliestStart(job.width()), limits.earliestStart(job));
+            long allowed = pool.calendar().earliestStart(job, Math.max(Math.max(start, earliest), job.submission().startsAfter()));
+            long onReserved = windows.startOnReservedWorkers(job, allowed, runTime);
+            if (onReserved != Micros.NEVER) {
+                return AvailabilityProfile.endOf(onReserved, runTime);
             }
-            long at = profile.reserve(job.width(), Math.max(start, limits.earliestStart(job)), runTime);
+            if (job.submission().startsAfter() > start || allowed > Math.max(start, earliest)) {
+                // It leaves the workers to the jobs behind it until then.
+                return AvailabilityProfile.endOf(allowed, runTime);
+            }
+            long at = profile.reserve(job.width(), windows.earliestStart(job, Math.max(start, limits.earliestStart(job))), runTime);
             limits.reserve(job, at, runTime);
             start = at == Micros.NEVER ? start : at;
             return AvailabilityProfile.endOf(at, runTime);

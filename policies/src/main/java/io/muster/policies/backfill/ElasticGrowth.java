@@ -53,6 +53,7 @@ final class ElasticGrowth {
         }
         FreeCapacity capacity = new FreeCapacity(pool.workers());
         pass.awaitingWorkers().forEach(capacity::allocate);
+        ReservedPass.withhold(pool, capacity, pass.awaitingWorkers());
         if (pass.blockedJob() != null) {
             capacity.allocate(Allocation.leastFor(pass.blockedJob()));
         }

@@ -37,6 +37,9 @@ final class FreeCapacity implements ShapeChooser.Supply {
         /** The part that stopping gangs hold, and that jobs of this pass already count on. */
         long awaited;
 
+        /** The part that reservations need but gangs still hold. They get it before any job does. */
+        long owed;
+
         Room(WorkerLimit limit, long busy) {
             this.limit = limit;
             this.free = Math.max(0, limit.amount() - busy);
@@ -144,7 +147,7 @@ final class FreeCapacity implements ShapeChooser.Supply {
     boolean preemptFor(Allocation allocation, PlannedGangs gangs) {
         List<Room> full = roomsTooFullFor(allocation);
         ToLongFunction<Room> lacking =
-                room -> allocation.partOf(room.limit) - room.free - (gangs.stoppingPartOf(room.limit) - room.awaited);
+                room -> allocation.partOf(room.limit) + room.owed - room.free - (gangs.stoppingPartOf(room.limit) - room.awaited);
         gangs.preemptFor(
                 allocation.job(),
                 Lists.map(
@@ -162,6 +165,21 @@ final class FreeCapacity implements ShapeChooser.Supply {
         return roomsOf(allocation.kind()).stream()
                 .filter(room -> allocation.partOf(room.limit) > room.free)
                 .toList();
+    }
+
+    /** Takes this many workers out of the capacity, for an advance reservation. */
+    void withhold(WorkerKind kind, int count) {
+        GroupAvailability group = groupOf(kind);
+        for (Room room : group.rooms) {
+            long part = count * room.limit.sizeOf(kind);
+            room.owed += Math.max(0, part - room.free);
+            room.free = Math.max(0, room.free - part);
+        }
+        group.unallocated -= count;
+    }
+
+    void keepIdle(WorkerKind kind, int count) {
+        groupOf(kind).unclaimedIdle -= count;
     }
 
     /** Keeps this many idle machines of an external pool from all later jobs. */
@@ -191,7 +209,7 @@ final class FreeCapacity implements ShapeChooser.Supply {
         boolean lendsIdleWorkers;
 
         GroupAvailability(WorkerGroup group) {
-            for (WorkerLimit limit : group.limits()) {
+            for (WorkerLimit limit : workers.presentLimitsOn(group)) {
                 rooms.add(FreeCapacity.this.rooms.computeIfAbsent(limit, same -> new Room(limit, workers.busy(limit))));
             }
             if (group.isBackingOff()) {

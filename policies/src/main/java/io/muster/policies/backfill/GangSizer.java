@@ -24,12 +24,14 @@ final class GangSizer {
     private final FreeCapacity capacity;
     private final MachineClaims machines;
     private final ShapeChooser shapes;
+    private final ReservedPass reserved;
 
-    GangSizer(WorkerGroups workers, FreeCapacity capacity, MachineClaims machines, ShapeChooser shapes) {
+    GangSizer(WorkerGroups workers, FreeCapacity capacity, MachineClaims machines, ShapeChooser shapes, ReservedPass reserved) {
         this.workers = workers;
         this.capacity = capacity;
         this.machines = machines;
         this.shapes = shapes;
+        this.reserved = reserved;
     }
 
     /** Returns null if no shape has room for the least that the job needs. */
@@ -51,7 +53,7 @@ final class GangSizer {
                 if (lease != null) {
                     width = Math.min(width, Math.max(lease.width(), capacity.idle(kind)));
                 }
-                return width < job.width() ? 0 : bound.widthWithin(new Allocation(job, kind, width));
+                return width < job.width() ? 0 : reserved.widthWithin(job, kind, bound.widthWithin(new Allocation(job, kind, width)));
             }
         };
         int width = widest(kinds, kind -> supply.obtainable(kind, !workers.hasFailedLately(kind)));

@@ -30,7 +30,7 @@ final class IncomingGangs implements SpareWorkers {
 
     @Override
     public int obtainable(Job job, WorkerKind kind) {
-        if (pool.machines().anyUnsuitableFor(job)) {
+        if (pool.machines().anyUnsuitableFor(job) || pool.calendar().obstacleFor(job) != null) {
             return 0;
         }
         return Math.min(
@@ -50,6 +50,7 @@ final class IncomingGangs implements SpareWorkers {
     private FreeCapacity capacity() {
         if (capacity == null) {
             capacity = new FreeCapacity(pool.workers());
+            ReservedPass.withhold(pool, capacity, List.of());
         }
         return capacity;
     }

@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
 /** Collects the starts and preemptions of one pass, and shows the pool's gangs as they will be afterwards. */
@@ -26,6 +27,7 @@ final class PlannedGangs {
     private final List<Action> actions = new ArrayList<>();
     private final Map<Job, List<Worker>> starts = new LinkedHashMap<>();
     private final Set<Job> victims = new HashSet<>();
+    private BiPredicate<Job, Job> isProtected = (gang, preemptor) -> false;
     private boolean startsPreemptibleJob;
 
     PlannedGangs(PoolContext pool) {
@@ -43,10 +45,15 @@ final class PlannedGangs {
         startsPreemptibleJob |= job.spec().preemptible();
     }
 
+    /** Keeps a gang from being preempted by a job if the two pass this test. */
+    void protect(BiPredicate<Job, Job> test) {
+        isProtected = test;
+    }
+
     /** Preempts enough gangs to end every shortage, or else none. */
     void preemptFor(Job preemptor, List<PreemptionSelector.Shortage> shortages) {
         List<Job> candidates = Stream.concat(running.preemptible().stream(), starts.keySet().stream())
-                .filter(job -> job.spec().preemptible() && !victims.contains(job))
+                .filter(job -> job.spec().preemptible() && !victims.contains(job) && !isProtected.test(job, preemptor))
                 .toList();
         for (Job victim : PreemptionSelector.select(preemptor, shortages, candidates, context)) {
             actions.add(new Action.Preempt(victim, preemptor));

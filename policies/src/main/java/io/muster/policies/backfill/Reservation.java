@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -111,13 +112,17 @@ final class Reservation {
         firm |= holderIsFirst;
     }
 
-    /** Works out what may be backfilled in this pass, given what the holder needs and what is left of its limits. */
+    /**
+     * Works out what may be backfilled in this pass, given what the holder needs and what is left of its limits.
+     * {@code allowedStart} puts the holder off for as long as advance reservations are in its way.
+     */
     Window openWindow(
             Allocation reserved,
             List<FreeCapacity.Room> rooms,
             Function<FreeCapacity.Room, AvailabilityProfile> profileOf,
             Predicate<Job> isRunning,
-            Leeway leeway) {
+            Leeway leeway,
+            LongUnaryOperator allowedStart) {
         backfilled.keySet().removeIf(isRunning.negate());
         List<AvailabilityProfile> profiles = Lists.map(rooms, profileOf);
         long reservedStart = 0;
@@ -128,6 +133,10 @@ final class Reservation {
             reservedStart = Math.max(reservedStart, profiles.get(i).earliestStart(reserved.partOf(limit)));
             takesShortJobs |= rooms.get(i).free + heldFor(BackfillReason.ENDS_IN_TIME, limit) < reserved.partOf(limit);
         }
+        long allowed = allowedStart.applyAsLong(reservedStart);
+        // Emptying the pool for a holder that must wait for a window anyway would gain nothing.
+        takesShortJobs |= allowed != reservedStart;
+        reservedStart = allowed;
         long endBy = leeway.endBy(reservedStart);
         Map<WorkerLimit, Long> spare = new HashMap<>();
         for (int i = 0; i < rooms.size(); i++) {

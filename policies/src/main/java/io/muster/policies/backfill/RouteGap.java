@@ -26,6 +26,7 @@ final class RouteGap implements Gap {
         this.reservation = reservation;
         this.capacity = new FreeCapacity(pool.workers());
         pass.awaitingWorkers().forEach(capacity::allocate);
+        ReservedPass.withhold(pool, capacity, pass.awaitingWorkers());
         Job holder = reservation.holder();
         WorkerKind kind = holderIsInPool()
                 ? holder.kind()
@@ -35,7 +36,8 @@ final class RouteGap implements Gap {
                 capacity.roomsOf(kind),
                 this::profile,
                 job -> pool.running().jobs().contains(job) || pass.hasAllocated(job),
-                Leeway.byArrival(pool.context(), holder));
+                Leeway.byArrival(pool.context(), holder),
+                start -> pool.calendar().earliestStart(holder, start));
     }
 
     @Override

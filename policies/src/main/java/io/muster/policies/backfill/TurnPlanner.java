@@ -9,6 +9,7 @@ import io.muster.policies.pool.Action;
 import io.muster.policies.pool.PoolContext;
 import io.muster.policies.queue.FairShareQueue;
 import io.muster.policies.queue.QueueDebts;
+import io.muster.policies.reservations.ReservedCapacity;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -36,6 +37,7 @@ final class TurnPlanner {
     private final SliceRules rules;
     private final Map<Job, Job> overtaken;
     private final FreeCapacity capacity;
+    private final ReservedCapacity reserved;
 
     /** The jobs that have their part of the pool but have not started. */
     private final List<Allocation> allocations;
@@ -55,9 +57,11 @@ final class TurnPlanner {
         this.rules = rules;
         this.overtaken = overtaken;
         this.capacity = new FreeCapacity(pool.workers());
+        this.reserved = ReservedCapacity.of(pool.calendar());
+        ReservedPass.withhold(pool, capacity, pass.awaitingWorkers());
         this.allocations = new ArrayList<>(pass.awaitingWorkers());
         this.expired = new ArrayList<>(pool.running().preemptible());
-        expired.removeIf(gang -> rules.stoppableAt(gang) > context.now());
+        expired.removeIf(gang -> rules.stoppableAt(gang) > context.now() || reserved.isOnReservedWorkers(gang));
     }
 
     List<Action> stops() {
@@ -142,7 +146,7 @@ final class TurnPlanner {
         }
         for (WorkerKind kind : pool.workers().kindsFor(job)) {
             Allocation allocation = new Allocation(job, kind, job.width());
-            List<Job> victims = capacity.canCountOn(kind, job.width()) ? victimsFor(allocation) : null;
+            List<Job> victims = capacity.canCountOn(kind, job.width()) && reserved.fitsAhead(job, kind) ? victimsFor(allocation) : null;
             if (victims != null) {
                 victims.forEach(victim -> stop(victim, job));
                 allocations.add(allocation);
@@ -222,6 +226,7 @@ final class TurnPlanner {
     /** What will be left of a limit once the stopping gangs have ended, and the allocated jobs have started. */
     private long left(FreeCapacity.Room room) {
         return room.free
+                - room.owed
                 + stopping.stream().mapToLong(room.limit::heldBy).sum()
                 - allocations.stream()
                         .mapToLong(allocation -> allocation.partOf(room.limit))

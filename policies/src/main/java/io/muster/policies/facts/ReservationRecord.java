@@ -76,6 +76,11 @@ public record ReservationRecord(
         return new ReservationRecord(id, pool, shape, image, mounts, workers, queue, times, user, createdAt, at, unused);
     }
 
+    public ReservationRecord withTimes(ReservedTimes other) {
+        return new ReservationRecord(
+                id, pool, shape, image, mounts, workers, queue, other, user, createdAt, cancelledAt, unused);
+    }
+
     public ReservationRecord withUnused(List<Unused> idle) {
         return new ReservationRecord(
                 id, pool, shape, image, mounts, workers, queue, times, user, createdAt, cancelledAt, idle);

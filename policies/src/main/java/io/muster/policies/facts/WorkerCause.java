@@ -35,6 +35,7 @@ public record WorkerCause(Reason reason, String message) {
         FAULTY,
         DRAINED,
         SHUTDOWN,
-        OUTVOTED
+        OUTVOTED,
+        RESERVATION
     }
 }

@@ -15,10 +15,12 @@ import io.muster.policies.model.Judge;
 import io.muster.policies.model.Registry;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.pool.JobTarget;
+import io.muster.policies.reservations.ReservationCalendar;
 import io.muster.policies.status.Change;
 import io.muster.policies.status.PendingStatus;
 import io.muster.settings.SchedulerSettings;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -49,7 +51,8 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
             Registry registry,
             ChangeLog changes,
             Function<Job, JobTarget> targetOf,
-            Function<Job, AttemptLifecycle> attemptsOf) {
+            Function<Job, AttemptLifecycle> attemptsOf,
+            Map<String, ReservationCalendar> calendars) {
         this.context = context;
         this.registry = registry;
         this.changes = changes;
@@ -71,6 +74,7 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
                 budgets,
                 copies,
                 suitableWorkers,
+                new ReservationGate(calendars, context, changes),
                 quotas);
     }
 

@@ -1,6 +1,7 @@
 package io.muster.policies.pool;
 
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.ReservationRecord;
 import io.muster.policies.facts.WorkerCause;
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.model.Job;
@@ -21,6 +22,9 @@ public sealed interface Action {
 
     /** Tells a running gang to stop, because it has had its time slice. */
     record EndTurn(Job job, Outcome outcome) implements Action {}
+
+    /** Tells a running gang to stop, because a reservation needs its workers. The job runs again. */
+    record Evict(Job gang, ReservationRecord reservation) implements Action {}
 
     /** Asks the provider for more workers of one kind. The listener hears whether they came. */
     record Lease(WorkerKind kind, int count, WorkerCause cause, ProvisioningRequest.Listener listener)

@@ -14,6 +14,7 @@ import io.muster.policies.model.Job;
 import io.muster.policies.model.Registry;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.model.Worker;
+import io.muster.policies.reservations.ReservationCalendar;
 import io.muster.policies.status.GroupStatus;
 import io.muster.policies.status.PoolStatus;
 import io.muster.policies.workers.AgentLevels;
@@ -67,6 +68,7 @@ public final class Pool implements JobTarget {
                 running,
                 agents,
                 new JoinedMachines(settings, onWorkersChanged),
+                new ReservationCalendar(settings, context, workers, running),
                 (job, status) -> changes.add(job, status.waitingFor(job.kind())));
         this.policy = policyFactory.apply(poolContext);
         this.attempts = new AttemptLifecycle(
@@ -88,6 +90,15 @@ public final class Pool implements JobTarget {
 
     public JoinedMachines machines() {
         return poolContext.machines();
+    }
+
+    public ReservationCalendar calendar() {
+        return poolContext.calendar();
+    }
+
+    /** How many workers the pool could give to this job now if it were empty, given its advance reservations. */
+    public int workersOpenTo(Job job, WorkerKind kind) {
+        return workers().capacity() - (calendar().isEmpty() ? 0 : calendar().keptFrom(job, kind));
     }
 
     public AttemptLifecycle attempts() {
@@ -154,6 +165,8 @@ public final class Pool implements JobTarget {
             attempts.stopToGrow(grow.job(), grow.width());
         } else if (action instanceof Action.EndTurn turn) {
             attempts.endTurn(turn.job(), turn.outcome());
+        } else if (action instanceof Action.Evict evict) {
+            attempts.evict(evict.gang(), evict.reservation());
         } else if (action instanceof Action.Lease lease) {
             workers().of(lease.kind()).pending().request(lease.count(), lease.cause(), lease.listener());
         } else if (action instanceof Action.Release release) {

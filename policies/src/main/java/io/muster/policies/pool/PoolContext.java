@@ -5,6 +5,7 @@ import io.muster.policies.history.ProvisioningLatency;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.model.Worker;
+import io.muster.policies.reservations.ReservationCalendar;
 import io.muster.policies.status.PendingStatus;
 import io.muster.policies.workers.AgentLevels;
 import io.muster.policies.workers.JoinedMachines;
@@ -26,6 +27,7 @@ public record PoolContext(
         RunningGangs running,
         AgentLevels agents,
         JoinedMachines machines,
+        ReservationCalendar calendar,
         BiConsumer<Job, PendingStatus> pendingStatus) {
     /** How long this pool's provider has lately taken to lease a worker and to release one. */
     public ProvisioningLatency latency() {

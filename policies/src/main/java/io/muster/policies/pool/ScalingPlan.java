@@ -21,6 +21,7 @@ public final class ScalingPlan {
     private final List<Action> actions = new ArrayList<>();
     private final Map<WorkerGroup, Integer> leased = new HashMap<>();
     private final Map<WorkerGroup, Integer> released = new HashMap<>();
+    private final Map<WorkerGroup, Integer> setAside = new HashMap<>();
     private int growth;
 
     public ScalingPlan(WorkerGroups workers) {
@@ -40,6 +41,11 @@ public final class ScalingPlan {
         growth--;
     }
 
+    /** Keeps workers of the group for an advance reservation, idle ones first. They no longer count as idle or leasing. */
+    public void setAside(WorkerGroup group, int count) {
+        setAside.merge(group, count, Integer::sum);
+    }
+
     /** Whether the pool's minimum allows one more release. It never keeps a worker of a dearer shape. */
     public boolean mayRelease(WorkerGroup group, int minWorkers) {
         return workers.size() + growth > minWorkers
@@ -56,7 +62,7 @@ public final class ScalingPlan {
             spared += spare.applyAsInt(other);
         }
         int room = workers.headroomAfter(growth - spared);
-        for (WorkerLimit limit : group.limits()) {
+        for (WorkerLimit limit : workers.presentLimitsOn(group)) {
             room = Math.min(
                     room, limit.workersIn(left(limit) + workers.partOf(limit, spare::applyAsInt), group.kind()));
         }
@@ -66,7 +72,7 @@ public final class ScalingPlan {
     /** Releases spare workers until the group has room to lease this many. {@code nextSpare} chooses them. */
     public void makeRoom(
             WorkerGroup group, int count, ToIntFunction<WorkerGroup> spare, Function<WorkerGroup, Worker> nextSpare) {
-        for (WorkerLimit limit : group.limits()) {
+        for (WorkerLimit limit : workers.presentLimitsOn(group)) {
             for (WorkerGroup other : workers.all()) {
                 while (limit.sizeOf(other.kind()) > 0
                         && limit.workersIn(left(limit), group.kind()) < count
@@ -99,24 +105,34 @@ public final class ScalingPlan {
 
     /** The ready and leasing workers of the group. */
     public int size(WorkerGroup group) {
-        return group.ready().size() - released(group) + leasing(group);
+        return group.ready().size() - released(group) + group.pending().size() + leased(group);
     }
 
     public int idle(WorkerGroup group) {
-        return group.ready().idle() - released(group);
+        return Math.max(0, group.ready().idle() - released(group) - setAside(group));
     }
 
     public int leasing(WorkerGroup group) {
-        return group.pending().size() + leased(group);
+        int asideButNotIdle = Math.max(0, setAside(group) - group.ready().idle() + released(group));
+        return group.pending().size() + leased(group) - asideButNotIdle;
     }
 
     /** The group's load, given how many more workers there is room for. */
     public Load load(WorkerGroup group, int room) {
-        return group.loadAfter(leased(group), released(group), room);
+        Load all = group.loadAfter(leased(group), released(group), room);
+        if (setAside(group) == 0) {
+            return all;
+        }
+        int ready = all.ready() - all.idle() + idle(group);
+        return new Load(ready, leasing(group), idle(group), all.tasks(), all.headroom(), all.backingOff());
     }
 
     public Plan toPlan(long wakeAt) {
         return new Plan(actions, wakeAt);
+    }
+
+    private int setAside(WorkerGroup group) {
+        return setAside.isEmpty() ? 0 : setAside.getOrDefault(group, 0);
     }
 
     private int leased(WorkerGroup group) {

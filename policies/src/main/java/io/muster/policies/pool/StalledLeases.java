@@ -4,6 +4,7 @@ import io.muster.api.Micros;
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.model.Worker;
+import io.muster.policies.reservations.ReservationCalendar;
 import io.muster.policies.workers.WorkerGroup;
 import io.muster.policies.workers.WorkerGroups;
 import java.util.Comparator;
@@ -26,12 +27,14 @@ final class StalledLeases {
 
     private final WorkerGroups workers;
     private final SchedulingContext context;
+    private final ReservationCalendar calendar;
     private final Map<WorkerKind, Long> gotSparesUntil = new HashMap<>();
     private final int minWorkers;
 
     StalledLeases(PoolContext pool) {
         this.workers = pool.workers();
         this.context = pool.context();
+        this.calendar = pool.calendar();
         this.minWorkers = pool.settings().minWorkers();
     }
 
@@ -44,7 +47,7 @@ final class StalledLeases {
         for (WorkerGroup group : workers.all()) {
             if (group.pending().isStalled() && group.hasWaitingJobs() && !gotSparesUntil.containsKey(group.kind())) {
                 List<Worker> spares = workers.all().stream()
-                        .filter(other -> !other.hasWaitingJobs())
+                        .filter(other -> !other.hasWaitingJobs() && !calendar.keeps(other.kind()))
                         .flatMap(other -> other.ready().idleInReleaseOrder())
                         .limit(Math.max(0, workers.size() - minWorkers))
                         .toList();
@@ -70,7 +73,7 @@ final class StalledLeases {
                 .toList();
         for (WorkerGroup first : stalled) {
             List<WorkerGroup> others = stalled.stream()
-                    .filter(group -> !group.equals(first) && !group.pending().wasAbandoned())
+                    .filter(group -> !group.equals(first) && !group.pending().wasAbandoned() && !calendar.keeps(group.kind()))
                     .toList();
             if (!others.isEmpty()) {
                 workers.pauseLeasesFor(first, context.now() + PAUSE);

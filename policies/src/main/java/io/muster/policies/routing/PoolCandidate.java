@@ -46,8 +46,8 @@ final class PoolCandidate {
         int most = 0;
         for (WorkerKind kind : pool.workers().kindsFor(job)) {
             WorkerGroup group = pool.workers().of(kind);
-            most = Math.max(
-                    most, job.width() <= group.maxSize() ? pool.workers().capacity(group) : 0);
+            int open = Math.min(pool.workers().capacity(group), pool.workersOpenTo(job, kind));
+            most = Math.max(most, job.width() <= group.maxSize() ? open : 0);
         }
         return most - pool.machines().idleButUnsuitableFor(job);
     }

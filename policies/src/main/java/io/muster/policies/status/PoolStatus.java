@@ -38,6 +38,8 @@ public record PoolStatus(
         PREEMPTING,
         TIME_SLICE,
         LOCALITY,
+        RESERVED,
+        RESERVATION,
         HELD,
         START_AFTER,
         DEPENDENCY,

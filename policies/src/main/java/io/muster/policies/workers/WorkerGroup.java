@@ -66,6 +66,11 @@ public final class WorkerGroup {
         return !waitingTasksByWidth.isEmpty();
     }
 
+    /** The latest cause of a failed or delayed lease, while that still matters. */
+    public @Nullable String leaseProblem() {
+        return pending.lastProblem();
+    }
+
     public boolean hasFailedLately() {
         return pending.backoff().hasFailedLately(context.now());
     }

@@ -21,6 +21,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A pool's workers of all kinds, which share its maximum and its other {@linkplain WorkerLimit limits}. */
@@ -34,6 +35,7 @@ public final class WorkerGroups {
     private final List<WorkerLimit> limits;
     private final WorkerKind plainKind;
     private final Map<GangRequest, List<WorkerKind>> kindsByRequest = new HashMap<>();
+    private List<WorkerLimit> maintenanceLimits = List.of();
     private @Nullable WorkerGroup lastUsed;
     private @Nullable WorkerGroup leasingAlone;
     private long leasingAloneUntil;
@@ -88,6 +90,26 @@ public final class WorkerGroups {
     /** Whether the pool has limits besides its own maximum. */
     public boolean hasLimits() {
         return !limits.isEmpty();
+    }
+
+    public List<WorkerLimit> limits() {
+        return limits;
+    }
+
+    /** The lower limits that hold while maintenance windows last. */
+    public List<WorkerLimit> maintenanceLimits() {
+        return maintenanceLimits;
+    }
+
+    public void setMaintenanceLimits(List<WorkerLimit> lowered) {
+        maintenanceLimits = lowered;
+    }
+
+    /** The group's own limits, and those of maintenance that bind it now. */
+    public List<WorkerLimit> presentLimitsOn(WorkerGroup group) {
+        return maintenanceLimits.isEmpty()
+                ? group.limits()
+                : Stream.concat(group.limits().stream(), maintenanceLimits.stream().filter(limit -> limit.sizeOf(group.kind()) > 0)).toList();
     }
 
     public List<WorkerLimit> limitsOn(WorkerKind kind) {

@@ -1,5 +1,6 @@
 package io.muster.policies.workers;
 
+
 import io.muster.api.Text;
 import io.muster.api.job.Resources;
 import io.muster.policies.facts.WorkerKind;
@@ -37,16 +38,25 @@ public final class WorkerLimit {
         return new WorkerLimit(workers, other -> other.equals(kind) ? 1 : 0, "the present " + workers);
     }
 
+    public static WorkerLimit ofShape(Shape shape, PoolSettings pool) {
+        int most = Math.min(shape.maxWorkers(), pool.maxWorkers());
+        return new WorkerLimit(
+                most,
+                kind -> Objects.equals(kind.shape(), shape.name()) ? 1 : 0,
+                "the " + Text.count(most, "worker") + " that shape " + shape.name() + " may have");
+    }
+
+    /** This limit while maintenance leaves only so much of it. */
+    public WorkerLimit underMaintenance(long open) {
+        return new WorkerLimit(open, size, "the " + open + " that maintenance leaves");
+    }
+
     /** The limits of a pool other than its own maximum. Most pools have none. */
     static List<WorkerLimit> within(PoolSettings pool) {
         List<WorkerLimit> limits = new ArrayList<>();
         for (Shape shape : pool.shapes().listed()) {
             if (shape.maxWorkers() < pool.maxWorkers()) {
-                limits.add(new WorkerLimit(
-                        shape.maxWorkers(),
-                        kind -> Objects.equals(kind.shape(), shape.name()) ? 1 : 0,
-                        "the " + Text.count(shape.maxWorkers(), "worker") + " that shape " + shape.name()
-                                + " may have"));
+                limits.add(ofShape(shape, pool));
             }
         }
         Resources machine = pool.shapes().machine();

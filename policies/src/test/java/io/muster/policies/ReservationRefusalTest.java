@@ -1,0 +1,91 @@
+package io.muster.policies;
+
+import static io.muster.policies.Fixtures.job;
+import static io.muster.policies.Fixtures.pool;
+import static io.muster.policies.ReservationFixtures.limited;
+import static io.muster.policies.ReservationFixtures.maintenance;
+import static io.muster.policies.ReservationFixtures.reservation;
+import static io.muster.policies.ReservationFixtures.reserve;
+import static io.muster.policies.ReservationFixtures.times;
+import static io.muster.policies.SchedulerScenario.given;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.muster.api.Micros;
+import io.muster.policies.facts.ReservationRecord;
+import io.muster.policies.facts.ReservedTimes;
+import io.muster.settings.PolicyName;
+import java.time.Instant;
+import java.time.ZoneId;
+import org.junit.jupiter.api.Test;
+
+class ReservationRefusalTest {
+    private final SchedulerScenario four = given(pool(PolicyName.BACKFILL).fixedAt(4));
+
+    private static String refusal(SchedulerScenario scenario, ReservationRecord wanted) {
+        StringBuilder refusal = new StringBuilder();
+        scenario.then(scheduler -> scheduler.reservations().refusal(wanted).ifPresent(refusal::append));
+        return refusal.toString();
+    }
+
+    private static ReservationRecord second(int workers, ReservedTimes times) {
+        return ReservationRecord.of("second", "default", null, workers, "demo", times, "ada", 0);
+    }
+
+    @Test
+    void itMustFitThePoolAndTheQuota() {
+        assertThat(refusal(four, reservation(5, 100, 60))).isEqualTo("it needs 5 workers, but pool default can have 4");
+        assertThat(refusal(four.sharing("queues: {demo: {maxWorkers: 2}}"), reservation(3, 100, 60)))
+                .endsWith("maxWorkers of queue demo is 2");
+        assertThat(refusal(four.sharing("queues: {demo: {maxCpus: 2}}"), reservation(3, 100, 60)))
+                .contains("maxCpus of queue demo");
+        assertThat(refusal(given(pool(PolicyName.BACKFILL).with("provider", "external")).join("default", "m"), reservation(2, 100, 60)))
+                .endsWith("has 1 until more machines join");
+    }
+
+    @Test
+    void thePoolMustBeAbleToKeepIt() {
+        assertThat(refusal(given(pool(PolicyName.LJFS)), reservation(1, 100, 60))).contains("needs policy backfill");
+        assertThat(refusal(four.then(scheduler -> scheduler.setDrained("default", true)), reservation(1, 100, 60)))
+                .contains("is drained");
+        assertThat(refusal(four, maintenance(1, 100, 60))).isEmpty();
+    }
+
+    @Test
+    void aClashWithARepeatNamesTheEarliestStart() {
+        ReservedTimes daily = new ReservedTimes(9 * Micros.HOUR, 2 * Micros.HOUR, ReservedTimes.DAY, Micros.NEVER, null);
+        four.then(reserve(reservation(3, 1, 1).withTimes(daily)));
+        ReservedTimes inTwoYears = times(730 * 86_400 + 8 * 3600, 7200);
+        assertThat(refusal(four, second(2, inTwoYears)))
+                .startsWith("the pool has too few workers for it at 1972-01-01T09:00:00Z, when reservation r keeps 3")
+                .endsWith("the earliest start that would work is 1972-01-01T11:00:00Z");
+        assertThat(refusal(four, second(1, inTwoYears))).isEmpty();
+        ReservedTimes drifting = new ReservedTimes(12 * Micros.HOUR, Micros.HOUR, 25 * Micros.HOUR, Micros.NEVER, null);
+        assertThat(refusal(four, second(2, drifting))).contains("1970-01-23T09:00:00Z").doesNotContain("earliest");
+    }
+
+    @Test
+    void runningJobsMustEndInTimeOrBePreemptible() {
+        four.submit(limited("limited", 2, 1000), job("yields", 1).preemptible(true), job("endless", 1));
+        assertThat(refusal(four, reservation(1, 100, 60))).isEmpty();
+        assertThat(refusal(four, reservation(3, 100, 60)))
+                .contains("job limited is not preemptible and may run until 1970-01-01T00:16:50Z")
+                .endsWith("1970-01-01T00:17:00Z");
+        assertThat(refusal(four, reservation(4, 2000, 60))).endsWith("job endless is not preemptible and has no timeLimit or estimate");
+    }
+
+    @Test
+    void thereMustBeTimeToLeaseUnlessTheWorkersAreThere() {
+        assertThat(refusal(four, reservation(4, 0, 60))).isEmpty();
+        assertThat(refusal(given(pool(PolicyName.BACKFILL).withAnyImage()), reservation(1, 100, 60)))
+                .isEqualTo("it begins too soon, as its workers must be leased 5m10s ahead; "
+                        + "the earliest start that would work is 1970-01-01T00:06:00Z");
+    }
+
+    @Test
+    void aDailyWindowKeepsItsWallClockTime() {
+        long start = Micros.of(Instant.parse("2027-03-27T08:00:00Z"));
+        ReservedTimes daily = new ReservedTimes(start, Micros.HOUR, ReservedTimes.DAY, Micros.NEVER, ZoneId.of("Europe/Berlin"));
+        assertThat(daily.windowsBetween(start, start + 2 * ReservedTimes.DAY).map(each -> Micros.toInstant(each.from()).toString()))
+                .containsExactly("2027-03-27T08:00:00Z", "2027-03-28T07:00:00Z", "2027-03-29T07:00:00Z");
+    }
+}
