@@ -20,6 +20,8 @@ final class SimulationRun {
     /** This exceeds the longest back-off after failed leases. */
     private static final long FINISH_TIMEOUT = Micros.HOUR;
 
+    private static final List<String> RULES =
+            List.of("first-free", "stall", "stall, buffer: 4", "earliest", "min-min", "max-min", "cheapest");
     private static final String SHAPES =
             ", shapes: {spot: {cpu: 2, pricePerHour: 1, maxWorkers: 3, leaseTimeout: 30s}, small: {cpu: 2, pricePerHour: 2}, large: {cpu: 4, pricePerHour: 3, maxWorkers: 4}}";
 
@@ -65,7 +67,7 @@ final class SimulationRun {
                                 env.random.nextInt(4, 10),
                                 provider + oneSize,
                                 env.oneOf(List.of("[default, second]", "[second, default]")),
-                                env.oneOf(List.of("first-free", "stall", "stall, buffer: 4", "earliest")));
+                                env.oneOf(RULES));
         settings = SettingsReader.read(yaml.getBytes(UTF_8), null, Map.of());
         // Small commits divide a decision at every point where that is allowed.
         jobLimits = new JobLimits(settings.limits(), Long.MAX_VALUE, env.oneOf(List.of(2000, 8000, 2 << 20)));
