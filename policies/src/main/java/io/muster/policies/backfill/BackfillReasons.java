@@ -37,7 +37,7 @@ record BackfillReasons(
         Job blocked = pass.blockedJob();
         return new BackfillReasons(
                 pass.awaitingWorkers().stream()
-                        .collect(Collectors.toMap(each -> each.job().id(), Allocation::width)),
+                        .collect(Collectors.toMap(each -> each.job().id(), Allocation::width, Math::max)),
                 idsOf(pass.preempting()),
                 blocked == null ? null : blocked.id(),
                 busy,
