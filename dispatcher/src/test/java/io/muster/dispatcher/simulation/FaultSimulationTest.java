@@ -33,6 +33,7 @@ class FaultSimulationTest {
             "shape spot",
             "shape small",
             "shape large",
+            "shorter first",
             "narrower",
             "grown",
             "array at its limit",

@@ -47,7 +47,7 @@ final class SimulationRun {
         env = new SimulatedEnvironment(seed);
         forgetsJobs = env.random.nextInt(3) == 0;
         String policy = env.random.nextBoolean()
-                ? "policy: backfill, locality: " + (seed % 3 > 0) + ", idleTimeout: " + env.oneOf(List.of("auto", "auto", "0", "60"))
+                ? "policy: backfill, order: " + (seed % 5 < 2 ? "shortest" : "arrival") + ", locality: " + (seed % 3 > 0) + ", idleTimeout: " + env.oneOf(List.of("auto", "auto", "0", "60"))
                 : "policy: %s, alfThreshold: %d, idleTimeout: %d"
                         .formatted(
                                 env.oneOf(List.of("afcfs", "ljfs")),
@@ -84,6 +84,7 @@ final class SimulationRun {
         new SimulatedUsers(this, client).begin();
         new ChangingUsers(this, client).begin();
         new UsersWithFiles(this, client).begin();
+        new UsersWithShortJobs(this, client).begin();
     }
 
     /** Settings that differ from the first, but only in what no invariant depends on. */
