@@ -2,6 +2,8 @@ package io.muster.policies;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.muster.policies.facts.Turns;
+import java.util.stream.Stream;
 import io.muster.api.Micros;
 import io.muster.api.feature.FeatureLevel;
 import io.muster.api.job.JobState;
@@ -45,6 +47,7 @@ final class Invariants {
     private final Map<String, JobState> ended = new HashMap<>();
     private final SchedulerSettings settings;
     private Ledger ledger = Ledger.EMPTY;
+    private long now;
     private long busy;
     private long idle;
     private long overhead;
@@ -55,6 +58,7 @@ final class Invariants {
     }
 
     void elapse(long micros) {
+        now += micros;
         for (WorkerRecord worker : workers.values()) {
             if (worker.state() != WorkerState.READY) {
                 overhead += micros;
@@ -114,6 +118,9 @@ final class Invariants {
         JobRecord before = jobs.put(job.id(), job);
         placed.remove(job.id());
         followChanges(step, before, job);
+        if (step == Change.JobStep.UPDATED) {
+            TurnInvariants.check(before, job, now, settings, jobs.values(), this::idleWorkers);
+        }
         if (step == Change.JobStep.STARTED) {
             aGangStartsWhole(job);
             itsDependenciesAreMet(job);
@@ -185,7 +192,7 @@ final class Invariants {
 
     private void aGangStartsWhole(JobRecord job) {
         assertThat(job.attempts())
-                .filteredOn(attempt -> reasonOf(attempt) != Outcome.Reason.REQUEUED)
+                .filteredOn(attempt -> reasonOf(attempt) != Outcome.Reason.REQUEUED && !Turns.isTurn(attempt))
                 .hasSizeLessThanOrEqualTo(job.spec().maxAttempts());
         assertThat(job.lastAttempt().placements().stream().map(placement -> workers.get(placement.worker())))
                 .hasSizeBetween(job.spec().fewestTasks(), job.spec().tasks())
@@ -269,6 +276,11 @@ final class Invariants {
         if (!on.isEmpty() && pools.get(workers.get(on.get(0)).pool()).starvationLimit() == null) {
             assertThat(on).anyMatch(running::containsKey);
         }
+    }
+
+    private Stream<WorkerRecord> idleWorkers() {
+        return workers.values().stream()
+                .filter(worker -> worker.state() == WorkerState.READY && !running.containsKey(worker.id()));
     }
 
     private void post(List<Charge> charges) {

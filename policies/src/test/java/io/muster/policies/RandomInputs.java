@@ -44,7 +44,7 @@ record RandomInputs(SplittableRandom random) {
                 .with("leaseTimeout", pick("20s", "10m"))
                 .with("policy", pick("backfill", "backfill", "afcfs", "ljfs"));
         if (pool.settings.get("policy").equals("backfill")) {
-            pool.with("locality", pick("off", "prefer", "wait", "wait"));
+            pool.with("locality", pick("off", "prefer", "wait", "wait")).with("timeSlice", pick("off", "2s", "30s"));
         }
         if (random.nextInt(4) == 0) {
             return pool.with("provider", "external").build();
@@ -129,10 +129,15 @@ record RandomInputs(SplittableRandom random) {
         if (!pool.policy().isEarlyBinding()) {
             job.priority(10 * random.nextInt(-1, 3))
                     .preemptible(attempts > 1 && random.nextBoolean())
+                    .checkpoint(random.nextBoolean())
                     .deadline(random.nextInt(4) == 0 ? Deadline.after(Duration.ofSeconds(random.nextInt(300))) : null);
             if (random.nextInt(3) == 0) {
                 job.minTasks(random.nextInt(1, tasks + 1)).tasks(tasks + random.nextInt(4));
             }
+        }
+        // Only a long job is worth a move to a cheaper pool.
+        if (!pool.policy().isEarlyBinding() && attempts > 1 && number % 5 == 0) {
+            job.pool("route").preemptible(true).checkpoint(true).estimate(Duration.ofHours(5));
         }
         // A job waits for its files only in a pool with idle workers, so such a pool's first jobs are small.
         if (pool.backfill().locality() == LocalityMode.WAIT && number < 20) {
