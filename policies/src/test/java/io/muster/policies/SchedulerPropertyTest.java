@@ -42,6 +42,7 @@ class SchedulerPropertyTest {
     private Scheduler scheduler;
     private Invariants invariants;
     private final LocalityInvariants locality = new LocalityInvariants();
+    private ReservationInvariants reservations;
     private long now;
     private long wakeAt = Micros.NEVER;
     private int submitted;
@@ -71,6 +72,7 @@ class SchedulerPropertyTest {
                 fairShare);
         scheduler = new Scheduler(schedulerSettings);
         invariants = new Invariants(schedulerSettings);
+        reservations = new ReservationInvariants(seed, schedulerSettings, invariants);
         upgrading = random.nextBoolean();
 
         for (int step = 0; step < STEPS; step++) {
@@ -80,6 +82,7 @@ class SchedulerPropertyTest {
             }
             anyOf(workersIn(WorkerState.READY)).ifPresent(worker -> locality.report(scheduler, worker, inputs.files()));
             IntStream.range(0, random.nextInt(4)).forEach(unused -> applyRandomEvent());
+            reservations.applyRandomEvent(scheduler, now);
             decide();
         }
         if (upgrading) {
@@ -95,6 +98,7 @@ class SchedulerPropertyTest {
             stepWithoutFaults();
         }
         invariants.everyJobEndedExactlyOnce(submitted);
+        reservations.unusedTimeWasChargedExactlyOnce(scheduler, now);
 
         pools.forEach(pool -> scheduler.closePool(pool.name()));
         decide();
@@ -178,7 +182,7 @@ class SchedulerPropertyTest {
     }
 
     private void submit() {
-        JobSpec job = inputs.job(submitted++, schedulerSettings);
+        JobSpec job = reservations.vary(inputs.job(submitted++, schedulerSettings));
         scheduler.submit(job, "ada", invariants::hasFailed);
         if (job.upload() != null) {
             // A job waits for its files only if the workers that hold them are busy.
@@ -222,7 +226,8 @@ class SchedulerPropertyTest {
                         invariants.jobs.values(),
                         scheduler.history(),
                         (job, dependency) -> false,
-                        invariants.arrays.progress));
+                        invariants.arrays.progress,
+                        reservations.live.values()));
         invariants.restarted();
     }
 
@@ -246,6 +251,7 @@ class SchedulerPropertyTest {
 
     private void advance(long micros) {
         invariants.elapse(micros);
+        reservations.elapse(now, micros);
         now += micros;
         scheduler.advanceTo(now);
     }
@@ -254,6 +260,7 @@ class SchedulerPropertyTest {
         Decisions decisions = scheduler.decide();
         wakeAt = decisions.wakeAt();
         invariants.follow(decisions);
+        reservations.follow(scheduler, decisions, now);
         pools.forEach(pool -> locality.check(scheduler, pool, invariants.jobs.values(), wakeAt));
         decisionsAtOnce = wakeAt <= now ? decisionsAtOnce + 1 : 0;
         assertThat(decisionsAtOnce)

@@ -1,7 +1,6 @@
 package io.muster.policies.backfill;
 
 import io.muster.api.Text;
-import io.muster.policies.facts.ReservationRecord;
 import io.muster.policies.facts.WorkerCause;
 import io.muster.policies.pool.PoolContext;
 import io.muster.policies.pool.ScalingPlan;
@@ -49,14 +48,15 @@ final class ReservedScaling {
         allotted.values().forEach(groups -> groups.forEach(plan::setAside));
         ToIntFunction<WorkerGroup> releasable = group -> Math.max(0, Math.min(plan.idle(group), spare.applyAsInt(group)));
         releaseClosedWorkers(plan, releasable);
+        // A job on reserved workers does not wait for busy ones, even if that would be cheaper than a lease.
+        for (WorkerGroup group : awaited.keySet()) {
+            lease(plan, group, -spare.applyAsInt(group), releasable, "a job in a reservation");
+        }
         allotted.forEach((reservation, groups) -> {
             WorkerGroup group = pool.workers().of(reservation.kind());
             int lacking = reserved.unused(reservation)
                     - groups.values().stream().mapToInt(count -> count).sum();
-            // A job on reserved workers does not wait for busy ones, even if that would be cheaper than a lease.
-            int forJobs = Math.max(0, -spare.applyAsInt(group));
-            int leased = lease(plan, group, lacking + forJobs, releasable, reservation.record());
-            plan.setAside(group, Math.max(0, leased - forJobs));
+            plan.setAside(group, lease(plan, group, lacking, releasable, reservation.record().describe()));
         });
     }
 
@@ -75,11 +75,11 @@ final class ReservedScaling {
             WorkerGroup group,
             int wanted,
             ToIntFunction<WorkerGroup> releasable,
-            ReservationRecord reservation) {
+            String forWhom) {
         ToIntFunction<WorkerGroup> ofOtherKinds = other -> other.equals(group) ? 0 : releasable.applyAsInt(other);
         int count = group.isBackingOff() ? 0 : Math.min(wanted, plan.roomFor(group, ofOtherKinds));
         if (count > 0) {
-            String message = reservation.describe() + " needs " + Text.count(count, "more worker");
+            String message = forWhom + " needs " + Text.count(count, "more worker");
             plan.makeRoom(group, count, ofOtherKinds, other -> idle.takeNextToRelease(other.kind()));
             plan.lease(
                     group,
