@@ -29,9 +29,10 @@ public record SimulatedPoolSettings(
         SimulatedCheckpoints checkpoints,
         SimulatedFileSettings files,
         SimulatedLiars liars,
-        SimulatedSlowWorkers slowWorkers) {
+        SimulatedSlowWorkers slowWorkers,
+        List<SimulatedReservation> reservations) {
     public static final SimulatedPoolSettings DEFAULT =
-            new SimulatedPoolSettings(1, Duration.ZERO, null, null, Duration.ZERO, 0, SimulatedCheckpoints.FREE, SimulatedFileSettings.DEFAULT, SimulatedLiars.NONE, SimulatedSlowWorkers.NONE);
+            new SimulatedPoolSettings(1, Duration.ZERO, null, null, Duration.ZERO, 0, SimulatedCheckpoints.FREE, SimulatedFileSettings.DEFAULT, SimulatedLiars.NONE, SimulatedSlowWorkers.NONE, List.of());
 
     public SimulatedPoolSettings {
         check(speed >= 1e-3 && speed <= 1e3, "speed", "must be from 0.001 to 1,000");
@@ -39,12 +40,12 @@ public record SimulatedPoolSettings(
     }
 
     SimulatedPoolSettings withUnscheduledDelay(Duration delay) {
-        return new SimulatedPoolSettings(speed, startDelay, leaseDelay, releaseDelay, delay, lossesPerHour, checkpoints, files, liars, slowWorkers);
+        return new SimulatedPoolSettings(speed, startDelay, leaseDelay, releaseDelay, delay, lossesPerHour, checkpoints, files, liars, slowWorkers, reservations);
     }
 
     static SimulatedPoolSettings read(Fields fields) {
         fields.allowOnly(
-                List.of("speed", "startDelay", "leaseDelay", "releaseDelay", "unscheduledDelay", "lossesPerHour", "saveDelay", "resumeDelay", "fetchRate", "cacheSize", "liars", "slowWorkers"));
+                List.of("speed", "startDelay", "leaseDelay", "releaseDelay", "unscheduledDelay", "lossesPerHour", "saveDelay", "resumeDelay", "fetchRate", "cacheSize", "liars", "slowWorkers", "reservations"));
         return fields.build(() -> new SimulatedPoolSettings(
                 fields.get("speed", Scalars::decimal)
                         .map(BigDecimal::doubleValue)
@@ -59,6 +60,7 @@ public record SimulatedPoolSettings(
                 SimulatedCheckpoints.read(fields),
                 SimulatedFileSettings.read(fields),
                 SimulatedLiars.read(fields),
-                SimulatedSlowWorkers.read(fields)));
+                SimulatedSlowWorkers.read(fields),
+                SimulatedReservation.readAll(fields)));
     }
 }

@@ -133,6 +133,8 @@ final class JobSubmitter {
                 .id(id)
                 .tasks(job.tasks())
                 .pool(target)
+                // The reservations that recorded jobs named do not exist here.
+                .reservation(null)
                 .queue(requireNonNullElse(spec.queue(), Names.DEFAULT))
                 .maxAttempts(spec.preemptible() ? spec.maxAttempts() : MAX_ATTEMPTS)
                 .after(

@@ -11,6 +11,7 @@ import io.muster.policies.Scheduler;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.ReservationRecord;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Bill;
 import io.muster.policies.ledger.Charge;
@@ -58,6 +59,7 @@ public final class Simulation {
     private final JobSubmitter jobs;
     private final SimulatedFiles files;
     private final SlowWorkers slowWorkers;
+    private final SimulatedReservations reservations;
     private final SimulationObserver observer;
     private final Totals total;
     private final Map<String, Totals> byPool = new LinkedHashMap<>();
@@ -77,6 +79,7 @@ public final class Simulation {
         this.providers = new SimulatedProviders(settings, scheduler, loop, delays);
         this.jobs = new JobSubmitter(scheduler, target, arrivals.iterator());
         this.files = new SimulatedFiles(settings, scheduler, loop, jobs, observer);
+        this.reservations = new SimulatedReservations(settings, scheduler, arrivals);
         this.jobsLeft = arrivals.size();
         this.slowWorkers = new SlowWorkers(settings, delays.lossSeed());
         this.observer = observer;
@@ -109,6 +112,7 @@ public final class Simulation {
     private Measures run() {
         if (jobs.hasNext()) {
             loop.schedule(jobs.nextSubmitTime(), providers::joinAllMachines);
+            loop.schedule(jobs.nextSubmitTime(), () -> reservations.makeAll(loop.now()));
             scheduleArrival();
         }
         runUntilIdle();
@@ -130,6 +134,10 @@ public final class Simulation {
                     onJobChange(ofJob.step(), ofJob.job());
                 } else if (change instanceof Change.OfWorker ofWorker) {
                     onWorkerChange(ofWorker.step(), ofWorker.worker());
+                } else if (change instanceof Change.OfReservation ofReservation) {
+                    ReservationRecord reservation = ofReservation.reservation();
+                    List<Charge> charges = Charge.of(reservation, ofReservation.closed());
+                    addToTotals(reservation.pool(), reservation.shape(), totals -> totals.usage.add(charges, 0, Micros.NEVER));
                 }
             }
             observer.schedulerDecided(loop.now(), loadFactor);
@@ -157,12 +165,13 @@ public final class Simulation {
                 providers.liars().attemptStarted(job, job.newestAttempt(), endsAt);
                 loop.scheduleCompletion(job, job.newestAttempt(), endsAt);
             }
-            case UPDATED, COPY_ENDED -> {
+            // No user changes a job here, so only a reservation requeues one.
+            case UPDATED, COPY_ENDED, AMENDED -> {
                 files.attemptStopped(job);
                 loop.stopTasks(job, this::saveDelay);
             }
             case ENDED -> onJobEnded(job);
-            case QUEUED, RETRYING, AMENDED -> {}
+            case QUEUED, RETRYING -> {}
         }
     }
 
@@ -230,6 +239,7 @@ public final class Simulation {
                 workloadJob, new SimulationObserver.Completion(submitted.number(), job.startedAt(), job.endedAt()));
         if (--jobsLeft == 0) {
             providers.stopFaults();
+            reservations.cancelAll(loop);
             loop.cancelTaskEnds();
         }
     }
