@@ -1,5 +1,6 @@
 package io.muster.policies.backfill;
 
+import java.util.function.ToLongFunction;
 import io.muster.api.Micros;
 import io.muster.policies.attempts.AvailabilityProfile;
 import io.muster.policies.attempts.PreemptionSelector;
@@ -28,6 +29,7 @@ final class PlannedGangs {
     private final Map<Job, List<Worker>> starts = new LinkedHashMap<>();
     private final Set<Job> victims = new HashSet<>();
     private BiPredicate<Job, Job> isProtected = (gang, preemptor) -> false;
+    private ToLongFunction<Job> endOfTurn = gang -> Micros.NEVER;
     private boolean startsPreemptibleJob;
 
     PlannedGangs(PoolContext pool) {
@@ -43,6 +45,11 @@ final class PlannedGangs {
         actions.add(new Action.Start(job, workers));
         starts.put(job, workers);
         startsPreemptibleJob |= job.spec().preemptible();
+    }
+
+    /** Says when each gang is expected to give way at the end of its time slice, which brings a reservation nearer. */
+    void expectTurns(ToLongFunction<Job> endOf) {
+        endOfTurn = endOf;
     }
 
     /** Keeps a gang from being preempted by a job if the two pass this test. */
@@ -148,8 +155,9 @@ final class PlannedGangs {
         if (victims.contains(job)) {
             return context.expectedEndIfStopped();
         }
-        return isStarting(job)
+        long end = isStarting(job)
                 ? context.now() + context.estimate(job, widthOf(job)).runTime()
                 : context.expectedEnd(job);
+        return Math.min(end, endOfTurn.applyAsLong(job));
     }
 }

@@ -1,5 +1,6 @@
 package io.muster.policies.backfill;
 
+import org.jspecify.annotations.Nullable;
 import io.muster.api.Durations;
 import io.muster.api.Micros;
 import io.muster.policies.model.Job;
@@ -40,6 +41,7 @@ final class TimeSlices {
     private final Map<Job, Job> overtaken = new HashMap<>();
 
     private final Set<String> betweenTurns = new HashSet<>();
+    private @Nullable Job blocked;
 
     TimeSlices(PoolContext pool, FairShareQueue queue, Duration slice) {
         this.pool = pool;
@@ -77,19 +79,32 @@ final class TimeSlices {
                         : pool.running().jobs().stream().map(Job::queue).collect(Collectors.toSet()));
     }
 
+    /** When the gang is expected to give way to the job that the last pass found blocked, or {@link Micros#NEVER}. */
+    long expectedEndOfTurn(Job gang) {
+        boolean givesWay = blocked != null
+                && !gang.queue().equals(blocked.queue())
+                && gang.priority() <= blocked.priority()
+                && debts.serviceWith(blocked.queue(), 0) <= debts.serviceWith(gang.queue(), 0);
+        // A turn that is overdue must not make the autoscaler look again and again.
+        return givesWay
+                ? Math.max(rules.stoppableAt(gang), pool.context().now() + rules.slice() / REVIEWS_PER_SLICE)
+                : Micros.NEVER;
+    }
+
     Plan plan(PassResult pass) {
         long now = pool.context().now();
         boolean anyLostItsTurn = takeBackUnusableTurns(pass);
         overtaken.keySet().removeIf(job -> !job.turns().hasTurn() && !pool.running().jobs().contains(job));
-        Job blocked = pass.blockedJob();
+        Job first = pass.blockedJob();
+        blocked = first;
         if (anyLostItsTurn) {
             return new Plan(List.of(), now);
         }
-        if (blocked == null || pass.claimsMachines() || pool.running().preemptible().isEmpty()) {
+        if (first == null || pass.claimsMachines() || pool.running().preemptible().isEmpty()) {
             return Plan.NOTHING;
         }
         TurnPlanner planner = new TurnPlanner(pool, debts, rules, overtaken, pass);
-        planner.run(blocked, queue);
+        planner.run(first, queue);
         planner.turns().forEach(job -> setHasTurn(job, true));
         // The next pass gives those jobs their part of the pool, and leases for them if they need other workers.
         return new Plan(planner.stops(), planner.turns().isEmpty() ? nextReview() : now);

@@ -88,6 +88,9 @@ final class TurnPlanner {
                 continue;
             }
             depth++;
+            if (isCrowdedOut(job)) {
+                return;
+            }
             if ((blocked == null || mayOvertake(job, blocked, blockedUntil)) && tryTurnFor(job)) {
                 order.countAllocation(job, job.width());
                 if (blocked != null) {
@@ -102,6 +105,14 @@ final class TurnPlanner {
                 blockedUntil = earliestStartOf(job);
             }
         }
+    }
+
+    /** An elastic job starts as wide as it can, and would take the room of other turns. So it has its turn alone. */
+    private boolean isCrowdedOut(Job job) {
+        return allocations.stream()
+                .map(Allocation::job)
+                .filter(other -> turns.contains(other) || other.turns().hasTurn())
+                .anyMatch(other -> other.request().isElastic() || job.request().isElastic());
     }
 
     private void countWhatIsHeld() {
