@@ -15,6 +15,7 @@ import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.model.Worker;
 import io.muster.policies.pool.JobTarget;
 import io.muster.policies.pool.Pool;
+import io.muster.policies.pool.WorkersForCopies;
 import io.muster.policies.reservations.ReservationCalendar;
 import io.muster.policies.routing.Route;
 import io.muster.settings.SchedulerSettings;
@@ -105,6 +106,12 @@ final class Pools {
                                         .toList())))
                 .flatMap(Optional::stream)
                 .findFirst();
+    }
+
+    /** The spare workers of the pool in which this job runs. */
+    WorkersForCopies workersForCopiesOf(Job running) {
+        Pool pool = get(running.pool());
+        return pool.workersForCopies(routes.values().stream().anyMatch(route -> route.hasJobsFor(pool)));
     }
 
     void maintainWorkers() {

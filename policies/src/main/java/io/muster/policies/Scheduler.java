@@ -106,8 +106,9 @@ public final class Scheduler {
         gates.review();
         pools.maintainWorkers();
         pools.routeJobs();
-        long wakeAt = Math.min(Math.min(pools.schedule(), reservations.finishDecision()), gates.wakeAt());
-        return new Decisions(changes.drain(), wakeAt);
+        long wakeAt = Math.min(pools.schedule(), gates.speculation().schedule(pools::workersForCopiesOf));
+        wakeAt = Math.min(wakeAt, reservations.finishDecision());
+        return new Decisions(changes.drain(), Math.min(wakeAt, gates.wakeAt()));
     }
 
     /** Sets the time, in microseconds. An earlier time than before is ignored. */

@@ -309,6 +309,9 @@ final class SchedulerScenario {
 
     private void restore(Counters counters) {
         scheduler = new Scheduler(SchedulerSettings.of(pools, routes, fairShare), store.snapshot(counters, fairShare));
+        scheduler.setFinishedElements(arrival -> jobs.values().stream()
+                .filter(job -> job.submission().arrival() == arrival && job.state().isFinal())
+                .findFirst());
     }
 
     private boolean hasFailed(String id) {

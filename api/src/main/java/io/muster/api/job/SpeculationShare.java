@@ -45,6 +45,9 @@ public final class SpeculationShare {
         if (job.fewestTasks() < job.tasks()) {
             return Optional.of("minTasks, because the run times of elements of different widths cannot be compared");
         }
+        if (job.reservation() != null) {
+            return Optional.of("reservation, because a copy never takes reserved workers");
+        }
         return Replication.isAskedBy(job)
                 ? Optional.of("replicas, which are copies already")
                 : Optional.empty();

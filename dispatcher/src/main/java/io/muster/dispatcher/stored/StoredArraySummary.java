@@ -1,5 +1,6 @@
 package io.muster.dispatcher.stored;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.muster.policies.facts.ArraySummary;
 import java.math.BigDecimal;
 import java.util.List;
@@ -13,7 +14,8 @@ record StoredArraySummary(
         long startedAt,
         boolean hasStarted,
         @Nullable Integer exitCode,
-        List<Busy> busy) {
+        List<Busy> busy,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) long duplicated) {
     record Busy(BigDecimal pricePerHour, long micros) {}
 
     static StoredArraySummary of(ArraySummary summary) {
@@ -25,7 +27,8 @@ record StoredArraySummary(
                 summary.exitCode(),
                 summary.busyByPrice().entrySet().stream()
                         .map(priced -> new Busy(priced.getKey(), priced.getValue()))
-                        .toList());
+                        .toList(),
+                summary.duplicated());
     }
 
     ArraySummary toSummary() {
@@ -35,6 +38,7 @@ record StoredArraySummary(
                 startedAt,
                 hasStarted,
                 exitCode,
-                busy.stream().collect(Collectors.toMap(Busy::pricePerHour, Busy::micros)));
+                busy.stream().collect(Collectors.toMap(Busy::pricePerHour, Busy::micros)),
+                duplicated);
     }
 }

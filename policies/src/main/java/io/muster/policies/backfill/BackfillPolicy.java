@@ -1,5 +1,6 @@
 package io.muster.policies.backfill;
 
+import io.muster.policies.facts.JobRecord;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.Worker;
 import io.muster.policies.pool.Action;
@@ -13,6 +14,8 @@ import io.muster.policies.pool.ShapeChooser;
 import io.muster.policies.pool.SpareWorkers;
 import io.muster.policies.queue.FairShareQueue;
 import io.muster.policies.queue.ShortestFirst;
+import io.muster.policies.reservations.ReservationCalendar;
+import io.muster.policies.reservations.ReservedCapacity;
 import io.muster.policies.status.GroupStatus;
 import io.muster.policies.workers.WorkerGroup;
 import io.muster.settings.JobOrder;
@@ -208,6 +211,19 @@ public final class BackfillPolicy implements Policy, Backfilling {
         if (reservation != null) {
             reservation.attemptEnded(runTime);
         }
+    }
+
+    @Override
+    public boolean canSpareWorkersFor(Job running) {
+        ReservationCalendar calendar = pool.calendar();
+        if (calendar.isEmpty()) {
+            return furtherWorkers.isEmpty();
+        }
+        // The copy has all of its run time before it, unlike the job that runs.
+        Job copy = new Job(JobRecord.of(running.submission()));
+        return furtherWorkers.isEmpty()
+                && !calendar.keeps(running.kind())
+                && ReservedCapacity.of(calendar).obstacleFor(copy, running.kind()) == null;
     }
 
     @Override

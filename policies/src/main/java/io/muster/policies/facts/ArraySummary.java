@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param hasStarted whether an element has started since the array was submitted or last reopened
  * @param exitCode the highest among the elements that failed
  * @param busyByPrice the worker-microseconds of the elements that have ended, by the workers' hourly price
+ * @param duplicated the part of that time in which speculative copies ran beside their originals
  */
 public record ArraySummary(
         @Nullable Outcome stop,
@@ -23,32 +24,37 @@ public record ArraySummary(
         long startedAt,
         boolean hasStarted,
         @Nullable Integer exitCode,
-        Map<BigDecimal, Long> busyByPrice) {
-    public static final ArraySummary NONE = new ArraySummary(null, false, Micros.NEVER, false, null, Map.of());
+        Map<BigDecimal, Long> busyByPrice,
+        long duplicated) {
+    public static final ArraySummary NONE = new ArraySummary(null, false, Micros.NEVER, false, null, Map.of(), 0);
 
     public ArraySummary {
         busyByPrice = Collections.unmodifiableMap(new TreeMap<>(busyByPrice));
     }
 
     public ArraySummary withStop(@Nullable Outcome outcome, boolean cancelsRest) {
-        return new ArraySummary(outcome, cancelsRest, startedAt, hasStarted, exitCode, busyByPrice);
+        return new ArraySummary(outcome, cancelsRest, startedAt, hasStarted, exitCode, busyByPrice, duplicated);
     }
 
     public ArraySummary withStart(long at) {
-        return new ArraySummary(stop, isRestCancelled, Math.min(startedAt, at), true, exitCode, busyByPrice);
+        return new ArraySummary(stop, isRestCancelled, Math.min(startedAt, at), true, exitCode, busyByPrice, duplicated);
     }
 
     public ArraySummary reopened() {
-        return new ArraySummary(null, isRestCancelled, startedAt, false, exitCode, busyByPrice);
+        return new ArraySummary(null, isRestCancelled, startedAt, false, exitCode, busyByPrice, duplicated);
     }
 
     public ArraySummary withExitCode(@Nullable Integer code) {
-        return new ArraySummary(stop, isRestCancelled, startedAt, hasStarted, code, busyByPrice);
+        return new ArraySummary(stop, isRestCancelled, startedAt, hasStarted, code, busyByPrice, duplicated);
     }
 
     public ArraySummary plusBusy(BigDecimal pricePerHour, long micros) {
         Map<BigDecimal, Long> sums = new TreeMap<>(busyByPrice);
         sums.merge(pricePerHour, micros, Long::sum);
-        return new ArraySummary(stop, isRestCancelled, startedAt, hasStarted, exitCode, sums);
+        return new ArraySummary(stop, isRestCancelled, startedAt, hasStarted, exitCode, sums, duplicated);
+    }
+
+    public ArraySummary plusDuplicated(long micros) {
+        return new ArraySummary(stop, isRestCancelled, startedAt, hasStarted, exitCode, busyByPrice, duplicated + micros);
     }
 }

@@ -124,9 +124,11 @@ final class ArrayGate implements Gate {
     @Override
     public void attemptEnded(Job job) {
         UnfinishedArray array = arrays.of(job);
-        // An element counts as running until the last of its copies has ended.
-        if (array != null && job.original().runners().size() == 1) {
-            array.running.remove(job.original());
+        if (array != null) {
+            // An element counts as running until the last of its copies has ended.
+            if (job.original().runners().size() == 1) {
+                array.running.remove(job.original());
+            }
             toReview.add(array);
         }
     }

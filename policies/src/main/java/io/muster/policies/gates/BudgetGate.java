@@ -22,7 +22,11 @@ final class BudgetGate implements Gate {
 
     @Override
     public boolean hold(Job job) {
-        return queuesOverBudget.contains(job.queue()) && job.isNew();
+        return isOverBudget(job) && job.isNew();
+    }
+
+    boolean isOverBudget(Job job) {
+        return queuesOverBudget.contains(job.queue());
     }
 
     /** Returns the jobs that must be checked again, oldest first. */

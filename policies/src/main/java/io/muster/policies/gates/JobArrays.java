@@ -240,7 +240,7 @@ public final class JobArrays {
         return Elements.record(template, array.progress(), position, stored, context.now());
     }
 
-    private Optional<JobRecord> finished(long arrival) {
+    Optional<JobRecord> finished(long arrival) {
         return Optional.ofNullable(newlyEnded.get(arrival)).or(() -> finishedElements.apply(arrival));
     }
 

@@ -94,12 +94,19 @@ final class QueueQuota {
                 return false;
             }
         }
-        if (shortLimitsOf(job).isEmpty() && held.lastWithAnyOf(limitsOf(job)) == null) {
+        if (isNext(job)) {
             admit(job);
             return true;
         }
         hold(job);
         return false;
+    }
+
+    /** Asks for a job that has no claim, and leaves it without one. */
+    boolean hasRoomFor(Job job) {
+        boolean fits = isNext(job);
+        claims.remove(job);
+        return fits;
     }
 
     void remove(Job job) {
@@ -204,6 +211,10 @@ final class QueueQuota {
             shortages.add(new PreemptionSelector.Shortage(needOf(preemptor, limit) - limit.free() - stopping, heldBy));
         }
         return PreemptionSelector.select(preemptor, shortages, candidates, context);
+    }
+
+    private boolean isNext(Job job) {
+        return shortLimitsOf(job).isEmpty() && held.lastWithAnyOf(limitsOf(job)) == null;
     }
 
     private List<QuotaLimit> shortLimitsOf(Job job) {

@@ -67,6 +67,12 @@ final class QuotaGate implements Gate {
         return quota != null && quota.holdsAnyJob();
     }
 
+    /** Whether the job could start now, and would take no quota that another job waits for. */
+    boolean hasRoomFor(Job job) {
+        QueueQuota quota = quotas.get(job.queue());
+        return quota == null || quota.hasRoomFor(job);
+    }
+
     private void ifLimited(Job job, BiConsumer<QueueQuota, Job> event) {
         QueueQuota quota = quotas.get(job.queue());
         if (quota != null) {

@@ -43,6 +43,7 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
     private final SuitableWorkersGate suitableWorkers;
     private final JobCopies copies;
     private final QuotaGate quotas;
+    private final Speculation speculation;
     private final List<Gate> gates;
 
     public SchedulingGates(
@@ -66,6 +67,8 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
         Judge quorum = new QuorumJudge(context, changes);
         this.copies = new JobCopies(this, context, changes, job -> Replication.isAskedBy(job.spec()) ? quorum : null);
         this.quotas = new QuotaGate(settings, context, changes);
+        this.speculation = new Speculation(
+                context, arrays, attemptsOf, copy -> !budgets.isOverBudget(copy) && quotas.hasRoomFor(copy));
         // The quota stays last, because a job that it lets through uses up quota even while it waits.
         this.gates = List.of(
                 new HoldGate(context, changes),
@@ -75,6 +78,7 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
                 copies,
                 suitableWorkers,
                 new ReservationGate(calendars, context, changes),
+                speculation,
                 quotas);
     }
 
@@ -100,6 +104,10 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
 
     public JobArrays arrays() {
         return arrays;
+    }
+
+    public Speculation speculation() {
+        return speculation;
     }
 
     public void setElementRoom(ElementRoom room) {

@@ -51,6 +51,9 @@ final class UnfinishedArray {
 
     final Set<Job> running = new LinkedHashSet<>();
 
+    /** The speculative copies that run. Each counts toward the limit. */
+    final Set<Job> copies = new LinkedHashSet<>();
+
     /** The positions of the elements that other jobs began to wait for while they were pending. */
     final Set<Integer> awaited = new LinkedHashSet<>();
 
@@ -82,7 +85,7 @@ final class UnfinishedArray {
 
     /** How many more elements the limit lets through. It is negative after the limit has been lowered. */
     int room() {
-        return limit() - admitted.size() - running.size();
+        return limit() - admitted.size() - running.size() - copies.size();
     }
 
     @Nullable

@@ -61,6 +61,21 @@ public record Charge(Account account, Kind kind, long from, long to, int workers
                         sign * charge.within(0, Micros.NEVER).busy());
             }
         }
+        long duplicated = duplicated(element, Micros.NEVER);
+        return duplicated == 0 ? sum : sum.plusDuplicated(sign * duplicated);
+    }
+
+    /** The worker time, up to {@code now}, in which the job's speculative copies ran beside their originals. */
+    public static long duplicated(JobRecord job, long now) {
+        long sum = 0;
+        for (int next = 1; next < job.attempts().size(); next++) {
+            AttemptRecord original = job.attempts().get(next - 1);
+            AttemptRecord copy = job.attempts().get(next);
+            if (copy.isCopy() && !original.isCopy()) {
+                long until = Math.min(now, Math.min(original.endedAt(), copy.endedAt()));
+                sum += Math.max(0, until - copy.startedAt()) * copy.placements().size();
+            }
+        }
         return sum;
     }
 

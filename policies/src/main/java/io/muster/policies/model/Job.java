@@ -6,20 +6,15 @@ import io.muster.api.Micros;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.Replication;
 import io.muster.api.job.Resources;
-import io.muster.policies.facts.AgentContact;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.GangRequest;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
-import io.muster.policies.facts.Replica;
 import io.muster.policies.facts.Routing;
 import io.muster.policies.facts.Submission;
-import io.muster.policies.facts.TaskPlacement;
 import io.muster.policies.facts.Turns;
 import io.muster.policies.facts.WorkerKind;
-import io.muster.policies.facts.WorkerRecord;
 import io.muster.settings.PoolSettings;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -93,6 +88,13 @@ public final class Job {
         Job copy = new Job(record, this, copies.isEmpty() ? 1 : copies.get(copies.size() - 1).copyOrder + 1);
         copies = Stream.concat(copies.stream(), Stream.of(copy)).toList();
         return copy;
+    }
+
+    /** Lets a speculative copy start where its original runs. */
+    public void placeLike(Job running) {
+        kind = running.kind;
+        routing = running.routing;
+        effectiveSubmitTime = running.effectiveSubmitTime;
     }
 
     public void removeCopy(Job copy) {
@@ -304,29 +306,9 @@ public final class Job {
     }
 
     public void start(List<Worker> workers, long now) {
-        List<TaskPlacement> placements = new ArrayList<>(workers.size());
-        for (Worker worker : workers) {
-            placements.add(new TaskPlacement(
-                    worker.id(), contactOf(worker).address(), worker.record().pricePerHour(), Micros.NEVER));
-        }
-        WorkerRecord first = workers.get(0).record();
-        JobRecord before = record();
-        AttemptRecord started = new AttemptRecord(
-                before.attempts().size() + 1,
-                first.pool(),
-                placements,
-                contactOf(workers.get(0)).freePort(),
-                now,
-                Micros.NEVER,
-                null,
-                routing == null ? null : routing.reason(),
-                kind.shape(),
-                heldResources());
+        AttemptRecord started = NewAttempt.of(this, workers, now);
         if (isCopy()) {
-            int earlier = (int) before.attempts().stream().filter(AttemptRecord::isCopy).count();
-            Replica replica = Replication.isAskedBy(spec()) ? Replica.on(requireNonNull(first.machine())) : null;
-            started = started.as(new AttemptRecord.Copy(earlier + 1, false, replica));
-            original.record = before.with(started);
+            original.record = record().with(started);
         }
         adopt(started, workers);
         lease = null;
@@ -372,9 +354,5 @@ public final class Job {
 
     public void end(Outcome outcome, long now) {
         record = record.ended(outcome, now);
-    }
-
-    private static AgentContact contactOf(Worker worker) {
-        return requireNonNull(worker.record().contact());
     }
 }

@@ -1,12 +1,12 @@
 package io.muster.policies.pool;
 
-import org.jspecify.annotations.Nullable;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.Worker;
 import io.muster.policies.status.GroupStatus;
 import io.muster.policies.workers.WorkerGroup;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides, for one pool, which waiting jobs start on which workers, and when workers are leased and released.
@@ -56,6 +56,11 @@ public interface Policy {
 
     /** An attempt in this pool has ended, for whatever reason, after running this long. */
     default void attemptEnded(long runTime) {}
+
+    /** Whether a copy of this running job may have idle workers. It is asked only while no job waits in the pool. */
+    default boolean canSpareWorkersFor(Job running) {
+        return false;
+    }
 
     /** The idle timeout to show to users. The pool does not apply it, so the policy must plan the releases itself. */
     long idleTimeout();

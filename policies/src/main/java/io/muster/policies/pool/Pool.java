@@ -245,6 +245,11 @@ public final class Pool implements JobTarget {
         return group.waitingTasks(widest) - (except != null && isCounted ? except.width() : 0);
     }
 
+    /** {@code routedJobWaits} says whether a job waits in a route that has this pool. */
+    public WorkersForCopies workersForCopies(boolean routedJobWaits) {
+        return new WorkersForCopies(this, policy, routedJobWaits);
+    }
+
     public boolean isInService() {
         return !lifecycle.isClosed() && !drained;
     }

@@ -102,6 +102,11 @@ public final class Route implements JobTarget {
         return (routed.changedDuringPass() && !unsent.isEmpty()) || routed.mustDecideAgain() ? context.now() : wakeAt;
     }
 
+    /** Whether a job waits here that might go to this pool. */
+    public boolean hasJobsFor(Pool pool) {
+        return !unsent.isEmpty() && pools.contains(pool);
+    }
+
     public void dispatch() {
         for (Job job : promoted.expired()) {
             queue.remove(job);
