@@ -43,7 +43,11 @@ class RoutesIT extends SharedService {
                   lab: {provider: external, policy: backfill}
                   private: {provider: external}
                   cloud: {maxWorkers: 2, pricePerHour: 36}
+                  own: {policy: backfill, maxWorkers: 2, pricePerHour: 1}
+                  dear: {policy: backfill, maxWorkers: 1, pricePerHour: 1000}
                 routes:
+                  thrifty: {pools: [dear, own], rule: cheapest}
+                  batch: {pools: [dear, own], rule: min-min}
                   burst: {pools: [lab, cloud], rule: stall, buffer: 1}
                 queues: {default: {}, rented: {pools: [cloud]}, owned: {pools: [private]}, cpus: {maxGpus: 0}}
                 """.formatted(AccessSettings.hashOf(JOIN_TOKEN));
@@ -75,6 +79,7 @@ class RoutesIT extends SharedService {
             assertThat(api.awaitEnd(id).state()).isEqualTo(JobState.SUCCEEDED);
         }
         assertThat(api.report("by=pool&compare=false").groups())
+                .filteredOn(group -> !List.of("own", "dear").contains(group.key().get("pool")))
                 .extracting(
                         group -> group.key().get("pool"),
                         group -> group.measures().jobs(),
@@ -99,6 +104,39 @@ class RoutesIT extends SharedService {
             desktop.signal("TERM").awaitExit();
             Await.until(() -> api.workers("lab"), List::isEmpty);
         }
+    }
+
+    @Test
+    void cheapestBackfillsItsCheapPoolAndPaysOnlyForADeadline() throws IOException {
+        api.submit("{id: long, name: long, pool: thrifty, estimate: 1h, " + UNTIL_RELEASED + "}");
+        api.awaitLines("long", 1);
+        api.submit("{id: wide, pool: thrifty, tasks: 2, estimate: 1m, command: 'true'}");
+        JobView brief = api.run("{name: brief, pool: thrifty, estimate: 1m, command: 'true'}");
+        api.submit("{id: filler, name: long, pool: thrifty, estimate: 30m, " + UNTIL_RELEASED + "}");
+        api.awaitLines("filler", 1);
+        JobView urgent = api.run("{name: urgent, pool: thrifty, estimate: 1m, deadline: 10m, command: 'true'}");
+
+        assertThat(brief.attempts().get(0).routedBecause()).contains("chose pool own: it was expected to cost least");
+        assertThat(urgent.attempts().get(0).routedBecause())
+                .contains("chose pool dear: it was the cheapest pool that was expected to meet its deadline");
+        assertThat(api.job("wide").state()).isEqualTo(JobState.QUEUED);
+        for (String id : List.of("long", "filler")) {
+            Files.createFile(muster.home().resolve("go-" + id));
+        }
+        assertThat(api.awaitEnd("wide").state()).isEqualTo(JobState.SUCCEEDED);
+    }
+
+    @Test
+    void minMinStartsTheShortestJobOfABatchFirst() {
+        api.post("jobs", """
+                - {id: hour, pool: batch, tasks: 2, estimate: 1h, command: 'true'}
+                - {id: minute, pool: batch, tasks: 2, estimate: 1m, command: 'true'}
+                """).expect(201);
+        AttemptView last = api.awaitEnd("hour").attempts().get(0);
+        AttemptView first = api.awaitEnd("minute").attempts().get(0);
+
+        assertThat(first.startedAt()).isBefore(last.startedAt());
+        assertThat(first.routedBecause()).contains("of 2 jobs left to map, its earliest end was the soonest");
     }
 
     @Test
