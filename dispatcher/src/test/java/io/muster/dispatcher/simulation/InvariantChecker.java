@@ -58,12 +58,14 @@ final class InvariantChecker {
     private final Map<String, Integer> uncountedAttempts = new HashMap<>();
     private final Map<FakePod.Task, Long> wrongLimitSince = new HashMap<>();
     private final LifeChecker lives;
+    private final TurnChecker turns;
     private final List<Long> rejected = new ArrayList<>();
     private long leaseTime;
 
     InvariantChecker(SimulationRun run) {
         this.run = run;
         this.lives = new LifeChecker(run);
+        this.turns = new TurnChecker(run);
         run.env.every(Micros.SECOND, () -> true, this::checkSuperseded);
     }
 
@@ -77,6 +79,7 @@ final class InvariantChecker {
         State before = committedState;
         commit.entries().forEach(entry -> committedState = entry.applyTo(committedState));
         run.storeChecker.committed(commit, before, committedState);
+        turns.committed(committedState);
         commit.rejections().forEach(rejection -> rejected.add(rejection.offset()));
         for (Event<?> event : commit.events()) {
             String step = event.type().substring(event.type().lastIndexOf('.') + 1);
@@ -227,7 +230,7 @@ final class InvariantChecker {
         AttemptView last = job.attempts().get(job.attempts().size() - 1);
         reasons.add(String.valueOf(last.reason()));
         check(
-                last.number() <= uncountedAttempts.get(job.id()) + job.spec().maxAttempts(),
+                last.number() <= uncountedAttempts.get(job.id()) + TurnChecker.turnsOf(job) + job.spec().maxAttempts(),
                 "a job has no more attempts than it allows",
                 job.id());
         check(

@@ -112,6 +112,11 @@ final class SimulatedUsers {
             job.hold(env.random.nextInt(12) == 0)
                     .startAfter(env.random.nextInt(12) == 0 ? Deadline.after(Duration.ofSeconds(15)) : null);
         }
+        if (usesLaterFeatures && id.endsWith("0") && takesTurns()) {
+            // Only a job that is expected to be long is worth a move.
+            job.pool("route").name(id).estimate(Duration.ofMinutes(10)).deadline(null);
+            job.preemptible(true).checkpoint(true).maxAttempts(2);
+        }
         if (usesLaterFeatures && !id.equals(FAILING_JOB) && env.random.nextInt(8) == 0) {
             return job.array(JobArray.parse("0-" + env.random.nextInt(1, 7) + env.oneOf(List.of("", "%1", "%2"))));
         }
@@ -121,6 +126,10 @@ final class SimulatedUsers {
                         env.random,
                         !run.settings.pools().get("default").policy().isEarlyBinding())
                 : job;
+    }
+
+    private boolean takesTurns() {
+        return run.settings.pools().get("default").backfill().timeSlice() != null;
     }
 
     private JobSpec.Builder ordinaryJob(String id) {

@@ -58,16 +58,18 @@ final class SimulationRun {
         String provider = isLocal ? "" : ", provider: kubernetes, image: i";
         String oneSize =
                 isLocal ? "" : ", pricePerHour: 1, template: {spec: {containers: [{resources: {requests: {cpu: 4}}}]}}";
+        boolean takesTurns = policy.contains("backfill") && seed % 4 < 2;
+        String cheap = oneSize.replace(", pricePerHour: 1", "") + ", pricePerHour: 0.01, policy: backfill, timeSlice: 2s";
         yaml =
                 "{limits: {finishedJobs: %d}, queues: {q0: {}, q1: {maxWorkers: 5, maxCpus: 16}}, kubernetes: {namespace: n, server: 'http://s', agentImage: a}, pools: {default: {%s%s, maxWorkers: %d, leaseTimeout: 2m}, second: {maxWorkers: 3%s, idleTimeout: 5, leaseTimeout: 2m, isolation: queue}}, routes: {route: {pools: %s, rule: %s}}}"
                         .formatted(
                                 forgetsJobs ? 2 : 1000,
-                                policy,
+                                policy + (takesTurns ? ", timeSlice: 1s" : ""),
                                 provider + (env.random.nextBoolean() ? SHAPES : oneSize),
                                 env.random.nextInt(4, 10),
-                                provider + oneSize,
+                                provider + (takesTurns ? cheap : oneSize),
                                 env.oneOf(List.of("[default, second]", "[second, default]")),
-                                env.oneOf(RULES));
+                                env.oneOf(RULES) + ", migrate: " + takesTurns);
         settings = SettingsReader.read(yaml.getBytes(UTF_8), null, Map.of());
         // Small commits divide a decision at every point where that is allowed.
         jobLimits = new JobLimits(settings.limits(), Long.MAX_VALUE, env.oneOf(List.of(2000, 8000, 2 << 20)));
@@ -89,8 +91,10 @@ final class SimulationRun {
 
     /** Settings that differ from the first, but only in what no invariant depends on. */
     Settings changedSettings() {
-        String changed = yaml.replace("idleTimeout: 5,", "idleTimeout: " + env.random.nextInt(10) + ",")
-                .replace("isolation: queue", "isolation: queue, policy: " + env.oneOf(List.of("afcfs", "ljfs")));
+        String changed = yaml.replace("idleTimeout: 5,", "idleTimeout: " + env.random.nextInt(10) + ",");
+        if (settings.pools().get("second").policy().isEarlyBinding()) {
+            changed = changed.replace("isolation: queue", "isolation: queue, policy: " + env.oneOf(List.of("afcfs", "ljfs")));
+        }
         return SettingsReader.read(changed.getBytes(UTF_8), null, Map.of());
     }
 
