@@ -257,6 +257,22 @@ class AdvanceReservationsTest {
     }
 
     @Test
+    void longJobsAtARouteDoNotHideAShortOne() {
+        given(backfill().fixedAt(2), backfill().named("narrow").fixedAt(1))
+                .route(RouteRule.values()[0], null)
+                .submit(limited("running", 2, 50), job("long", 2).pool("route"), job("longer", 2).pool("route"))
+                .then(reserve(reservation(1, 1000, 600)))
+                .submit(limited("short", 2, 100).pool("route"))
+                .finish("running")
+                .expectWait("longer", Reason.RESERVED, "give the job a timeLimit")
+                .expectRunning("short")
+                .finish("short")
+                .after(1600)
+                .allUp()
+                .expectRunning("long");
+    }
+
+    @Test
     void aDeadlineIsJudgedWithTheWindowsInMind() {
         SchedulerScenario scenario = given(backfill().fixedAt(2))
                 .sharing("queues: {default: {whenLate: refuse}, demo: {whenLate: refuse}}")

@@ -141,9 +141,7 @@ final class ReservedPass {
             return false;
         }
         jobs.obstacles().put(job, obstacle);
-        if (job.submission().pool().equals(pool.settings().name())) {
-            calendar.postpone(job);
-        }
+        calendar.postpone(job);
         return true;
     }
 

@@ -1,10 +1,13 @@
 package io.muster.policies.gates;
 
+import static java.util.Objects.requireNonNull;
+
 import io.muster.api.Micros;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.ReservedTimes;
 import io.muster.policies.model.ChangeLog;
 import io.muster.policies.model.Job;
+import io.muster.policies.model.Registry;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.model.StartOrder;
 import io.muster.policies.reservations.AdvanceReservation;
@@ -12,10 +15,16 @@ import io.muster.policies.reservations.Overlap;
 import io.muster.policies.reservations.ReservationCalendar;
 import io.muster.policies.status.PoolStatus;
 import io.muster.policies.status.ReservedWaits;
+import io.muster.settings.PoolSettings;
+import io.muster.settings.SchedulerSettings;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +34,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReservationGate implements Gate {
     private final Map<String, ReservationCalendar> calendars;
+    private final SchedulerSettings settings;
     private final SchedulingContext context;
+    private final Registry registry;
     private final ChangeLog changes;
 
     /** When each job must be checked again. A job that names a reservation stays here while it waits in its pool. */
@@ -38,7 +49,9 @@ final class ReservationGate implements Gate {
     private boolean hasCancelled;
 
     /** {@code calendars} has, by name, the pools that have had a reservation. */
-    ReservationGate(Map<String, ReservationCalendar> calendars, SchedulingContext context, ChangeLog changes) {
+    ReservationGate(Map<String, ReservationCalendar> calendars, SchedulerSettings settings, SchedulingContext context, Registry registry, ChangeLog changes) {
+        this.settings = settings;
+        this.registry = registry;
         this.calendars = calendars;
         this.context = context;
         this.changes = changes;
@@ -63,18 +76,13 @@ final class ReservationGate implements Gate {
             }
             until = window.to();
         }
-        Overlap obstacle = calendar == null ? null : calendar.obstacleFor(job);
-        if (calendar != null && obstacle != null) {
-            long start = calendar.earliestStart(job, now);
-            String message = ReservedWaits.describe(job.spec(), obstacle.describe(), obstacle.from() <= now)
-                    + (start == Micros.NEVER ? "" : "; it can start at " + Overlap.format(Math.max(start, now)));
-            changes.addHold(job, PoolStatus.Reason.RESERVED, message);
-            // A job without any gap is looked at again, because its corrected estimate may have fallen.
-            track(job, Math.min(until, start > now && start != Micros.NEVER ? start : obstacle.to()));
+        List<ReservationCalendar> blocking = calendarsBlocking(job);
+        if (!blocking.isEmpty()) {
+            holdForWindow(job, blocking, until);
         } else if (named != null) {
             track(job, until);
         }
-        return obstacle != null;
+        return !blocking.isEmpty();
     }
 
     @Override
@@ -83,11 +91,12 @@ final class ReservationGate implements Gate {
             Long seen = seenVersions.put(pool, calendar.version());
             if (seen == null || seen != calendar.version()) {
                 recheckAt.keySet().stream()
-                        .filter(job -> job.submission().pool().equals(pool))
+                        .filter(job -> settings.poolsOf(job.submission().pool()).stream()
+                                .anyMatch(each -> each.name().equals(pool)))
                         .toList()
                         .forEach(control::recheck);
             }
-            calendar.takePostponed().forEach(control::recheck);
+            takeBackPostponed(calendar, control);
         });
         while (nextRecheck() <= context.now()) {
             control.recheck(byRecheckTime.first());
@@ -111,7 +120,8 @@ final class ReservationGate implements Gate {
         boolean isDue = hasCancelled || !toCancel.isEmpty();
         hasCancelled = false;
         for (ReservationCalendar calendar : calendars.values()) {
-            isDue |= calendar.anyPostponed();
+            calendar.postponed().removeIf(job -> calendarsBlocking(job).isEmpty());
+            isDue |= !calendar.postponed().isEmpty();
         }
         return isDue ? context.now() : nextRecheck();
     }
@@ -119,7 +129,7 @@ final class ReservationGate implements Gate {
     @Override
     public void jobWithdrawn(Job job) {
         for (ReservationCalendar calendar : calendars.values()) {
-            calendar.dropPostponed(job);
+            calendar.postponed().remove(job);
         }
         if (!recheckAt.isEmpty() || !toCancel.isEmpty()) {
             byRecheckTime.remove(job);
@@ -131,6 +141,62 @@ final class ReservationGate implements Gate {
     @Override
     public void attemptStarted(Job job) {
         jobWithdrawn(job);
+    }
+
+    /** The calendars of all the pools that could run the job, if each has a window in its way, and otherwise none. */
+    private List<ReservationCalendar> calendarsBlocking(Job job) {
+        if (calendars.isEmpty()) {
+            return List.of();
+        }
+        List<ReservationCalendar> blocking = new ArrayList<>();
+        for (PoolSettings pool : settings.poolsOf(job.submission().pool())) {
+            ReservationCalendar calendar = calendars.get(pool.name());
+            if (calendar != null && calendar.obstacleFor(job) != null) {
+                blocking.add(calendar);
+            } else if (job.width() <= pool.maxWidth(job.request().resources())
+                    && pool.whyUnsupported(job.spec()).isEmpty()) {
+                return List.of();
+            }
+        }
+        return blocking;
+    }
+
+    private void holdForWindow(Job job, List<ReservationCalendar> blocking, long notAfter) {
+        long now = context.now();
+        long start = Micros.NEVER;
+        long nextLook = notAfter;
+        for (ReservationCalendar calendar : blocking) {
+            long inPool = calendar.earliestStart(job, now);
+            start = Math.min(start, inPool);
+            // A job without any gap is looked at again, because its corrected estimate may have fallen.
+            boolean hasGap = inPool > now && inPool != Micros.NEVER;
+            nextLook = Math.min(nextLook, hasGap ? inPool : requireNonNull(calendar.obstacleFor(job)).to());
+        }
+        Overlap obstacle = requireNonNull(blocking.get(0).obstacleFor(job));
+        String message = ReservedWaits.describe(job.spec(), obstacle.describe(), obstacle.from() <= now)
+                + (start == Micros.NEVER ? "" : "; it can start at " + Overlap.format(start));
+        changes.addHold(job, PoolStatus.Reason.RESERVED, message);
+        track(job, nextLook);
+    }
+
+    /** A route reports only the first of the jobs with one request, so its other jobs are looked at here. */
+    private void takeBackPostponed(ReservationCalendar calendar, Control control) {
+        Set<String> routes = new HashSet<>();
+        for (Job job : List.copyOf(calendar.postponed())) {
+            if (settings.routes().containsKey(job.submission().pool())) {
+                routes.add(job.submission().pool());
+            }
+            control.recheck(job);
+        }
+        if (!routes.isEmpty()) {
+            registry.jobs().stream()
+                    .filter(job -> routes.contains(job.submission().pool()) && job.runners().isEmpty())
+                    .filter(job -> !job.submission().isArray() && !recheckAt.containsKey(job))
+                    .filter(job -> !calendarsBlocking(job).isEmpty())
+                    .sorted(StartOrder.BY_ARRIVAL)
+                    .toList()
+                    .forEach(control::recheck);
+        }
     }
 
     /** Returns null, and notes the job for cancellation, if it can never start within the reservation. */

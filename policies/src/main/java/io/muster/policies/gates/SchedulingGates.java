@@ -77,7 +77,7 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
                 budgets,
                 copies,
                 suitableWorkers,
-                new ReservationGate(calendars, context, changes),
+                new ReservationGate(calendars, settings, context, registry, changes),
                 speculation,
                 quotas);
     }

@@ -146,23 +146,16 @@ public final class ReservationCalendar {
         return obstacle;
     }
 
-    /** A policy has found that a job in its queue must now wait for a window to pass. A gate takes it back. */
+    /** Notes a job in the pool's queue, or in a route's, if it must wait for a window. A gate may then take it back. */
     public void postpone(Job job) {
-        postponed.add(job);
+        if (obstacleFor(job) != null) {
+            postponed.add(job);
+        }
     }
 
-    public void dropPostponed(Job job) {
-        postponed.remove(job);
-    }
-
-    public boolean anyPostponed() {
-        return !postponed.isEmpty();
-    }
-
-    public List<Job> takePostponed() {
-        List<Job> jobs = List.copyOf(postponed);
-        postponed.clear();
-        return jobs;
+    /** The gate removes the jobs that it has dealt with. */
+    public Set<Job> postponed() {
+        return postponed;
     }
 
     /** How many of the pool's workers the job could not have if it started now, even in an empty pool. */

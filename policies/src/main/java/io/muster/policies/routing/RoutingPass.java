@@ -81,6 +81,8 @@ final class RoutingPass {
                 return true;
             }
         }
+        // The search now skips all jobs with this request, although a shorter one might end before a reservation.
+        candidates.forEach(candidate -> candidate.pool().calendar().postpone(job));
         return false;
     }
 
