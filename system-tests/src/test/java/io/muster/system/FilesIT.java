@@ -22,6 +22,7 @@ class FilesIT extends SharedService {
         return """
                 pools:
                   default: {policy: backfill, maxWorkers: 2}
+                  near: {policy: backfill, maxWorkers: 2, idleTimeout: 1m, locality: wait}
                   lab: {provider: external, policy: backfill}
                 files: {maxUpload: 20MiB}
                 """;
@@ -171,6 +172,33 @@ class FilesIT extends SharedService {
         assertThat(job.exitCode()).isEqualTo(74);
         assertThat(job.message()).contains("outputs were not kept", "'big' (21 MiB)");
         assertRefused(muster.run("download", job.id()), 1, "has no outputs");
+    }
+
+    @Test
+    void aJobGoesToTheWorkerThatHoldsMostOfItsUpload() throws IOException {
+        byte[] data = new byte[16 << 20];
+        new Random(2).nextBytes(data);
+        Files.write(write("edited/data", ""), data);
+        api.submit("{id: occupant, pool: near, command: 'echo started; sleep 600', gracePeriod: 0s}");
+        api.awaitLines("occupant", 1);
+        JobView first = runEdited("one");
+        // Without locality, the worker that was busy last would be taken next.
+        api.post("jobs/occupant/cancel", "");
+        JobView occupant = api.awaitEnd("occupant");
+
+        JobView second = runEdited("two");
+
+        assertThat(second.attempts().get(0).workers())
+                .isEqualTo(first.attempts().get(0).workers())
+                .isNotEqualTo(occupant.attempts().get(0).workers());
+        assertThat(api.logs(second.id(), "")).isEqualTo("two");
+        assertThat(api.get("/q/metrics").body()).containsPattern("muster_locality_hit_bytes_total\\{.*near.*} 1.*E7");
+    }
+
+    private JobView runEdited(String script) throws IOException {
+        write("edited/script", script);
+        String digest = succeed("upload", "edited").out().strip();
+        return api.run("{pool: near, upload: '" + digest + "', command: 'cat script'}");
     }
 
     private ChildProcess succeed(String... arguments) {
