@@ -102,7 +102,7 @@ final class BackfillPass {
         }
         reserved.finish();
         Job blocked = reservation == null ? null : reservation.holder();
-        boolean claimsWorkers = machineClaims.anyJobWaits() || locality.delaysAnyJob();
+        boolean claimsWorkers = machineClaims.anyJobWaits() || locality.keepsIdleWorkers();
         return new PassResult(awaitingWorkers, awaitingAhead, preempting, blocked, reservedStart, claimsWorkers);
     }
 

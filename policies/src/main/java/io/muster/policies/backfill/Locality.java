@@ -98,14 +98,19 @@ final class Locality {
 
     /**
      * A job does not wait if it could lose by that what was done for it: a promotion for its deadline, its route's
-     * choice of this pool, workers that were leased or preempted for it, or an elastic gang's width.
+     * choice of this pool, workers that were reserved, leased or emptied for it, or an elastic gang's width. A copy does
+     * not wait either, as its job already runs.
      */
     boolean mayWait(Job job) {
         return mode == LocalityMode.WAIT
                 && (passedUp.size() < MAX_DELAYED || passedUp.containsKey(job))
                 && job.dueAt() == Micros.NEVER
                 && job.pool().equals(job.submission().pool())
+                && job.spec().reservation() == null
                 && job.lease() == null
+                && job.growsIn() == null
+                && !job.turns().hasTurn()
+                && !job.isCopy()
                 && job.width() == job.maxWidth()
                 && !mayHaveWaitedBefore(job);
     }
@@ -114,10 +119,6 @@ final class Locality {
         allocation.job().setLocalityWait(delay.span());
         passedUp.put(allocation.job(), allocation);
         delays.put(allocation.job(), delay);
-    }
-
-    boolean delaysAnyJob() {
-        return !delays.isEmpty();
     }
 
     /** How many idle workers of this kind the delayed jobs would need, if their holders did not come free in time. */

@@ -73,8 +73,8 @@ final class LocalityPass {
                 && allocation.width() <= capacity.obtainable(allocation.kind(), true);
     }
 
-    boolean delaysAnyJob() {
-        return locality.delaysAnyJob();
+    boolean keepsIdleWorkers() {
+        return !kept.isEmpty();
     }
 
     /** Adds when the workers that waiting gangs keep are expected to be free again. */
