@@ -41,6 +41,11 @@ class FaultSimulationTest {
             "moved",
             "array at its limit",
             "resent after a change",
+            "reservation started",
+            "reservation ended",
+            "reservation cancelled",
+            "started in its reservation",
+            "unused reservation",
             "retried with dependants",
             "time limit of a running task");
 

@@ -80,6 +80,7 @@ final class InvariantChecker {
         commit.entries().forEach(entry -> committedState = entry.applyTo(committedState));
         run.storeChecker.committed(commit, before, committedState);
         turns.committed(committedState);
+        run.reservationChecker.committed(commit, committedState);
         commit.rejections().forEach(rejection -> rejected.add(rejection.offset()));
         for (Event<?> event : commit.events()) {
             String step = event.type().substring(event.type().lastIndexOf('.') + 1);
@@ -135,6 +136,7 @@ final class InvariantChecker {
     List<String> outstanding() {
         List<String> left = new ArrayList<>(acceptedJobs);
         left.removeAll(lives.ended.keySet());
+        left.addAll(run.reservationChecker.outstanding());
         committedState
                 .jobs()
                 .arrivedBefore(Long.MAX_VALUE)
@@ -169,6 +171,7 @@ final class InvariantChecker {
                 "every busy second is in the ledger once",
                 ledger.busy() + " against " + lives.busyTime);
         check(ledger.busy() + ledger.overhead() <= ledger.lease(), "idle time is never negative", ledger);
+        run.reservationChecker.checkLedger(ledger);
         check(Set.copyOf(rejected).size() == rejected.size(), "a record is rejected once", rejected);
         rejected.removeAll(refusableOffsets);
         check(rejected.equals(invalidOffsets), "garbage is rejected, and no job is", rejected);

@@ -33,6 +33,7 @@ final class SimulationRun {
     final InvariantChecker checker;
     final StoreChecker storeChecker;
     final ChangeChecker changeChecker;
+    final ReservationChecker reservationChecker = new ReservationChecker(this);
     final FakeBroker broker;
     final FakeConsumerGroup group;
     final FakeCluster cluster;
@@ -85,6 +86,7 @@ final class SimulationRun {
         client = new SimulatedClient(this);
         new SimulatedUsers(this, client).begin();
         new ChangingUsers(this, client).begin();
+        new ReservingUsers(this, client).begin();
         new UsersWithFiles(this, client).begin();
         new UsersWithShortJobs(this, client).begin();
     }
