@@ -210,7 +210,7 @@ class TimeSlicesTest {
             scenario.after(SLICE).stop("b").expectRunning("fixed", "a");
         }
 
-        scenario.after(2 * SLICE).expectStopping().cancel("b").finish("fixed").stop("a").expectRunning("wide");
+        scenario.after(2 * SLICE).expectStopping().finish("fixed").stop("a").expectRunning("wide");
     }
 
     @Test

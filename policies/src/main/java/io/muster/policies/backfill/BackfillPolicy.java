@@ -100,6 +100,9 @@ public final class BackfillPolicy implements Policy, Backfilling {
             return Plan.NOTHING;
         }
         PlannedGangs gangs = new PlannedGangs(pool);
+        if (slices != null) {
+            gangs.expectTurns(slices::expectedEndOfTurn);
+        }
         BackfillPass pass = new BackfillPass(pool, queue, gangs, shapes, this::takeWorkersFor, locality, reservedJobs, reservation);
         latestPass = pass.run();
         reservation = pass.reservationForNextPass();
