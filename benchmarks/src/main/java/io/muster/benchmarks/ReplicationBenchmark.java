@@ -11,8 +11,8 @@ import java.util.Locale;
 
 /** Prints the wrong results that pass, and the extra work, for each way of replication and each kind of liar. */
 public final class ReplicationBenchmark {
-    private static final int JOBS = 5000;
-    private static final int SEEDS = 5;
+    private static final int JOBS = 4000;
+    private static final int SEEDS = 3;
     private static final List<String> LIARS = List.of(
             "share: 0",
             "share: 0.1",
@@ -37,7 +37,7 @@ public final class ReplicationBenchmark {
     private static void measure(Path home, String liars) throws IOException {
         Path settings = Files.writeString(
                 home.resolve("settings.yaml"),
-                "pools: {default: {provider: external, policy: backfill, maxWorkers: 50, simulated: {liars: {" + liars + "}}}}");
+                "pools: {default: {provider: external, policy: backfill, maxWorkers: 40, simulated: {liars: {" + liars + "}}}}");
         Launcher.ofThisBuild(home)
                 .run(
                         "simulate",
