@@ -14,6 +14,9 @@ import java.util.List;
 
 /** Reservations as text for people. */
 final class ReservationText {
+    private static final String EFFECT =
+            "Before a window, those workers take no job that lacks a timeLimit or an estimate, unless it is preemptible.";
+
     private ReservationText() {}
 
     static void print(ReservationList reservations) {
@@ -52,8 +55,8 @@ final class ReservationText {
         String first = (isDryRun ? "Muster could reserve " : "Reservation " + reservation.id() + " has ") + workers
                 + " for " + purpose + ".";
         return reservation.maintenance()
-                ? List.of(first, timesOf(reservation))
-                : List.of(first, timesOf(reservation), costOf(reservation));
+                ? List.of(first, timesOf(reservation), EFFECT)
+                : List.of(first, timesOf(reservation), costOf(reservation), EFFECT);
     }
 
     private static String timesOf(ReservationView reservation) {

@@ -52,12 +52,13 @@ public final class ReserveCommand implements Callable<Integer> {
 
     @Option(
             names = "--from",
+            required = true,
             paramLabel = "WHEN",
             description = "A time such as 2027-01-04T18:00:00Z, or a duration from now such as 2h.")
     @Nullable
     String from;
 
-    @Option(names = "--for", paramLabel = "TIME", description = "How long it lasts, such as 2h.")
+    @Option(names = "--for", required = true, paramLabel = "TIME", description = "How long it lasts, such as 2h.")
     @Nullable
     String duration;
 

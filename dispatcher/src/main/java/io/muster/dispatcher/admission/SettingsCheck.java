@@ -97,9 +97,9 @@ public record SettingsCheck(Settings settings) {
     /** A start never refuses this, because only a running service can cancel the reservation. */
     private void checkReservations(Settings before, State state) {
         for (ReservationRecord reservation : state.reservations().liveRecords()) {
-            new ReservationRules(settings)
+            new ReservationAdmission(settings)
                     .whatIsMissing(reservation)
-                    .filter(what -> new ReservationRules(before).whatIsMissing(reservation).isEmpty())
+                    .filter(what -> new ReservationAdmission(before).whatIsMissing(reservation).isEmpty())
                     .ifPresent(what -> {
                         throw new FatalException(reservation.describe() + " still needs " + what
                                 + "; keep the old setting until it is over, or cancel it");

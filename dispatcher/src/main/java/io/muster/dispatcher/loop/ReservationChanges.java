@@ -8,7 +8,7 @@ import io.muster.api.Text;
 import io.muster.api.feature.FeatureLevel;
 import io.muster.api.job.JobSpec;
 import io.muster.api.pool.ReservationRequest;
-import io.muster.dispatcher.admission.ReservationRules;
+import io.muster.dispatcher.admission.ReservationAdmission;
 import io.muster.dispatcher.commit.FeatureLevelControl;
 import io.muster.dispatcher.state.CommittedReservation;
 import io.muster.dispatcher.state.Entry;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReservationChanges {
     private final Batch batch;
     private final Reservations scheduled;
-    private final ReservationRules rules;
+    private final ReservationAdmission admission;
     private final FeatureLevelControl featureLevels;
 
     /** The reservation that a request stands for, and whether it was there before. */
@@ -34,7 +34,7 @@ public final class ReservationChanges {
     ReservationChanges(Batch batch, Reservations scheduled, Settings settings, FeatureLevelControl featureLevels) {
         this.batch = batch;
         this.scheduled = scheduled;
-        this.rules = new ReservationRules(settings);
+        this.admission = new ReservationAdmission(settings);
         this.featureLevels = featureLevels;
     }
 
@@ -45,7 +45,7 @@ public final class ReservationChanges {
             checkIsResent(request, existing.get());
             return new Answer(existing.get(), false);
         }
-        ReservationRecord wanted = rules.admit(request, user, batch.now());
+        ReservationRecord wanted = admission.admit(request, user, batch.now());
         String queue = wanted.queue();
         if (queue != null && batch.state().drainsAndBudgets().budgetOf(queue).holdsJobs()) {
             throw cannotKeep("queue " + queue + " has spent its budget");
@@ -89,12 +89,12 @@ public final class ReservationChanges {
         ReservationRecord reservation = scheduled
                 .find(id)
                 .filter(found -> found.windowAt(batch.now()) != null)
-                .orElseThrow(() -> ReservationRules.unusable(batch.state()
+                .orElseThrow(() -> ReservationAdmission.unusable(batch.state()
                         .reservations()
                         .find(id)
                         .map(known -> known.record().describe() + " " + howItEnded(known))
                         .orElse("there is no reservation " + Text.quote(id))));
-        return rules.admit(job, reservation);
+        return admission.admit(job, reservation);
     }
 
     /** The next input of this batch must find the entry, so it cannot wait for the scheduler's change. */
@@ -110,7 +110,7 @@ public final class ReservationChanges {
             throw new InvalidInputException(
                     Refusal.ID_CONFLICT, name + " " + howItEnded(existing) + "; choose another id");
         }
-        if (!rules.isRequestFor(request, existing.record())) {
+        if (!admission.isRequestFor(request, existing.record())) {
             throw new InvalidInputException(
                     Refusal.ID_CONFLICT, name + " exists with other workers or times; choose another id");
         }

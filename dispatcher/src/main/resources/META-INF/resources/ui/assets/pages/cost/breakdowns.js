@@ -32,7 +32,8 @@ function roundShares(shares, { digits, cost, busy, idle, overhead }) {
 function Breakdown({ breakdown: { by, shares, isOpen, names }, data, shown }) {
   const title = by.replace(/^label:/, "");
   const exact = shares.map(({ parts }) => parts.cost);
-  const costs = roundShares(shares, shown).map(shown.format);
+  const rounded = roundShares(shares, shown);
+  const costs = rounded.map(shown.format);
   const percents = percentsOf(exact, data.total.cost);
   const largest = Math.max(...exact);
   const toggle = () => choose({ open: (isOpen ? opened().filter((each) => each !== by) : [...opened(), by]).join() });
@@ -44,7 +45,7 @@ function Breakdown({ breakdown: { by, shares, isOpen, names }, data, shown }) {
           ${name === undefined ? html`<span class="soft">${breakable(note ?? "")}</span>` : breakable(name)}
           <${Bar} parts=${KINDS.map(([kind]) => [kind, parts[kind]])} whole=${largest || 1} />
         </div>
-        ${parts.reserved > 0 && html`<small class="soft">${shown.format(parts.reserved)} for unused reservations</small>`}`,
+        ${parts.reserved > 0 && html`<small class="soft">${shown.format(Math.min(parts.reserved, rounded[index] ?? 0))} for unused reservations</small>`}`,
       filter ? html`<${Behind} filter=${filter} of=${name ?? note}>${costs[index]}<//>` : costs[index],
       percents[index],
       changePercent === undefined ? "–" : gain(changePercent),

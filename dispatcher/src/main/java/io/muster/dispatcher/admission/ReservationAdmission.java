@@ -25,7 +25,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the settings say about advance reservations and their jobs. Whether one can be kept is for the scheduler to say. */
-public record ReservationRules(Settings settings) {
+public record ReservationAdmission(Settings settings) {
     private static final long FURTHEST_START = 366 * ReservedTimes.DAY;
     private static final long FURTHEST_END = 10 * FURTHEST_START;
 
