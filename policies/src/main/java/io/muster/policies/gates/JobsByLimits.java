@@ -1,5 +1,6 @@
 package io.muster.policies.gates;
 
+import java.util.stream.Stream;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.StartOrder;
 import java.util.Collection;
@@ -43,6 +44,13 @@ final class JobsByLimits {
                 .map(alike -> alike.getValue().first())
                 .min(order)
                 .orElse(null);
+    }
+
+    /** The jobs that come after this one in the order, and that use the limit. */
+    Stream<Job> after(Job job, QuotaLimit limit) {
+        return byLimits.entrySet().stream()
+                .filter(alike -> alike.getKey().contains(limit))
+                .flatMap(alike -> alike.getValue().tailSet(job, false).stream());
     }
 
     @Nullable

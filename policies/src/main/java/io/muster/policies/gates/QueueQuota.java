@@ -151,7 +151,7 @@ final class QueueQuota {
         Set<QuotaLimit> reserved = new HashSet<>();
         for (Job first = held.firstWithout(reserved); first != null; first = held.firstWithout(reserved)) {
             List<QuotaLimit> lacking = shortLimitsOf(first);
-            Job later = lacking.isEmpty() ? null : admitted.lastWithAnyOf(lacking);
+            Job later = lacking.isEmpty() ? null : admitted.lastWithAnyOf(limitsToRecall(first, lacking));
             if (lacking.isEmpty()) {
                 held.remove(first);
                 changes.add(first, PendingStatus.onArrival(first.width()));
@@ -170,6 +170,22 @@ final class QueueQuota {
         }
         elastic.forEach(job -> widen(job, reserved));
         elastic.stream().filter(running::contains).forEach(job -> resize(job, job.width()));
+    }
+
+    /**
+     * While a limit would be short even without the later jobs, only those that use it are recalled. Any other would be
+     * admitted again at once, and so on in every review.
+     */
+    private List<QuotaLimit> limitsToRecall(Job job, List<QuotaLimit> lacking) {
+        List<QuotaLimit> stillShort = lacking.size() == 1
+                ? lacking
+                : lacking.stream().filter(limit -> shortfallAfterRecalls(job, limit) > 0).toList();
+        return stillShort.isEmpty() ? lacking : stillShort;
+    }
+
+    private long shortfallAfterRecalls(Job job, QuotaLimit limit) {
+        long recalled = admitted.after(job, limit).mapToLong(later -> claimOf(later).of(limit)).sum();
+        return needOf(job, limit) - limit.free() - recalled;
     }
 
     /** Gives the job what is free. A running job gives it back after the review, and takes it if it starts again. */
@@ -208,7 +224,7 @@ final class QueueQuota {
                     .filter(Job::isStopping)
                     .mapToLong(heldBy)
                     .sum();
-            shortages.add(new PreemptionSelector.Shortage(needOf(preemptor, limit) - limit.free() - stopping, heldBy));
+            shortages.add(new PreemptionSelector.Shortage(shortfallAfterRecalls(preemptor, limit) - stopping, heldBy));
         }
         return PreemptionSelector.select(preemptor, shortages, candidates, context);
     }
