@@ -4,6 +4,7 @@ import static io.muster.system.CommandAssertions.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.muster.api.job.AttemptView;
 import io.muster.api.job.ArrayView;
 import io.muster.api.job.JobPage;
 import io.muster.api.job.JobState;
@@ -74,6 +75,28 @@ class ArraysIT extends SharedService {
                                 .mapToDouble(element -> element.busyCost().doubleValue())
                                 .sum(),
                         within(1e-6));
+    }
+
+    @Test
+    void aStragglersCopyWinsAndOnlyItsResultsAreTheElements() {
+        String script = "mkdir out; echo \"$MUSTER_JOB_ID copy ${MUSTER_COPY:-none}\" | tee out/who;"
+                + " if [ $MUSTER_ARRAY_INDEX/$MUSTER_COPY = 3/ ]; then sleep 600; else sleep 0.5; fi";
+
+        ChildProcess run = succeed(
+                "run", "--id=race", "--array=0-3", "--speculate=100%", "--outputs=out", "--", "sh", "-c", script);
+
+        JobView slow = api.job("race_3");
+        assertThat(slow.attempts()).map(AttemptView::reason).containsExactly("SUPERSEDED", "COMPLETED");
+        assertThat(slow.attempts()).map(AttemptView::workers).doesNotHaveDuplicates();
+        assertThat(run.out()).endsWith("race_3: race_3 copy 1\n");
+        assertThat(api.logs("race_3", "")).isEqualTo("race_3 copy 1\n");
+        assertThat(succeed("logs", "race_3").out()).isEqualTo("race_3 copy 1\n");
+        assertThat(succeed("status", "race_3").out()).contains("2 (copy, won)");
+        succeed("download", "race", "--to", "raced/");
+        assertThat(home("raced/3/out/who")).hasContent("race_3 copy 1");
+        assertThat(api.job("race").array()).isEqualTo(new ArrayView(4, 0, 0, 4, 0, 0, null));
+        assertThat(api.job("race").busySeconds())
+                .isCloseTo(elements("race").stream().mapToDouble(JobView::busySeconds).sum(), within(1e-3));
     }
 
     @Test

@@ -11,6 +11,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.junit.jupiter.params.provider.ValueSource;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Micros;
 import io.muster.api.backup.BackupItem;
@@ -180,6 +181,28 @@ class RestoreTest {
                 .extracting(
                         element -> element.id() + "/" + element.lastAttempt().number())
                 .containsExactly("sweep_3/2", "sweep_4/1", "sweep_5/1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anElementAndItsCopyAreBothBilledAndAWinnerStands(boolean copyHasWon) throws IOException {
+        Stream.of(source, target).forEach(each -> each.restartWith("pools: {default: {policy: backfill, idleTimeout: 1h}}"));
+        submit(source, "id: sweep, array: 0-2, speculate: 100%");
+        succeed(source, "sweep_0");
+        succeed(source, "sweep_1");
+        source.now += Micros.SECOND;
+        source.step(batch -> {});
+        source.now += Micros.SECOND;
+        if (copyHasWon) {
+            source.step(batch -> batch.updateScheduler(
+                    scheduler -> scheduler.taskEnded("sweep_2", 2, 0, TaskResult.exited(0, source.now))));
+        }
+
+        restore(backUp(source), target);
+
+        assertThat(job(target, "sweep_2").attempts()).hasSize(2).allMatch(attempt -> attempt.hasEnded());
+        assertThat(job(target, "sweep_2").state()).isEqualTo(copyHasWon ? JobState.SUCCEEDED : JobState.QUEUED);
+        assertThat(costOf(target, "sweep", source.now)).isPositive().isEqualTo(costOf(source, "sweep", source.now));
     }
 
     @Test
