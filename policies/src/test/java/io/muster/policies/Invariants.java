@@ -2,19 +2,19 @@ package io.muster.policies;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.muster.policies.facts.Turns;
-import java.util.stream.Stream;
 import io.muster.api.Micros;
 import io.muster.api.feature.FeatureLevel;
 import io.muster.api.job.JobState;
 import io.muster.api.job.Resources;
 import io.muster.api.pool.WorkerState;
+import io.muster.dispatcher.reload.ReloadStatus.Reason;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.ElementState;
 import io.muster.policies.facts.GangRequest;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.Submission;
+import io.muster.policies.facts.Turns;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Bill;
 import io.muster.policies.ledger.Charge;
@@ -33,6 +33,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Follows a scheduler's changes, and checks what must always hold. It keeps its own clock of what each worker does. */
@@ -41,6 +42,7 @@ final class Invariants {
     final Map<String, WorkerRecord> workers = new LinkedHashMap<>();
     final Set<String> held = new LinkedHashSet<>();
     final ArrayInvariants arrays = new ArrayInvariants();
+    private final ReplicaInvariants replicas = new ReplicaInvariants();
     private final Map<String, PoolSettings> pools;
     private final Map<String, String> running = new HashMap<>();
     private final Map<String, List<String>> placed = new HashMap<>();
@@ -82,6 +84,7 @@ final class Invariants {
     void follow(Decisions decisions) {
         for (Change change : decisions.changes()) {
             arrays.follow(change);
+            replicas.follow(change, workers);
             if (change instanceof Change.OfJob ofJob) {
                 follow(ofJob.step(), ofJob.job());
             } else if (change instanceof Change.OfWorker ofWorker) {
@@ -121,20 +124,25 @@ final class Invariants {
         if (step == Change.JobStep.UPDATED) {
             TurnInvariants.check(before, job, now, settings, jobs.values(), this::idleWorkers);
         }
-        if (step == Change.JobStep.STARTED) {
+        for (AttemptRecord attempt : before == null ? List.<AttemptRecord>of() : before.runningAttempts()) {
+            AttemptRecord latest = job.attempts().get(attempt.number() - 1);
+            if (latest.hasEnded()) {
+                latest.placements().forEach(placement -> running.remove(placement.worker(), job.id()));
+                post(Charge.of(job.submission(), latest, List.of()));
+            }
+        }
+        if (step == Change.JobStep.STARTED || step == Change.JobStep.COPY_STARTED) {
             aGangStartsWhole(job);
             itsDependenciesAreMet(job);
             itsUserDoesNotKeepItBack(job);
             itsQueueStaysWithinItsMaximum(job.submission().queue());
-            job.lastAttempt()
+            job.newestAttempt()
                     .placements()
                     .forEach(placement -> assertThat(running.put(placement.worker(), job.id()))
                             .as("a worker runs one task")
                             .isNull());
         } else if (before != null && before.state() == JobState.RUNNING && job.state() != JobState.RUNNING) {
             onlyACancellationEndsARequeuedJob(before, job);
-            running.values().removeIf(job.id()::equals);
-            post(Charge.of(job.submission(), job.lastAttempt(), List.of()));
         }
         if (step == Change.JobStep.ENDED) {
             ended.put(job.id(), job.state());
@@ -186,15 +194,15 @@ final class Invariants {
         Submission.Element element = job.submission().element();
         JobRecord whole = element == null ? job : jobs.get(element.array());
         assertThat(held).as("a held job never starts").doesNotContain(job.id(), whole.id());
-        assertThat(job.lastAttempt().startedAt())
+        assertThat(job.newestAttempt().startedAt())
                 .isGreaterThanOrEqualTo(whole.submission().startsAfter());
     }
 
     private void aGangStartsWhole(JobRecord job) {
         assertThat(job.attempts())
-                .filteredOn(attempt -> reasonOf(attempt) != Outcome.Reason.REQUEUED && !Turns.isTurn(attempt))
+                .filteredOn(attempt -> !attempt.isCopy() && reasonOf(attempt) != Outcome.Reason.REQUEUED && !Turns.isTurn(attempt))
                 .hasSizeLessThanOrEqualTo(job.spec().maxAttempts());
-        assertThat(job.lastAttempt().placements().stream().map(placement -> workers.get(placement.worker())))
+        assertThat(job.newestAttempt().placements().stream().map(placement -> workers.get(placement.worker())))
                 .hasSizeBetween(job.spec().fewestTasks(), job.spec().tasks())
                 .doesNotHaveDuplicates()
                 .allMatch(worker -> worker.state() == WorkerState.READY
@@ -216,12 +224,12 @@ final class Invariants {
     private void aGangHasOneShapeThatFits(JobRecord job) {
         PoolSettings pool = pools.get(job.pool());
         Resources asked = job.spec().taskResources();
-        List<WorkerRecord> gang = job.lastAttempt().placements().stream()
+        List<WorkerRecord> gang = job.newestAttempt().placements().stream()
                 .map(placement -> workers.get(placement.worker()))
                 .toList();
         assertThat(gang.stream().map(WorkerRecord::kind).distinct()).hasSize(1);
         assertThat(gang).allMatch(worker -> worker.resources().covers(asked));
-        Shape shape = pool.shape(job.lastAttempt().shape());
+        Shape shape = pool.shape(job.newestAttempt().shape());
         assertThat(gang).allMatch(worker -> worker.pricePerHour().equals(shape.pricePerHour()));
         if (asked.gpus() == 0 && shape.resources().gpus() > 0) {
             assertThat(pool.shapes().listed())
@@ -236,7 +244,8 @@ final class Invariants {
         List<Resources> tasks = jobs.values().stream()
                 .filter(job -> job.state() == JobState.RUNNING
                         && job.submission().queue().equals(name))
-                .flatMap(job -> job.lastAttempt().placements().stream()
+                .flatMap(job -> job.runningAttempts().stream()
+                        .flatMap(attempt -> attempt.placements().stream())
                         .map(task -> job.spec().taskResources()))
                 .toList();
         assertThat(tasks).hasSizeLessThanOrEqualTo(queue.maxWorkers());

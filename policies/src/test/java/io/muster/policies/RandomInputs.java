@@ -94,6 +94,23 @@ record RandomInputs(SplittableRandom random) {
         return pick("a", "abc", "bcdefg");
     }
 
+    /** Gives replicas to every second job that names an external pool in which they are allowed. */
+    static JobSpec replicated(JobSpec job, int number, SchedulerSettings settings) {
+        PoolSettings pool = settings.pools().get(job.pool());
+        if (number % 2 == 0 || pool == null || !pool.isExternal() || pool.policy().isEarlyBinding() || pool.maxWorkers() < 2) {
+            return job;
+        }
+        return job.toBuilder()
+                .tasks(1)
+                .minTasks(null)
+                .checkpoint(false)
+                .outputs(List.of("out"))
+                .replicas(2 + number % 3)
+                .quorum(2)
+                .adaptive(number % 5 < 2)
+                .build();
+    }
+
     /** An update that the service would accept for this job. */
     JobUpdate update(JobSpec job, SchedulerSettings settings) {
         JobUpdate update = new JobUpdate(

@@ -5,7 +5,9 @@ import static io.muster.policies.SchedulerScenario.given;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.api.Micros;
+import io.muster.api.job.JobAction;
 import io.muster.api.job.JobArray;
+import io.muster.api.job.JobChange;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobState;
 import io.muster.api.pool.WorkerState;
@@ -213,6 +215,18 @@ class ReplicasTest {
     }
 
     @Test
+    void aHeldArrayStartsNoFurtherReplicaOfARunningElement() {
+        join("a").submit(replicated("sweep", 2, 2).array(JobArray.parse("0")));
+        change("sweep", JobAction.HOLD);
+        join("b");
+        assertThat(pool.jobs.get("sweep_0").attempts()).hasSize(1);
+
+        change("sweep", JobAction.RELEASE);
+
+        assertThat(pool.jobs.get("sweep_0").runningAttempts()).hasSize(2);
+    }
+
+    @Test
     void aRestIsNotLengthenedWhileItLastsAndALongStreakIsForgiven() {
         Reputation caught = Reputation.none("p", "m").afterOutvoted(0).afterOutvoted(1).afterAgreeing(2);
         assertThat(caught).isEqualTo(new Reputation("p", "m", 1, 2, 0, 1, 600 * Micros.SECOND, 2));
@@ -237,6 +251,11 @@ class ReplicasTest {
     private SchedulerScenario join(String... machines) {
         Stream.of(machines).forEach(machine -> pool.join("default", machine));
         return pool;
+    }
+
+    private void change(String id, JobAction action) {
+        JobChange change = new JobChange(action, Micros.toInstant(0), "ada", null, null);
+        pool.then(scheduler -> scheduler.amender().apply(pool.jobs.get(id).after(change)));
     }
 
     private void outvoteLiar(String id) {

@@ -161,11 +161,24 @@ class SchedulerPropertyTest {
         boolean onlyTimersAreLeft =
                 runningJobs().isEmpty() && workersIn(WorkerState.LEASING).isEmpty() && wakeAt != Micros.NEVER;
         advance(onlyTimersAreLeft ? wakeAt - now : Micros.SECOND);
+        makeRoomForOtherMachines();
         runningJobs().forEach(this::finish);
         machinesJoin(false);
         workersIn(WorkerState.LEASING).forEach(this::up);
         workersIn(WorkerState.RELEASING).forEach(this::gone);
         decide();
+    }
+
+    /** A replica may wait for a machine that has not answered yet, in a pool that is full of those that have. */
+    private void makeRoomForOtherMachines() {
+        if (runningJobs().isEmpty() && workersIn(WorkerState.LEASING).isEmpty()) {
+            invariants.jobs.values().stream()
+                    .filter(job -> !job.copiesOfRun().isEmpty())
+                    .flatMap(job -> invariants.workers.values().stream()
+                            .filter(worker -> worker.machine() != null && worker.pool().equals(job.pool())))
+                    .findFirst()
+                    .ifPresent(worker -> scheduler.machineLeft(worker.id()));
+        }
     }
 
     private void machinesJoin(boolean anySize) {
@@ -182,7 +195,8 @@ class SchedulerPropertyTest {
     }
 
     private void submit() {
-        JobSpec job = reservations.vary(inputs.job(submitted++, schedulerSettings));
+        JobSpec job = reservations.vary(
+                RandomInputs.replicated(inputs.job(submitted, schedulerSettings), submitted++, schedulerSettings));
         scheduler.submit(job, "ada", invariants::hasFailed);
         if (job.upload() != null) {
             // A job waits for its files only if the workers that hold them are busy.
@@ -236,6 +250,10 @@ class SchedulerPropertyTest {
     }
 
     private void end(JobRecord job, int rank, int code) {
+        if (job.lastAttempt().replica() != null) {
+            String digest = random.nextInt(8) == 0 ? "wrong " + random.nextInt(2) : "right";
+            scheduler.replicas().outputsSaved(job.id(), job.lastAttempt().number(), digest, random.nextDouble());
+        }
         scheduler.taskEnded(job.id(), job.lastAttempt().number(), rank, TaskResult.exited(code, now));
     }
 

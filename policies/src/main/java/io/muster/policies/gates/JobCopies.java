@@ -211,8 +211,10 @@ final class JobCopies implements Gate {
         }
     }
 
-    private static boolean takesMoreCopies(Job job) {
-        return !job.spec().hold() && job.record().runningAttempts().stream().noneMatch(JobCopies::isStoppedByUser);
+    private boolean takesMoreCopies(Job job) {
+        UnfinishedArray array = gates.arrays().of(job);
+        boolean isHeld = job.spec().hold() || (array != null && array.job.spec().hold());
+        return !isHeld && job.record().runningAttempts().stream().noneMatch(JobCopies::isStoppedByUser);
     }
 
     private static boolean isStoppedByUser(AttemptRecord attempt) {

@@ -1,5 +1,7 @@
 package io.muster.policies.gates;
 
+import static java.util.Objects.requireNonNull;
+
 import io.muster.api.Micros;
 import io.muster.api.job.JobState;
 import io.muster.api.job.Replication;
@@ -154,6 +156,10 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
         job.amend(changed);
         changes.add(Change.JobStep.AMENDED, job);
         enqueue(job);
+        if (changed.isArray() && Replication.isAskedBy(changed.spec())) {
+            // A hold of the array also keeps back the further replicas of its running elements.
+            List.copyOf(requireNonNull(arrays.of(job)).running).forEach(copies::reconsider);
+        }
     }
 
     /** Lets each gate release, hold or end jobs after the inputs since the previous decision. */
