@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Preemption and dependencies under {@code backfill}, and the log in JSON. */
+/** Preemption, time slices, migration and dependencies under {@code backfill}, and the log in JSON. */
 class SharingIT extends SharedService {
     @Override
     String settings() {
@@ -30,6 +30,12 @@ class SharingIT extends SharedService {
                   default: {policy: backfill, maxWorkers: 6, idleTimeout: 1m}
                   chain: {policy: backfill}
                   classic: {}
+                  sliced: {policy: backfill, maxWorkers: 1, idleTimeout: 1m, timeSlice: 1s}
+                  dear: {policy: backfill, pricePerHour: 3}
+                  cheap: {policy: backfill, pricePerHour: 1}
+                routes:
+                  moving: {pools: [dear, cheap], migrate: true}
+                queues: {default: {}, other: {}}
                 log: {format: json}
                 """;
     }
@@ -69,6 +75,43 @@ class SharingIT extends SharedService {
         assertThat(muster.run("report", "--pool=default").out())
                 .contains("1 deadline missed", "CPE of LJFS against BACKFILL");
         assertThat(report.comparison()).extracting(PolicyResult::policy).containsExactly("backfill", "afcfs", "ljfs");
+    }
+
+    @Test
+    void twoQueuesTakeTurnsThroughTheirCheckpointsWithoutUsingAttempts() {
+        api.submit(resuming("id: turns-a, pool: sliced, maxAttempts: 2", 2));
+        api.submit(resuming("id: turns-b, pool: sliced, queue: other", 2));
+
+        Await.until(() -> api.job("turns-a").reason(), "TIME_SLICE"::equals);
+        JobView first = api.awaitEnd("turns-a");
+        api.awaitEnd("turns-b");
+
+        assertThat(first.state()).isEqualTo(JobState.SUCCEEDED);
+        assertThat(first.attempts()).hasSizeGreaterThan(2);
+        assertThat(first.attempts().get(0).message())
+                .isEqualTo("its time slice ended: job turns-b of queue other has its turn");
+        assertThat(api.report("pool=sliced").measures().monotony()).isPositive();
+    }
+
+    @Test
+    void aGangMovesToTheCheaperPoolOfItsRoute() {
+        api.submit(resuming("id: mover, pool: moving, estimate: 1h", 1));
+
+        JobView moved = api.awaitEnd("mover");
+
+        assertThat(moved.attempts())
+                .extracting(AttemptView::pool, AttemptView::reason)
+                .containsExactly(tuple("dear", "PREEMPTED"), tuple("cheap", "COMPLETED"));
+        assertThat(moved.attempts().get(0).message()).startsWith("stopped to move to pool cheap, which is expected");
+        Await.until(() -> api.workers("dear"), List::isEmpty);
+    }
+
+    /** The job ends once its checkpoint shows that it has been started this many times before. */
+    private static String resuming(String fields, int starts) {
+        return """
+                {%s, preemptible: true, checkpoint: true, gracePeriod: 200ms, command: \
+                'cd $MUSTER_CHECKPOINT_DIR; echo >>starts; [ $(wc -l <starts) -gt %d ] || exec sleep 600'}
+                """.formatted(fields, starts);
     }
 
     @Test
