@@ -114,6 +114,17 @@ class AdvanceReservationsTest {
     }
 
     @Test
+    void aGangThatHasJustGotTheUnreservedWorkersIsNotTheOneToGo() {
+        fixed(2, reservation(1, 1000, 600))
+                .submit(job("earlier", 1).preemptible(true).gracePeriod(Duration.ofSeconds(1)))
+                .after(972)
+                .submit(job("later", 1).preemptible(true).gracePeriod(Duration.ofSeconds(30)))
+                .expectStopping()
+                .after(27)
+                .expectStopping("earlier");
+    }
+
+    @Test
     void nobodyElseGetsItsWorkersByPreemptionOrGrowth() {
         fixed(4, reservation(3, 100, 6000))
                 .after(100)
@@ -231,6 +242,19 @@ class AdvanceReservationsTest {
                 .after(1)
                 .allUp()
                 .expectRunning("waits");
+    }
+
+    @Test
+    void aPreemptorDoesNotTakeAMachineThatIsClosed() {
+        given(backfill().with("provider", "external"))
+                .join("default", "a")
+                .join("default", "b")
+                .then(reserve(maintenance(1, 0, 600)))
+                .submit(job("low", 1).preemptible(true))
+                .submit(job("urgent", 1).priority(5))
+                .expectRunning("low")
+                .stop("low")
+                .expectRunning("urgent");
     }
 
     @Test

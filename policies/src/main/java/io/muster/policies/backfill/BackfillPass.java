@@ -275,7 +275,8 @@ final class BackfillPass {
     /** Returns true if the job starts now, and false if it must wait for workers. */
     private boolean allocate(Allocation allocation) {
         Job job = allocation.job();
-        boolean starts = capacity.hasIdleWorkersFor(allocation);
+        // A preemptor must not take idle machines that maintenance has closed, while its victims are still stopping.
+        boolean starts = capacity.hasIdleWorkersFor(allocation) && (!preempting.contains(job) || reserved.allows(allocation));
         order.countAllocation(job, allocation.width());
         capacity.allocate(allocation);
         reserved.allocated(allocation);

@@ -101,6 +101,10 @@ public final class Evictions {
     private Loss lossOf(GangRun run, Overlap overlap) {
         long stopTime = calendar.stopTime(run, overlap);
         JobSpec spec = run.job().spec();
+        if (run.start() >= stopTime && overlap.from() > context.now()) {
+            // It was started on unreserved workers, which it was given ahead of the gangs that were to go.
+            return Loss.OTHER;
+        }
         if (spec.preemptible()) {
             return stopTime + LATENESS >= context.now() ? Loss.PREEMPTIBLE_IN_TIME : Loss.PREEMPTIBLE;
         }
