@@ -83,7 +83,7 @@ final class ChangeChecker {
 
     private void followRequeue(JobView job, String step) {
         if (step.equals("requeued") && job.array() == null) {
-            check(requeued.put(job.id(), job.attempts().size()) == null, "an attempt is requeued once", job.id());
+            check(requeued.put(job.id(), job.lastAttempt().number()) == null, "an attempt is requeued once", job.id());
         } else if (job.state() != JobState.RUNNING && requeued.containsKey(job.id())) {
             String reason = job.attempts().get(requeued.remove(job.id()) - 1).reason();
             check(

@@ -61,7 +61,7 @@ final class FakePod implements AgentReconciler.TaskFactory<FakePod.Task> {
         if (!next.hangs) {
             int code = env.random.nextInt(15) == 0 ? env.oneOf(List.of(3, 127)) : 0;
             boolean fails = next.assignment.job().equals(SimulatedUsers.FAILING_JOB);
-            env.after(env.seconds(0, 8), () -> next.end(TaskResult.Ending.EXITED, fails ? 1 : code));
+            env.after(env.seconds(0, 8) + run.stragglers.delayOf(next.assignment), () -> next.end(TaskResult.Ending.EXITED, fails ? 1 : code));
         }
     }
 

@@ -40,6 +40,8 @@ class FaultSimulationTest {
             "TIME_SLICE",
             "moved",
             "array at its limit",
+            "a copy won",
+            "an original won",
             "resent after a change",
             "reservation started",
             "reservation ended",

@@ -79,6 +79,7 @@ final class InvariantChecker {
         State before = committedState;
         commit.entries().forEach(entry -> committedState = entry.applyTo(committedState));
         run.storeChecker.committed(commit, before, committedState);
+        run.stragglers.committed(committedState);
         turns.committed(committedState);
         run.reservationChecker.committed(commit, committedState);
         commit.rejections().forEach(rejection -> rejected.add(rejection.offset()));
@@ -98,11 +99,13 @@ final class InvariantChecker {
                 leaseTime += step.equals("released") ? Micros.of(worker.goneAt()) - Micros.of(worker.leasedAt()) : 0;
             }
         }
+        noteOrdersOfCopies();
         run.settings.pools().values().forEach(this::checkMaximum);
         int held = committedState.jobs().started().stream()
                 .filter(job -> job.state() == JobState.RUNNING
                         && job.submission().queue().equals("q1"))
-                .mapToInt(job -> job.lastAttempt().placements().size())
+                .flatMap(job -> job.runningAttempts().stream())
+                .mapToInt(attempt -> attempt.placements().size())
                 .sum();
         check(held <= run.settings.queue("q1").maxWorkers(), "a queue stays within its maximum", held);
     }
@@ -177,6 +180,16 @@ final class InvariantChecker {
         check(rejected.equals(invalidOffsets), "garbage is rejected, and no job is", rejected);
     }
 
+    /** A copy that starts beside another attempt has no event. */
+    private void noteOrdersOfCopies() {
+        for (WorkerRecord worker : committedState.workers().leased()) {
+            committedState.jobs().taskOn(worker.id()).filter(task -> task.attempt().isCopy()).ifPresent(task -> {
+                keysByName.put(nameOf(task.job().id(), task.attempt().number(), task.rank()), task.key());
+                everOrdered.add(task.key() + worker.id());
+            });
+        }
+    }
+
     private void checkMaximum(PoolSettings pool) {
         List<WorkerRecord> leased = committedState
                 .workers()
@@ -230,10 +243,11 @@ final class InvariantChecker {
         if (job.attempts().isEmpty()) {
             return;
         }
-        AttemptView last = job.attempts().get(job.attempts().size() - 1);
+        AttemptView last = job.lastAttempt();
+        long copies = job.attempts().stream().filter(attempt -> attempt.copy() != null).count();
         reasons.add(String.valueOf(last.reason()));
         check(
-                last.number() <= uncountedAttempts.get(job.id()) + TurnChecker.turnsOf(job) + job.spec().maxAttempts(),
+                last.number() - copies <= uncountedAttempts.get(job.id()) + TurnChecker.turnsOf(job) + job.spec().maxAttempts(),
                 "a job has no more attempts than it allows",
                 job.id());
         check(

@@ -34,6 +34,7 @@ final class SimulationRun {
     final StoreChecker storeChecker;
     final ChangeChecker changeChecker;
     final ReservationChecker reservationChecker = new ReservationChecker(this);
+    final UsersWithStragglers stragglers = new UsersWithStragglers(this);
     final FakeBroker broker;
     final FakeConsumerGroup group;
     final FakeCluster cluster;
@@ -89,6 +90,7 @@ final class SimulationRun {
         new ReservingUsers(this, client).begin();
         new UsersWithFiles(this, client).begin();
         new UsersWithShortJobs(this, client).begin();
+        stragglers.begin(client);
     }
 
     /** Settings that differ from the first, but only in what no invariant depends on. */
