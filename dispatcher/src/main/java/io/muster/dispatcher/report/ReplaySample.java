@@ -138,7 +138,7 @@ public record ReplaySample(
                 job.submission().at(),
                 JobTimes.runTimeAtFullWidth(job),
                 job.spec().tasks(),
-                specToReplay(job.submission()));
+                withoutReservation(specToReplay(job.submission()), job));
         Submission.Element element = job.submission().element();
         Submission array = element == null ? null : arrays.get(element.arrayArrival());
         return element == null || array == null
@@ -159,6 +159,16 @@ public record ReplaySample(
                 .startAfter(Deadline.at(Micros.toInstant(job.waitsFrom())))
                 .deadline(job.dueAt() == Micros.NEVER ? null : Deadline.at(Micros.toInstant(job.dueAt())))
                 .buildUnchecked();
+    }
+
+    /** A replay has no reservations, so a job that waited for one waits until it really started. */
+    private static JobSpec withoutReservation(JobSpec spec, JobRecord job) {
+        return spec.reservation() == null
+                ? spec
+                : spec.toBuilder()
+                        .reservation(null)
+                        .startAfter(Deadline.at(Micros.toInstant(job.startedAt())))
+                        .buildUnchecked();
     }
 
     private Scenario scenario(FairShareSettings sharing, PolicyName policy) {

@@ -8,10 +8,14 @@ import static io.muster.dispatcher.loop.ReservationFixture.reserve;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.api.Micros;
+import io.muster.api.job.JobCommand;
+import io.muster.api.job.JobSpec;
 import io.muster.dispatcher.budget.Budgets;
 import io.muster.dispatcher.commit.UsageRecords;
+import io.muster.dispatcher.history.JobHistory;
 import io.muster.dispatcher.loop.SchedulerHarness;
 import io.muster.policies.ledger.Bill;
+import io.muster.protocol.TaskResult;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
@@ -20,7 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Two workers at 6 an hour are reserved from 17:40 to 19:10, and nothing runs on them. */
+/** Two workers at 6 an hour are reserved from 17:40 to 19:10, and nothing runs on them unless a test says so. */
 class UnusedReservationsTest {
     private static final Period ALL = new Period(0, SchedulerHarness.START + 24 * Micros.HOUR);
 
@@ -77,6 +81,28 @@ class UnusedReservationsTest {
                         .filter(Objects::nonNull)
                         .mapToInt(BigDecimal::intValueExact))
                 .containsExactly(2400, 1200);
+    }
+
+    @Test
+    void aJobThatRanInItCanBeReplayedUnderEveryPolicy() {
+        JobSpec job = JobSpec.builder(JobCommand.shell("work"))
+                .id("job")
+                .queue("vision")
+                .reservation("demo")
+                .build();
+        service.step(batch -> batch.submit(List.of(job), "ada"));
+        pass(service, 40 * MINUTE);
+        service.step(batch ->
+                batch.updateScheduler(scheduler -> scheduler.taskEnded("job", 1, 0, TaskResult.exited(0, service.now))));
+
+        assertThat(ReplaySample.of(
+                                JobHistory.ofRetainedJobs(),
+                                service.state(),
+                                service.settings.scheduler().pool("default"),
+                                ALL)
+                        .replay(service.settings.sharing()))
+                .hasSize(3)
+                .allSatisfy(result -> assertThat(result.measures().jobs()).isOne());
     }
 
     private Bill ofQueue(Period period, CostStatement.Idle idle) {
