@@ -7,7 +7,6 @@ import io.muster.api.feature.FeatureLevel;
 import io.muster.api.job.JobState;
 import io.muster.api.job.Resources;
 import io.muster.api.pool.WorkerState;
-import io.muster.dispatcher.reload.ReloadStatus.Reason;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.ElementState;
 import io.muster.policies.facts.GangRequest;
