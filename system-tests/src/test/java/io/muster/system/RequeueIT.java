@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.muster.api.job.AttemptView;
 import io.muster.api.job.JobState;
 import io.muster.api.job.JobView;
+import io.muster.api.pool.ReservationView;
 import io.muster.harness.Await;
 import java.net.URI;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -89,5 +90,38 @@ class RequeueIT extends SharedService {
     private String awaitAttempt(int number) {
         Await.until(() -> api.job("gang"), job -> job.attempts().size() == number && job.state() == JobState.RUNNING);
         return api.awaitLines("gang", 2).get(0).substring("[0] ".length());
+    }
+
+    @Test
+    void aReservationKeepsItsWorkersForItsQueueWhichPaysForUnusedTime() {
+        // With its workers ready, the pool needs no time to lease them.
+        Await.until(() -> api.workers("default"), all -> all.stream().filter(worker -> worker.readyAt() != null).count() == 2);
+        String[] reserve = "reserve --id=demo --pool=default --queue=vision --workers=2 --from=2s --for=1h".split(" ");
+        assertThat(muster.run(reserve).out()).contains("has 2 workers in pool default", "at most 0.200000 USD");
+        api.submit("{id: outside, pool: default, estimate: 1h, command: 'true'}");
+        api.submit("{id: inside, queue: vision, reservation: demo, tasks: 2, command: 'true'}");
+        api.post("reservations", "{maintenance: true, pool: default, workers: 3, from: 1d, for: 1h}")
+                .expect(409);
+
+        JobView inside = api.awaitEnd("inside");
+
+        ReservationView demo = api.get("reservations/demo").as(ReservationView.class);
+        assertThat(inside.state()).isEqualTo(JobState.SUCCEEDED);
+        assertThat(inside.startedAt()).isAfterOrEqualTo(demo.from());
+        assertThat(api.job("outside").reason()).isEqualTo("RESERVED");
+        assertThat(muster.run("reservations").out()).containsPattern("demo +ACTIVE +default +vision +2 +2 +0 ");
+        assertThat(api.get("/q/metrics").body())
+                .containsPattern("muster_reservation_workers\\{kind=\"ready\".*} 2");
+
+        assertThat(muster.run("unreserve", "demo").out()).contains("is cancelled");
+
+        assertThat(api.awaitEnd("outside").state()).isEqualTo(JobState.SUCCEEDED);
+        assertThat(api.report("pool=default&by=queue&compare=false").groups())
+                .filteredOn(group -> group.measures().unusedReservationSeconds() > 0)
+                .extracting(group -> group.key().get("queue"))
+                .containsExactly("vision");
+        assertThat(Await.until(() -> kafka.eventTypes("reservation/demo"), types -> types.contains("cancelled")))
+                .containsExactly("created", "started", "cancelled");
+        assertThat(service.process().err()).contains("event=reservation-cancelled id=demo user=admin queue=vision");
     }
 }
