@@ -44,7 +44,7 @@ record RandomInputs(SplittableRandom random) {
                 .with("leaseTimeout", pick("20s", "10m"))
                 .with("policy", pick("backfill", "backfill", "afcfs", "ljfs"));
         if (pool.settings.get("policy").equals("backfill")) {
-            pool.with("locality", pick("off", "prefer", "wait", "wait")).with("timeSlice", pick("off", "2s", "30s"));
+            pool.with("order", pick("arrival", "shortest")).with("locality", pick("off", "prefer", "wait", "wait")).with("timeSlice", pick("off", "2s", "30s"));
         }
         if (random.nextInt(4) == 0) {
             return pool.with("provider", "external").build();

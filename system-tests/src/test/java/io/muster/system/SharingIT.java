@@ -30,6 +30,7 @@ class SharingIT extends SharedService {
                   default: {policy: backfill, maxWorkers: 6, idleTimeout: 1m}
                   chain: {policy: backfill}
                   classic: {}
+                  single: {policy: backfill, maxWorkers: 1, order: shortest}
                   sliced: {policy: backfill, maxWorkers: 1, idleTimeout: 1m, timeSlice: 1s}
                   dear: {policy: backfill, pricePerHour: 3}
                   cheap: {policy: backfill, pricePerHour: 1}
@@ -112,6 +113,19 @@ class SharingIT extends SharedService {
                 {%s, preemptible: true, checkpoint: true, gracePeriod: 200ms, command: \
                 'cd $MUSTER_CHECKPOINT_DIR; echo >>starts; [ $(wc -l <starts) -gt %d ] || exec sleep 600'}
                 """.formatted(fields, starts);
+    }
+
+    @Test
+    void aShortJobPassesALongOneWhichSaysSo() {
+        api.submit("{id: blocker, pool: single, command: 'echo up; exec sleep 600'}");
+        api.awaitLines("blocker", 1);
+        api.submit("{id: long, pool: single, estimate: 1h, command: 'true'}");
+        api.submit("{id: short, pool: single, estimate: 1m, command: 'true'}");
+
+        assertThat(api.job("long").message()).contains("the later job short goes first");
+        assertThat(muster.run("pools").out()).contains("order=shortest");
+        api.post("jobs/blocker/cancel", "").expect(200);
+        assertThat(api.awaitEnd("long").startedAt()).isAfter(api.job("short").startedAt());
     }
 
     @Test
