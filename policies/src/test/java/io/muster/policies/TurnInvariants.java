@@ -32,7 +32,8 @@ final class TurnInvariants {
                             Micros.of(settings.pool(attempt.pool()).backfill().timeSlice()));
             assertThat(jobs)
                     .as("a slice ends for a waiting job of another queue, of no lower priority")
-                    .anyMatch(other -> other.state() == JobState.QUEUED
+                    // A further replica waits while its job runs.
+                    .anyMatch(other -> (other.state() == JobState.QUEUED || other.spec().replicas() != null)
                             && outcome.message().contains("job " + other.id() + " ")
                             && !other.submission().queue().equals(job.submission().queue())
                             && other.spec().priority() >= job.spec().priority());
