@@ -26,10 +26,11 @@ public final class SpeculationBenchmark {
     private static final List<Case> CASES = List.of(
             new Case("100 elements, slowdown 4", 100, false, 0.1, 4),
             new Case("100 elements, slowdown 4, idleTimeout 10m", 100, false, 0.1, 4, "idleTimeout: 10m, "),
+            new Case("200 elements, slowdown 4", 200, false, 0.1, 4),
             new Case("300 elements, slowdown 2", 300, false, 0.1, 2),
             new Case("300 elements, slowdown 4", 300, false, 0.1, 4),
-            new Case("300 elements, slowdown 4, idleTimeout 10m", 300, false, 0.1, 4, "idleTimeout: 10m, "),
             new Case("300 elements, slowdown 8", 300, false, 0.1, 8),
+            new Case("500 elements, slowdown 4", 500, false, 0.1, 4),
             new Case("10,000 elements, slowdown 4", 10_000, false, 0.1, 4),
             new Case("300 uneven elements, no slow worker", 300, true, 0, 1));
 
