@@ -20,6 +20,8 @@ class FaultSimulationTest {
     private static final Logger LOG = Logger.getLogger("io.muster");
     private static final List<String> CASES_TO_REACH = List.of(
             "PREEMPTED",
+            "replica AGREED",
+            "replica OUTVOTED",
             "DEPENDENCY_FAILED",
             "QUEUE_LIMIT",
             "OTHERS_FIRST",

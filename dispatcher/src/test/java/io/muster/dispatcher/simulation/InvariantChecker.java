@@ -82,6 +82,7 @@ final class InvariantChecker {
         run.stragglers.committed(committedState);
         turns.committed(committedState);
         run.reservationChecker.committed(commit, committedState);
+        ReplicaChecker.checkCommit(commit, before, committedState, reasons);
         commit.rejections().forEach(rejection -> rejected.add(rejection.offset()));
         for (Event<?> event : commit.events()) {
             String step = event.type().substring(event.type().lastIndexOf('.') + 1);
@@ -251,7 +252,9 @@ final class InvariantChecker {
                 "a job has no more attempts than it allows",
                 job.id());
         check(
-                !"WORKER_LOST".equals(last.reason()) || !Collections.disjoint(run.env.enabledFaults, HARMING_WORKERS),
+                !"WORKER_LOST".equals(last.reason())
+                        || String.valueOf(last.message()).endsWith("its machine left the pool")
+                        || !Collections.disjoint(run.env.enabledFaults, HARMING_WORKERS),
                 "gangs outlive the dispatcher and Kafka",
                 last);
         if (step.equals("started")) {

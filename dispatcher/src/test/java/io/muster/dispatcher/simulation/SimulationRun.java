@@ -35,6 +35,7 @@ final class SimulationRun {
     final ChangeChecker changeChecker;
     final ReservationChecker reservationChecker = new ReservationChecker(this);
     final UsersWithStragglers stragglers = new UsersWithStragglers(this);
+    final Volunteers volunteers;
     final FakeBroker broker;
     final FakeConsumerGroup group;
     final FakeCluster cluster;
@@ -63,7 +64,7 @@ final class SimulationRun {
         boolean takesTurns = policy.contains("backfill") && seed % 4 < 2;
         String cheap = oneSize.replace(", pricePerHour: 1", "") + ", pricePerHour: 0.01, policy: backfill, timeSlice: 2s";
         yaml =
-                "{limits: {finishedJobs: %d}, queues: {q0: {}, q1: {maxWorkers: 5, maxCpus: 16}}, kubernetes: {namespace: n, server: 'http://s', agentImage: a}, pools: {default: {%s%s, maxWorkers: %d, leaseTimeout: 2m}, second: {maxWorkers: 3%s, idleTimeout: 5, leaseTimeout: 2m, isolation: queue}}, routes: {route: {pools: %s, rule: %s}}}"
+                ("{limits: {finishedJobs: %d}, queues: {q0: {}, q1: {maxWorkers: 5, maxCpus: 16}}, kubernetes: {namespace: n, server: 'http://s', agentImage: a}, pools: {default: {%s%s, maxWorkers: %d, leaseTimeout: 2m}, second: {maxWorkers: 3%s, idleTimeout: 5, leaseTimeout: 2m, isolation: queue}, " + Volunteers.SETTINGS + "}, routes: {route: {pools: %s, rule: %s}}}")
                         .formatted(
                                 forgetsJobs ? 2 : 1000,
                                 policy + (takesTurns ? ", timeSlice: 1s" : ""),
@@ -87,6 +88,11 @@ final class SimulationRun {
         client = new SimulatedClient(this);
         new SimulatedUsers(this, client).begin();
         new ChangingUsers(this, client).begin();
+        // With the shared client, their steady requests would keep the users from seeing it idle.
+        volunteers = new Volunteers(this, new SimulatedClient(this));
+        if (seed % 20 == 0) {
+            volunteers.begin();
+        }
         new ReservingUsers(this, client).begin();
         new UsersWithFiles(this, client).begin();
         new UsersWithShortJobs(this, client).begin();
