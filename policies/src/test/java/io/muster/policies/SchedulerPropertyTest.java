@@ -43,6 +43,7 @@ class SchedulerPropertyTest {
     private Invariants invariants;
     private final LocalityInvariants locality = new LocalityInvariants();
     private ReservationInvariants reservations;
+    private final SpeculationInvariants speculation = new SpeculationInvariants();
     private long now;
     private long wakeAt = Micros.NEVER;
     private int submitted;
@@ -196,13 +197,15 @@ class SchedulerPropertyTest {
 
     private void submit() {
         JobSpec job = reservations.vary(
-                RandomInputs.replicated(inputs.job(submitted, schedulerSettings), submitted++, schedulerSettings));
+                RandomInputs.replicated(inputs.job(submitted, schedulerSettings), submitted, schedulerSettings));
+        job = SpeculationInvariants.speculating(job, submitted++, schedulerSettings);
+        String upload = job.upload();
         scheduler.submit(job, "ada", invariants::hasFailed);
-        if (job.upload() != null) {
+        if (upload != null) {
             // A job waits for its files only if the workers that hold them are busy.
             runningJobs().stream()
                     .flatMap(running -> running.lastAttempt().placements().stream())
-                    .forEach(task -> locality.report(scheduler, task.worker(), job.upload()));
+                    .forEach(task -> locality.report(scheduler, task.worker(), upload));
         }
     }
 
@@ -226,7 +229,7 @@ class SchedulerPropertyTest {
                 .amender()
                 .unfinished(id)
                 .filter(job -> job.state() == JobState.RUNNING && job.spec().maxAttempts() > 1)
-                .filter(job -> !Invariants.isStoppedByUser(job))
+                .filter(job -> !Invariants.isStoppedByUser(job) && job.winner().isEmpty())
                 .map(job -> job.after(new JobChange(JobAction.REQUEUE, Micros.toInstant(now), "ada", null, null)))
                 .ifPresent(scheduler.amender()::apply);
     }
@@ -254,7 +257,9 @@ class SchedulerPropertyTest {
             String digest = random.nextInt(8) == 0 ? "wrong " + random.nextInt(2) : "right";
             scheduler.replicas().outputsSaved(job.id(), job.lastAttempt().number(), digest, random.nextDouble());
         }
-        scheduler.taskEnded(job.id(), job.lastAttempt().number(), rank, TaskResult.exited(code, now));
+        // A speculative copy ends before its original for half of the time.
+        boolean endsCopy = job.latestAttempts().size() == 2 && job.newestAttempt().replica() == null && now % 2 == 0;
+        scheduler.taskEnded(job.id(), (endsCopy ? job.newestAttempt() : job.lastAttempt()).number(), rank, TaskResult.exited(code, now));
     }
 
     private void up(String worker) {
@@ -278,6 +283,7 @@ class SchedulerPropertyTest {
         Decisions decisions = scheduler.decide();
         wakeAt = decisions.wakeAt();
         invariants.follow(decisions);
+        speculation.follow(decisions, now);
         reservations.follow(scheduler, decisions, now);
         pools.forEach(pool -> locality.check(scheduler, pool, invariants.jobs.values(), wakeAt));
         decisionsAtOnce = wakeAt <= now ? decisionsAtOnce + 1 : 0;
