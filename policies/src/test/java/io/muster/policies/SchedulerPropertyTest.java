@@ -69,7 +69,8 @@ class SchedulerPropertyTest {
                         "route",
                         List.of("one", "two"),
                         anyOf(List.of(RouteRule.values())).orElseThrow(),
-                        null)),
+                        null,
+                        pools.stream().noneMatch(pool -> pool.policy().isEarlyBinding()))),
                 fairShare);
         scheduler = new Scheduler(schedulerSettings);
         invariants = new Invariants(schedulerSettings);
