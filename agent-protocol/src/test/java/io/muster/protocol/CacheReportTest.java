@@ -11,7 +11,8 @@ class CacheReportTest {
 
     @Test
     void aLargeCacheReportsThePartsThatWereUsedLast() {
-        CacheReport report = CacheReport.of(1, IntStream.range(0, 10_000).boxed().toList(), 0);
+        CacheReport report =
+                CacheReport.of(1, IntStream.range(0, 10_000).boxed().toList(), 0);
 
         assertThat(CacheReport.fingerprintsOf(IDLE.with(List.of(), report).cache()))
                 .hasSize(CacheReport.MAX_PARTS)

@@ -79,8 +79,7 @@ final class Agent {
                 touchedAt = System.nanoTime();
             }
             try {
-                Optional<DesiredState> desired =
-                        dispatcher.sync(status(true));
+                Optional<DesiredState> desired = dispatcher.sync(status(true));
                 if (desired.isEmpty()) {
                     TaskFolder.deleteSpare(context.folder());
                     files.deleteCache();

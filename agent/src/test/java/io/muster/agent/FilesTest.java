@@ -246,6 +246,15 @@ class FilesTest extends AgentFixture {
                 List.of(),
                 null,
                 null,
-                new TaskFiles(queue, upload, inputs, outputs, checkpointInterval > 0, checkpointInterval, 1 << 20, 99, false));
+                new TaskFiles(
+                        queue,
+                        upload,
+                        inputs,
+                        outputs,
+                        checkpointInterval > 0,
+                        checkpointInterval,
+                        1 << 20,
+                        99,
+                        false));
     }
 }

@@ -29,7 +29,8 @@ public final class LocalityBenchmark {
     private static final String FIXED = "minWorkers: " + WORKERS;
 
     /** {@code load} is the part of the pool's time that the jobs would take if every task fetched its upload. */
-    private record Case(String title, long bytes, boolean isShared, double runSeconds, int widest, double load, String pool) {}
+    private record Case(
+            String title, long bytes, boolean isShared, double runSeconds, int widest, double load, String pool) {}
 
     private static final List<Case> CASES = List.of(
             new Case("large shared files, short jobs", GIBIBYTE, true, 3, 1, 0.7, FIXED),

@@ -40,9 +40,14 @@ public final class OrderBenchmark {
             String[] parts = argument.split(":", -1);
             List<String> columns = parts.length > 2 ? List.of(parts[2].split(",", -1)) : List.of();
             Trace trace = Traces.read(Path.of(parts[0]), new TraceHints(columns, null, null, false));
-            int[] sizes = Stream.of(parts[1].split(",", -1)).mapToInt(Integer::parseInt).toArray();
+            int[] sizes = Stream.of(parts[1].split(",", -1))
+                    .mapToInt(Integer::parseInt)
+                    .toArray();
             for (int workers : sizes) {
-                compareOrders(Path.of(parts[0]).getFileName() + ", " + workers + " workers", trace.withoutJobsWiderThan(job -> workers).jobs(), workers);
+                compareOrders(
+                        Path.of(parts[0]).getFileName() + ", " + workers + " workers",
+                        trace.withoutJobsWiderThan(job -> workers).jobs(),
+                        workers);
             }
             List<WorkloadJob> jobs = trace.withoutJobsWiderThan(job -> sizes[0]).jobs();
             if (jobs.stream().anyMatch(OrderBenchmark::isOfALiar)) {
@@ -68,7 +73,9 @@ public final class OrderBenchmark {
     private static void compareLies(List<WorkloadJob> jobs, int workers) {
         LIES.forEach((title, lie) -> {
             LongSummaryStatistics waits = new LongSummaryStatistics();
-            List<WorkloadJob> declared = jobs.stream().map(job -> isOfALiar(job) ? lie.apply(job) : job).toList();
+            List<WorkloadJob> declared = jobs.stream()
+                    .map(job -> isOfALiar(job) ? lie.apply(job) : job)
+                    .toList();
             simulate(declared, workers, JobOrder.SHORTEST, new SimulationObserver() {
                 @Override
                 public void jobEnded(WorkloadJob job, Completion completion) {
@@ -77,7 +84,12 @@ public final class OrderBenchmark {
                     }
                 }
             });
-            System.out.printf(Locale.ROOT, "  one user in %d declares %s: their mean wait %,.0f s%n", LIARS, title, waits.getAverage() / Micros.SECOND);
+            System.out.printf(
+                    Locale.ROOT,
+                    "  one user in %d declares %s: their mean wait %,.0f s%n",
+                    LIARS,
+                    title,
+                    waits.getAverage() / Micros.SECOND);
         });
     }
 
@@ -85,7 +97,9 @@ public final class OrderBenchmark {
         long minute = 60 * Micros.SECOND;
         Map<String, UnaryOperator<WorkloadJob>> lies = new LinkedHashMap<>();
         lies.put("what the trace has", job -> job);
-        lies.put("a tenth of that", job -> declaring(job, Micros.of(requireNonNull(job.spec().estimate())) / 10));
+        lies.put(
+                "a tenth of that",
+                job -> declaring(job, Micros.of(requireNonNull(job.spec().estimate())) / 10));
         lies.put("a minute for every job", job -> declaring(job, minute));
         lies.put("a minute for one job in five", job -> job.id().hashCode() % 5 == 0 ? declaring(job, minute) : job);
         return lies;
@@ -104,7 +118,8 @@ public final class OrderBenchmark {
     private static Measures simulate(List<WorkloadJob> jobs, int workers, JobOrder order, SimulationObserver observer) {
         String size = Integer.toString(workers);
         PoolSettings pool = PoolSettings.of(
-                Names.DEFAULT, Map.of("policy", "backfill", "order", order.toString(), "minWorkers", size, "maxWorkers", size));
+                Names.DEFAULT,
+                Map.of("policy", "backfill", "order", order.toString(), "minWorkers", size, "maxWorkers", size));
         return Scenario.of(pool, FairShareSettings.DEFAULT, Duration.ZERO, Duration.ZERO, Map.of())
                 .simulate(Workload.of(jobs), 0, observer);
     }

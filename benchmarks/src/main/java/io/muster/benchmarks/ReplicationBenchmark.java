@@ -37,7 +37,8 @@ public final class ReplicationBenchmark {
     private static void measure(Path home, String liars) throws IOException {
         Path settings = Files.writeString(
                 home.resolve("settings.yaml"),
-                "pools: {default: {provider: external, policy: backfill, maxWorkers: 40, simulated: {liars: {" + liars + "}}}}");
+                "pools: {default: {provider: external, policy: backfill, maxWorkers: 40, simulated: {liars: {" + liars
+                        + "}}}}");
         Launcher.ofThisBuild(home)
                 .run(
                         "simulate",

@@ -92,9 +92,11 @@ public final class ReservationBenchmark {
 
     private static void measure(double load, int gang, boolean isReserved) {
         String reservation = isReserved ? "{queue: demo, workers: " + gang + ", from: 9h, for: 2h, every: 1d}" : "";
-        SchedulerSettings settings = SettingsReader.readSchedulerSettings(("pools: {default: {policy: backfill, pricePerHour: 1, maxWorkers: "
-                        + MAX_WORKERS + ", simulated: {leaseDelay: 90s, releaseDelay: 30s, reservations: [" + reservation + "]}}}")
-                .getBytes(UTF_8));
+        SchedulerSettings settings = SettingsReader.readSchedulerSettings(
+                ("pools: {default: {policy: backfill, pricePerHour: 1, maxWorkers: " + MAX_WORKERS
+                                + ", simulated: {leaseDelay: 90s, releaseDelay: 30s, reservations: [" + reservation
+                                + "]}}}")
+                        .getBytes(UTF_8));
         List<Run> runs = new ArrayList<>();
         List<Measures> bills = new ArrayList<>();
         for (int seed = 1; seed <= SEEDS; seed++) {

@@ -2,7 +2,6 @@ package io.muster.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.muster.simulator.study.HybridModel;
 import io.muster.api.Micros;
 import io.muster.api.job.Deadline;
 import io.muster.api.job.JobCommand;
@@ -12,6 +11,7 @@ import io.muster.settings.SettingsReader;
 import io.muster.simulator.comparison.Scenario;
 import io.muster.simulator.comparison.ScenarioFactory;
 import io.muster.simulator.engine.SimulationObserver;
+import io.muster.simulator.study.HybridModel;
 import io.muster.simulator.workload.Workload;
 import io.muster.simulator.workload.WorkloadJob;
 import java.util.ArrayList;
@@ -177,6 +177,10 @@ public final class RouteBenchmark {
     private static String summary(List<Measures> runs, String format, ToDoubleFunction<Measures> measure) {
         DoubleSummaryStatistics all = runs.stream().mapToDouble(measure).summaryStatistics();
         return String.format(
-                Locale.ROOT, format + " (" + format + " to " + format + ")", all.getAverage(), all.getMin(), all.getMax());
+                Locale.ROOT,
+                format + " (" + format + " to " + format + ")",
+                all.getAverage(),
+                all.getMin(),
+                all.getMax());
     }
 }

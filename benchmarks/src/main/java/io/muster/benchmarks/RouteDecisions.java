@@ -2,23 +2,23 @@ package io.muster.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.List;
-import io.muster.settings.SchedulerSettings;
-import io.muster.policies.history.SchedulingHistory;
-import io.muster.policies.facts.WorkerRecord;
-import io.muster.policies.facts.WorkerKind;
-import io.muster.policies.facts.WorkerCause;
-import io.muster.policies.facts.Counters;
-import io.muster.policies.SchedulerSnapshot;
 import io.muster.api.Micros;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
 import io.muster.policies.Scheduler;
+import io.muster.policies.SchedulerSnapshot;
+import io.muster.policies.facts.Counters;
+import io.muster.policies.facts.WorkerCause;
+import io.muster.policies.facts.WorkerKind;
+import io.muster.policies.facts.WorkerRecord;
+import io.muster.policies.history.SchedulingHistory;
 import io.muster.settings.RouteRule;
+import io.muster.settings.SchedulerSettings;
 import io.muster.settings.SettingsReader;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
 

@@ -87,7 +87,8 @@ public final class SpeculationBenchmark {
         return csv.toString();
     }
 
-    private static double mean(List<SpeculationResult> results, int row, ToDoubleFunction<SpeculationResult.Row> figure) {
+    private static double mean(
+            List<SpeculationResult> results, int row, ToDoubleFunction<SpeculationResult.Row> figure) {
         return results.stream()
                 .map(result -> result.results().get(row))
                 .mapToDouble(figure)

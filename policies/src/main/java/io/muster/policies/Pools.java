@@ -40,7 +40,8 @@ final class Pools {
     }
 
     /** The pools must all have been added. */
-    void addRoutes(SchedulerSettings settings, SchedulingContext context, ChangeLog changes, Predicate<Job> lacksQuota) {
+    void addRoutes(
+            SchedulerSettings settings, SchedulingContext context, ChangeLog changes, Predicate<Job> lacksQuota) {
         Map<String, List<Pool>> migrating = new LinkedHashMap<>();
         settings.routes().forEach((name, route) -> {
             List<Pool> own = Lists.map(route.pools(), this::get);
@@ -100,10 +101,11 @@ final class Pools {
         }
         return Stream.concat(
                         byPool.entrySet().stream().map(pool -> pool.getKey().deadlineRefusal(pool.getValue())),
-                        routes.entrySet().stream().map(route -> route.getValue()
-                                .deadlineRefusal(jobs.stream()
-                                        .filter(job -> job.pool().equals(route.getKey()))
-                                        .toList())))
+                        routes.entrySet().stream()
+                                .map(route -> route.getValue()
+                                        .deadlineRefusal(jobs.stream()
+                                                .filter(job -> job.pool().equals(route.getKey()))
+                                                .toList())))
                 .flatMap(Optional::stream)
                 .findFirst();
     }

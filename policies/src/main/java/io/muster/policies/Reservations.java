@@ -95,7 +95,8 @@ public final class Reservations {
     public List<ReservationStatus> statuses() {
         Map<String, ReservationStatuses> byPool = new HashMap<>();
         List<ReservationStatus> statuses = new ArrayList<>();
-        for (ReservationRecord record : byId.values().stream().filter(this::isLive).toList()) {
+        for (ReservationRecord record :
+                byId.values().stream().filter(this::isLive).toList()) {
             ReservationCalendar calendar = pools.calendars().get(record.pool());
             statuses.add(
                     calendar == null
@@ -103,7 +104,9 @@ public final class Reservations {
                             : byPool.computeIfAbsent(
                                             record.pool(),
                                             pool -> new ReservationStatuses(
-                                                    calendar, settings, pools.get(pool).isInService()))
+                                                    calendar,
+                                                    settings,
+                                                    pools.get(pool).isInService()))
                                     .of(requireNonNull(calendar.find(record.id()))));
         }
         return List.copyOf(statuses);
@@ -153,8 +156,7 @@ public final class Reservations {
         if (calendar != null) {
             calendar.remove(record.id(), record.isCancelled());
         }
-        changes.add(
-                new Change.OfReservation(step, record.withUnused(List.of()), closedUnused(record)));
+        changes.add(new Change.OfReservation(step, record.withUnused(List.of()), closedUnused(record)));
     }
 
     private void closeIfPoolIsGone(ReservationRecord record) {
@@ -171,7 +173,9 @@ public final class Reservations {
 
     private ReservationRecord latest(ReservationRecord record) {
         ReservationCalendar calendar = pools.calendars().get(record.pool());
-        return calendar == null ? record : requireNonNull(calendar.find(record.id())).record();
+        return calendar == null
+                ? record
+                : requireNonNull(calendar.find(record.id())).record();
     }
 
     /** A worker's loss can be dated to before the decision that learns of it. */

@@ -75,7 +75,8 @@ public final class Scheduler {
         registry = new Registry(snapshot.counters());
         context = new SchedulingContext(
                 clock, settings.sharing(), snapshot.history().copy(), registry);
-        gates = new SchedulingGates(settings, context, registry, changes, pools::targetOf, pools::attemptsOf, pools.calendars());
+        gates = new SchedulingGates(
+                settings, context, registry, changes, pools::targetOf, pools::attemptsOf, pools.calendars());
         settings.pools()
                 .forEach((name, pool) -> pools.add(
                         name,

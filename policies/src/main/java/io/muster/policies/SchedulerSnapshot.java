@@ -40,7 +40,6 @@ public record SchedulerSnapshot(
         this(counters, workers, jobs, history, dependencyFailed, arrays, List.of());
     }
 
-
     /** A snapshot without arrays, in which every failed job has already had its dependants cancelled. */
     public SchedulerSnapshot(
             Counters counters,

@@ -63,7 +63,10 @@ class AdvanceReservationsTest {
     void onlyJobsThatEndInTimeGoBeforeIt() {
         fixed(4, reservation(4, 1000, 600))
                 .submit(limited("late", 1, 991), job("unknown", 1), job("guess", 1, 2000))
-                .submit(limited("fits", 1, 990), job("likely", 1, 500), job("yields", 1).preemptible(true))
+                .submit(
+                        limited("fits", 1, 990),
+                        job("likely", 1, 500),
+                        job("yields", 1).preemptible(true))
                 .expectRunning("fits", "likely", "yields")
                 .expectWait("late", Reason.RESERVED, "by its timeLimit and gracePeriod")
                 .expectWait("guess", Reason.RESERVED, "it can start at 1970-01-01T00:26:40Z")
@@ -108,7 +111,9 @@ class AdvanceReservationsTest {
     @Test
     void noMoreGangsArePreemptedThanItNeeds() {
         fixed(4, reservation(1, 1000, 600))
-                .submit(job("wide", 3).preemptible(true).priority(1), job("low", 1).preemptible(true))
+                .submit(
+                        job("wide", 3).preemptible(true).priority(1),
+                        job("low", 1).preemptible(true))
                 .after(999)
                 .expectStopping("low");
     }
@@ -128,7 +133,9 @@ class AdvanceReservationsTest {
     void nobodyElseGetsItsWorkersByPreemptionOrGrowth() {
         fixed(4, reservation(3, 100, 6000))
                 .after(100)
-                .submit(job("own", 2).queue("demo").preemptible(true), job("elastic", 4).minTasks(1).preemptible(true).priority(9))
+                .submit(
+                        job("own", 2).queue("demo").preemptible(true),
+                        job("elastic", 4).minTasks(1).preemptible(true).priority(9))
                 .expectAttempt("elastic", 1, null)
                 .submit(job("urgent", 1).priority(5))
                 .after(3000)
@@ -153,7 +160,9 @@ class AdvanceReservationsTest {
         fixed(4, reservation(3, 100, 600))
                 .after(100)
                 .submit(job("first", 2).queue("demo"))
-                .submit(job("gang", 3).queue("demo").reservation("r"), job("backlog", 1).queue("demo"))
+                .submit(
+                        job("gang", 3).queue("demo").reservation("r"),
+                        job("backlog", 1).queue("demo"))
                 .expectRunning("first")
                 .submit(job("wider", 4).queue("demo"))
                 .cancel("backlog")
@@ -166,12 +175,17 @@ class AdvanceReservationsTest {
     @Test
     void aJobThatNamesItIsCancelledOnceItIsOverOrCancelled() {
         SchedulerScenario scenario = fixed(1, reservation(1, 100, 600))
-                .submit(job("runs", 1).queue("demo").reservation("r"), job("left", 1).queue("demo").reservation("r"))
-                .submit(job("next", 1).after(List.of("left")), job("stranger", 1).reservation("r"))
+                .submit(
+                        job("runs", 1).queue("demo").reservation("r"),
+                        job("left", 1).queue("demo").reservation("r"))
+                .submit(
+                        job("next", 1).after(List.of("left")),
+                        job("stranger", 1).reservation("r"))
                 .after(700)
                 .expectRunning("runs")
                 .expectWaiting();
-        assertThat(scenario.jobs.get("left").outcome().message()).endsWith("reservation r of pool default, which is over");
+        assertThat(scenario.jobs.get("left").outcome().message())
+                .endsWith("reservation r of pool default, which is over");
         assertThat(scenario.jobs.get("stranger").outcome().message()).contains("is not for queue default");
         scenario.finish("runs")
                 .then(reserve(reservation(1, 2000, 600)))
@@ -182,7 +196,8 @@ class AdvanceReservationsTest {
 
     @Test
     void itsQueuesJobsRunOnIntoTheNextWindowOfARepeatingOne() {
-        ReservedTimes hourly = new ReservedTimes(100 * Micros.SECOND, 600 * Micros.SECOND, Micros.HOUR, Micros.NEVER, null);
+        ReservedTimes hourly =
+                new ReservedTimes(100 * Micros.SECOND, 600 * Micros.SECOND, Micros.HOUR, Micros.NEVER, null);
         fixed(2, reservation(2, 1, 1).withTimes(hourly))
                 .submit(job("own", 1).queue("demo"), job("endless", 1), limited("between", 2, 2000))
                 .expectRunning()
@@ -260,10 +275,19 @@ class AdvanceReservationsTest {
     @Test
     void maintenanceOfOneShapeLeavesTheOthersOpen() {
         ReservationRecord small = ReservationRecord.of(
-                "r", "default", "small", ReservationRecord.WHOLE_POOL, null, ReservedTimes.once(0, Micros.HOUR), "ada", 0);
-        given(backfill()
-                        .with("maxWorkers", 2)
-                        .withShapes("small: {cpu: 1, memory: 1Gi, pricePerHour: 1}, large: {cpu: 4, memory: 4Gi, pricePerHour: 2}"))
+                "r",
+                "default",
+                "small",
+                ReservationRecord.WHOLE_POOL,
+                null,
+                ReservedTimes.once(0, Micros.HOUR),
+                "ada",
+                0);
+        given(
+                        backfill()
+                                .with("maxWorkers", 2)
+                                .withShapes(
+                                        "small: {cpu: 1, memory: 1Gi, pricePerHour: 1}, large: {cpu: 4, memory: 4Gi, pricePerHour: 2}"))
                 .then(reserve(small))
                 .submit(job("a", 2))
                 .expectShapes("large", "large");
@@ -284,7 +308,10 @@ class AdvanceReservationsTest {
     void longJobsAtARouteDoNotHideAShortOne() {
         given(backfill().fixedAt(2), backfill().named("narrow").fixedAt(1))
                 .route(RouteRule.values()[0], null)
-                .submit(limited("running", 2, 50), job("long", 2).pool("route"), job("longer", 2).pool("route"))
+                .submit(
+                        limited("running", 2, 50),
+                        job("long", 2).pool("route"),
+                        job("longer", 2).pool("route"))
                 .then(reserve(reservation(1, 1000, 600)))
                 .submit(limited("short", 2, 100).pool("route"))
                 .finish("running")
@@ -309,10 +336,13 @@ class AdvanceReservationsTest {
     @Test
     void aReloadThatBreaksItIsReported() {
         SchedulerScenario scenario = fixed(4, reservation(4, 100, 600));
-        assertThat(statusOf(scenario.restartWith(backfill().with("maxWorkers", 2))).problem())
+        assertThat(statusOf(scenario.restartWith(backfill().with("maxWorkers", 2)))
+                        .problem())
                 .isEqualTo("it needs 4 workers, but pool default can have 2");
-        assertThat(statusOf(scenario.restartWith(pool(PolicyName.AFCFS))).problem()).contains("needs policy backfill");
-        assertThat(statusOf(scenario.restartWith(backfill()).sharing("queues: {other: {}}")).problem())
+        assertThat(statusOf(scenario.restartWith(pool(PolicyName.AFCFS))).problem())
+                .contains("needs policy backfill");
+        assertThat(statusOf(scenario.restartWith(backfill()).sharing("queues: {other: {}}"))
+                        .problem())
                 .isEqualTo("there is no queue 'demo'");
     }
 }

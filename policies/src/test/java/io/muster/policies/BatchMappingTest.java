@@ -134,7 +134,8 @@ class BatchMappingTest {
     }
 
     private static SchedulerScenario measure(SchedulerScenario scenario) {
-        return scenario.submit(many(2, number -> routed(20).id("lesson" + number).name("lesson")))
+        return scenario.submit(
+                        many(2, number -> routed(20).id("lesson" + number).name("lesson")))
                 .after(10)
                 .finish("lesson0")
                 .after(30)

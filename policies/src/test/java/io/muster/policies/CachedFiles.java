@@ -20,7 +20,11 @@ final class CachedFiles {
     static Consumer<Scheduler> report(String worker, long version, String parts, long rate) {
         return scheduler -> {
             scheduler.caches().setCatalog(CATALOG);
-            scheduler.caches().report(worker, CacheReport.of(version, parts.chars().boxed().toList(), rate));
+            scheduler
+                    .caches()
+                    .report(
+                            worker,
+                            CacheReport.of(version, parts.chars().boxed().toList(), rate));
         };
     }
 }

@@ -199,7 +199,8 @@ final class Invariants {
 
     private void aGangStartsWhole(JobRecord job) {
         assertThat(job.attempts())
-                .filteredOn(attempt -> !attempt.isCopy() && reasonOf(attempt) != Outcome.Reason.REQUEUED && !Turns.isTurn(attempt))
+                .filteredOn(attempt ->
+                        !attempt.isCopy() && reasonOf(attempt) != Outcome.Reason.REQUEUED && !Turns.isTurn(attempt))
                 .hasSizeLessThanOrEqualTo(job.spec().maxAttempts());
         assertThat(job.newestAttempt().placements().stream().map(placement -> workers.get(placement.worker())))
                 .hasSizeBetween(job.spec().fewestTasks(), job.spec().tasks())

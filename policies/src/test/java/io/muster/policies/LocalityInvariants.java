@@ -31,7 +31,9 @@ final class LocalityInvariants {
         }
         PoolStatus status = scheduler.poolStatus(pool.name());
         for (JobRecord job : jobs) {
-            if (job.state() == JobState.QUEUED && job.pool().equals(pool.name()) && job.spec().upload() != null) {
+            if (job.state() == JobState.QUEUED
+                    && job.pool().equals(pool.name())
+                    && job.spec().upload() != null) {
                 PoolStatus.Wait wait = status.explain(
                         job.submission(), PendingStatus.onArrival(job.spec().fewestTasks()), worker -> true);
                 if (wait.reason() == PoolStatus.Reason.LOCALITY) {

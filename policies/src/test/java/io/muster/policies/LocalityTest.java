@@ -205,7 +205,8 @@ class LocalityTest {
 
     private static SchedulerScenario change(SchedulerScenario scenario, JobAction action) {
         return scenario.then(scheduler -> {
-            JobChange change = new JobChange(action, Micros.toInstant(scheduler.counters().time()), "ada", null, null);
+            JobChange change =
+                    new JobChange(action, Micros.toInstant(scheduler.counters().time()), "ada", null, null);
             scheduler.amender().apply(scenario.jobs.get("second").after(change));
         });
     }

@@ -61,7 +61,10 @@ class MigrationTest {
 
     @Test
     void itIsOffUnlessTheRouteAsks() {
-        expectNoMove(given(dear(), cheap()).route(RouteRule.FIRST_FREE, null).submit(gang()).allUp());
+        expectNoMove(given(dear(), cheap())
+                .route(RouteRule.FIRST_FREE, null)
+                .submit(gang())
+                .allUp());
     }
 
     @Test
@@ -142,8 +145,9 @@ class MigrationTest {
 
     @Test
     void aRouteOfEarlyBindingPoolsIsRefused() {
-        byte[] file = "{pools: {a: {policy: backfill}, b: {policy: afcfs}}, routes: {r: {pools: [a, b], migrate: true}}}"
-                .getBytes(UTF_8);
+        byte[] file =
+                "{pools: {a: {policy: backfill}, b: {policy: afcfs}}, routes: {r: {pools: [a, b], migrate: true}}}"
+                        .getBytes(UTF_8);
 
         assertThatThrownBy(() -> SettingsReader.readSchedulerSettings(file))
                 .hasMessageContaining("migrate")
@@ -162,7 +166,9 @@ class MigrationTest {
     private static SchedulerScenario measured(int slowdown) {
         return given(dear(), cheap())
                 .migratingRoute()
-                .submit(job("fast", 2, 100).name("other").pool("route"), job("slow", 2, 100).name("other").pool("route"))
+                .submit(
+                        job("fast", 2, 100).name("other").pool("route"),
+                        job("slow", 2, 100).name("other").pool("route"))
                 .allUp()
                 .after(100)
                 .finish("fast")
@@ -179,6 +185,10 @@ class MigrationTest {
     }
 
     private static PoolBuilder cheap() {
-        return pool(BACKFILL).named("cheap").with("maxWorkers", 2).with("idleTimeout", 0).with("pricePerHour", 1);
+        return pool(BACKFILL)
+                .named("cheap")
+                .with("maxWorkers", 2)
+                .with("idleTimeout", 0)
+                .with("pricePerHour", 1);
     }
 }

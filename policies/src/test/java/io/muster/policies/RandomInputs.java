@@ -44,7 +44,9 @@ record RandomInputs(SplittableRandom random) {
                 .with("leaseTimeout", pick("20s", "10m"))
                 .with("policy", pick("backfill", "backfill", "afcfs", "ljfs"));
         if (pool.settings.get("policy").equals("backfill")) {
-            pool.with("order", pick("arrival", "shortest")).with("locality", pick("off", "prefer", "wait", "wait")).with("timeSlice", pick("off", "2s", "30s"));
+            pool.with("order", pick("arrival", "shortest"))
+                    .with("locality", pick("off", "prefer", "wait", "wait"))
+                    .with("timeSlice", pick("off", "2s", "30s"));
         }
         if (random.nextInt(4) == 0) {
             return pool.with("provider", "external").build();
@@ -97,7 +99,11 @@ record RandomInputs(SplittableRandom random) {
     /** Gives replicas to every second job that names an external pool in which they are allowed. */
     static JobSpec replicated(JobSpec job, int number, SchedulerSettings settings) {
         PoolSettings pool = settings.pools().get(job.pool());
-        if (number % 2 == 0 || pool == null || !pool.isExternal() || pool.policy().isEarlyBinding() || pool.maxWorkers() < 2) {
+        if (number % 2 == 0
+                || pool == null
+                || !pool.isExternal()
+                || pool.policy().isEarlyBinding()
+                || pool.maxWorkers() < 2) {
             return job;
         }
         return job.toBuilder()
@@ -158,7 +164,12 @@ record RandomInputs(SplittableRandom random) {
         }
         // A job waits for its files only in a pool with idle workers, so such a pool's first jobs are small.
         if (pool.backfill().locality() == LocalityMode.WAIT && number < 20) {
-            job.tasks(1).minTasks(null).deadline(null).image(null).resources(null).pool(pool.name());
+            job.tasks(1)
+                    .minTasks(null)
+                    .deadline(null)
+                    .image(null)
+                    .resources(null)
+                    .pool(pool.name());
         }
         return job.build();
     }

@@ -21,7 +21,9 @@ final class ReplicaInvariants {
     void follow(Change change, Map<String, WorkerRecord> workers) {
         if (change instanceof Change.OfMachine ofMachine) {
             restsUntil.put(
-                    List.of(ofMachine.reputation().pool(), ofMachine.reputation().machine()),
+                    List.of(
+                            ofMachine.reputation().pool(),
+                            ofMachine.reputation().machine()),
                     ofMachine.reputation().restsUntil());
         } else if (change instanceof Change.OfJob ofJob && !ofJob.job().isNew()) {
             if (ofJob.step() == Change.JobStep.STARTED || ofJob.step() == Change.JobStep.COPY_STARTED) {

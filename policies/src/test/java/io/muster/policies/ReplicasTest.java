@@ -27,8 +27,10 @@ class ReplicasTest {
     private static final double CHECKED = 0;
     private static final double NOT_CHECKED = 0.5;
 
-    private final SchedulerScenario pool = given(
-            new PoolBuilder().with("provider", "external").with("policy", "backfill").with("maxWorkers", 20));
+    private final SchedulerScenario pool = given(new PoolBuilder()
+            .with("provider", "external")
+            .with("policy", "backfill")
+            .with("maxWorkers", 20));
 
     @Test
     void theFirstQuorumWinsAndTheOtherReplicasAreStopped() {
@@ -72,7 +74,9 @@ class ReplicasTest {
 
     @Test
     void aCheckDoesNotGoBehindJobsThatWereSubmittedWithItsJob() {
-        join("a", "b").submit(adaptive("j"), job("second", 1), job("third", 1), job("spare", 1)).after(60);
+        join("a", "b")
+                .submit(adaptive("j"), job("second", 1), job("third", 1), job("spare", 1))
+                .after(60);
         int attempt = running("j", "a").number();
 
         pool.then(scheduler -> {
@@ -129,7 +133,8 @@ class ReplicasTest {
         end("bad", "c", TaskResult.exited(3, 0));
         pool.expectEnd("bad", Outcome.Reason.TASK_FAILED, 3, 0, 3);
         assertThat(verdicts("bad")).containsExactlyInAnyOrder("a DIFFERED", "b AGREED", "c AGREED");
-        assertThat(Stream.of("a", "b", "c")).allMatch(name -> reputation(name).equals(Reputation.none("default", name)));
+        assertThat(Stream.of("a", "b", "c"))
+                .allMatch(name -> reputation(name).equals(Reputation.none("default", name)));
 
         pool.submit(replicated("good", 3, 2));
         end("good", "a", TaskResult.exited(3, 0));
@@ -228,7 +233,8 @@ class ReplicasTest {
 
     @Test
     void aRestIsNotLengthenedWhileItLastsAndALongStreakIsForgiven() {
-        Reputation caught = Reputation.none("p", "m").afterOutvoted(0).afterOutvoted(1).afterAgreeing(2);
+        Reputation caught =
+                Reputation.none("p", "m").afterOutvoted(0).afterOutvoted(1).afterAgreeing(2);
         assertThat(caught).isEqualTo(new Reputation("p", "m", 1, 2, 0, 1, 600 * Micros.SECOND, 2));
 
         Reputation reformed = Stream.iterate(caught, each -> each.afterAgreeing(Micros.HOUR))
@@ -303,7 +309,8 @@ class ReplicasTest {
 
     private List<String> verdicts(String id) {
         return pool.jobs.get(id).attempts().stream()
-                .map(attempt -> attempt.replica().machine() + " " + attempt.replica().verdict())
+                .map(attempt ->
+                        attempt.replica().machine() + " " + attempt.replica().verdict())
                 .sorted()
                 .toList();
     }

@@ -84,7 +84,8 @@ final class ReservationInvariants {
 
     void elapse(long from, long micros) {
         for (ReservationStatus status : statuses) {
-            if (status.phase() == ReservationStatus.Phase.ACTIVE && !status.reservation().isMaintenance()) {
+            if (status.phase() == ReservationStatus.Phase.ACTIVE
+                    && !status.reservation().isMaintenance()) {
                 long inWindow = Math.max(0, Math.min(micros, status.window().to() - from));
                 expectedUnused += (status.ready() - status.inUse()) * inWindow;
             }
@@ -107,11 +108,14 @@ final class ReservationInvariants {
         assertThat(statuses).extracting(ReservationStatus::reservation).containsExactlyElementsOf(live.values());
         for (ReservationStatus status : statuses) {
             if (status.window().contains(now)) {
-                assertThat(decisions.wakeAt()).isLessThanOrEqualTo(status.window().to());
+                assertThat(decisions.wakeAt())
+                        .isLessThanOrEqualTo(status.window().to());
                 othersLeaveItsWorkers(status, now);
-                itsWorkersAreThereOrOnTheirWay(status, scheduler.poolStatus(status.reservation().pool()), now);
+                itsWorkersAreThereOrOnTheirWay(
+                        status, scheduler.poolStatus(status.reservation().pool()), now);
             } else {
-                assertThat(decisions.wakeAt()).isLessThanOrEqualTo(status.window().from());
+                assertThat(decisions.wakeAt())
+                        .isLessThanOrEqualTo(status.window().from());
             }
         }
         settings.pools().keySet().forEach(this::onlyIdleWorkersCountAsUnused);
@@ -128,7 +132,9 @@ final class ReservationInvariants {
     private ReservationRecord randomReservation(long now) {
         PoolSettings pool = settings.pool(random.nextBoolean() ? "one" : "two");
         List<Shape> shapes = pool.shapes().listed();
-        String queue = random.nextInt(4) == 0 ? null : List.of("default", "heavy", "capped").get(random.nextInt(3));
+        String queue = random.nextInt(4) == 0
+                ? null
+                : List.of("default", "heavy", "capped").get(random.nextInt(3));
         String shape = shapes.isEmpty() || (queue == null && random.nextBoolean())
                 ? null
                 : shapes.get(random.nextInt(shapes.size())).name();
@@ -181,10 +187,13 @@ final class ReservationInvariants {
         if (reservation.shape() == null || !reservation.isMaintenance()) {
             assertThat(tasksOf(others.stream()) + status.workers())
                     .as("the workers of %s and of other jobs", reservation)
-                    .isLessThanOrEqualTo(pool.isExternal() ? (int) workersOf(pool.name()).count() : pool.maxWorkers());
+                    .isLessThanOrEqualTo(
+                            pool.isExternal() ? (int) workersOf(pool.name()).count() : pool.maxWorkers());
         }
         if (reservation.shape() != null) {
-            assertThat(tasksOf(others.stream().filter(each -> reservation.shape().equals(each.shape()))) + status.workers())
+            assertThat(tasksOf(others.stream()
+                                    .filter(each -> reservation.shape().equals(each.shape())))
+                            + status.workers())
                     .as("the workers of the shape of %s", reservation)
                     .isLessThanOrEqualTo(pool.shape(reservation.shape()).maxWorkers());
         }
@@ -197,15 +206,20 @@ final class ReservationInvariants {
         }
         if (reservation.isMaintenance()) {
             if (reservation.shape() == null && status.workers() == pool.pool().maxWorkers()) {
-                assertThat(pool.load().idle()).as("idle workers under maintenance").isZero();
+                assertThat(pool.load().idle())
+                        .as("idle workers under maintenance")
+                        .isZero();
             }
         } else if (status.ready() < status.workers()) {
             assertThat(status.problem()).as("a shortage is reported").isNotNull();
             boolean waits = pool.load().leasing() > 0
-                    || pool.groups().values().stream().anyMatch(group -> group.load().backingOff())
+                    || pool.groups().values().stream()
+                            .anyMatch(group -> group.load().backingOff())
                     || state.jobs.values().stream()
                             .anyMatch(job -> job.state() == JobState.RUNNING && isStopping(job, now));
-            assertThat(waits).as("%s waits for a lease or for a gang to stop", status).isTrue();
+            assertThat(waits)
+                    .as("%s waits for a lease or for a gang to stop", status)
+                    .isTrue();
         }
     }
 

@@ -38,13 +38,17 @@ class ReservationRefusalTest {
                 .endsWith("maxWorkers of queue demo is 2");
         assertThat(refusal(four.sharing("queues: {demo: {maxCpus: 2}}"), reservation(3, 100, 60)))
                 .contains("maxCpus of queue demo");
-        assertThat(refusal(given(pool(PolicyName.BACKFILL).with("provider", "external")).join("default", "m"), reservation(2, 100, 60)))
+        assertThat(refusal(
+                        given(pool(PolicyName.BACKFILL).with("provider", "external"))
+                                .join("default", "m"),
+                        reservation(2, 100, 60)))
                 .endsWith("has 1 until more machines join");
     }
 
     @Test
     void thePoolMustBeAbleToKeepIt() {
-        assertThat(refusal(given(pool(PolicyName.LJFS)), reservation(1, 100, 60))).contains("needs policy backfill");
+        assertThat(refusal(given(pool(PolicyName.LJFS)), reservation(1, 100, 60)))
+                .contains("needs policy backfill");
         assertThat(refusal(four.then(scheduler -> scheduler.setDrained("default", true)), reservation(1, 100, 60)))
                 .contains("is drained");
         assertThat(refusal(four, maintenance(1, 100, 60))).isEmpty();
@@ -52,7 +56,8 @@ class ReservationRefusalTest {
 
     @Test
     void aClashWithARepeatNamesTheEarliestStart() {
-        ReservedTimes daily = new ReservedTimes(9 * Micros.HOUR, 2 * Micros.HOUR, ReservedTimes.DAY, Micros.NEVER, null);
+        ReservedTimes daily =
+                new ReservedTimes(9 * Micros.HOUR, 2 * Micros.HOUR, ReservedTimes.DAY, Micros.NEVER, null);
         four.then(reserve(reservation(3, 1, 1).withTimes(daily)));
         ReservedTimes inTwoYears = times(730 * 86_400 + 8 * 3600, 7200);
         assertThat(refusal(four, second(2, inTwoYears)))
@@ -60,7 +65,9 @@ class ReservationRefusalTest {
                 .endsWith("the earliest start that would work is 1972-01-01T11:00:00Z");
         assertThat(refusal(four, second(1, inTwoYears))).isEmpty();
         ReservedTimes drifting = new ReservedTimes(12 * Micros.HOUR, Micros.HOUR, 25 * Micros.HOUR, Micros.NEVER, null);
-        assertThat(refusal(four, second(2, drifting))).contains("1970-01-23T09:00:00Z").doesNotContain("earliest");
+        assertThat(refusal(four, second(2, drifting)))
+                .contains("1970-01-23T09:00:00Z")
+                .doesNotContain("earliest");
     }
 
     @Test
@@ -70,7 +77,8 @@ class ReservationRefusalTest {
         assertThat(refusal(four, reservation(3, 100, 60)))
                 .contains("job limited is not preemptible and may run until 1970-01-01T00:16:50Z")
                 .endsWith("1970-01-01T00:17:00Z");
-        assertThat(refusal(four, reservation(4, 2000, 60))).endsWith("job endless is not preemptible and has no timeLimit or estimate");
+        assertThat(refusal(four, reservation(4, 2000, 60)))
+                .endsWith("job endless is not preemptible and has no timeLimit or estimate");
     }
 
     @Test
@@ -84,8 +92,10 @@ class ReservationRefusalTest {
     @Test
     void aDailyWindowKeepsItsWallClockTime() {
         long start = Micros.of(Instant.parse("2027-03-27T08:00:00Z"));
-        ReservedTimes daily = new ReservedTimes(start, Micros.HOUR, ReservedTimes.DAY, Micros.NEVER, ZoneId.of("Europe/Berlin"));
-        assertThat(daily.windowsBetween(start, start + 2 * ReservedTimes.DAY).map(each -> Micros.toInstant(each.from()).toString()))
+        ReservedTimes daily =
+                new ReservedTimes(start, Micros.HOUR, ReservedTimes.DAY, Micros.NEVER, ZoneId.of("Europe/Berlin"));
+        assertThat(daily.windowsBetween(start, start + 2 * ReservedTimes.DAY)
+                        .map(each -> Micros.toInstant(each.from()).toString()))
                 .containsExactly("2027-03-27T08:00:00Z", "2027-03-28T07:00:00Z", "2027-03-29T07:00:00Z");
     }
 }

@@ -63,14 +63,19 @@ class RouteBackfillTest {
     void aRoutedJobFillsTheGapBeforeAPoolsOwnJob() {
         given(pool(BACKFILL).named("a").fixedAt(1), pool(BACKFILL).named("b").fixedAt(2))
                 .route(RouteRule.FIRST_FREE, null)
-                .submit(job("a1", 1).pool("a"), job("b1", 1, 100).pool("b"), job("b2", 2).pool("b"))
+                .submit(
+                        job("a1", 1).pool("a"),
+                        job("b1", 1, 100).pool("b"),
+                        job("b2", 2).pool("b"))
                 .submit(routed("long", 1, 200), routed("short", 1, 50))
                 .expectIn("b", "b1", "short");
     }
 
     @Test
     void aGapInThePreferredPoolGoesBeforeRoomInTheNext() {
-        given(pool(BACKFILL).named("lab").fixedAt(3), pool(BACKFILL).named("cloud").fixedAt(1))
+        given(
+                        pool(BACKFILL).named("lab").fixedAt(3),
+                        pool(BACKFILL).named("cloud").fixedAt(1))
                 .route(RouteRule.FIRST_FREE, null)
                 .submit(routed("running", 2, 100), routed("wide", 3, 100), routed("short", 1, 50))
                 .expectIn("lab", "running", "short");
@@ -103,7 +108,9 @@ class RouteBackfillTest {
                 .submit(routed("wide", 4, 10));
         Map<String, Integer> runTimes = new HashMap<>(Map.of("a1", 15, "b1", 15));
 
-        for (int second = 1; second <= 4 * LONGEST_RUN && scenario.jobs.get("wide").state() == JobState.QUEUED; second++) {
+        for (int second = 1;
+                second <= 4 * LONGEST_RUN && scenario.jobs.get("wide").state() == JobState.QUEUED;
+                second++) {
             String id = "liar" + second;
             runTimes.put(id, random.nextInt(LONGEST_RUN / 2, LONGEST_RUN + 1));
             scenario.after(1).submit(routed(id, 1, 1).queue(second < 3 ? "default" : "other"));

@@ -177,7 +177,8 @@ class SchedulerPropertyTest {
             invariants.jobs.values().stream()
                     .filter(job -> !job.copiesOfRun().isEmpty())
                     .flatMap(job -> invariants.workers.values().stream()
-                            .filter(worker -> worker.machine() != null && worker.pool().equals(job.pool())))
+                            .filter(worker ->
+                                    worker.machine() != null && worker.pool().equals(job.pool())))
                     .findFirst()
                     .ifPresent(worker -> scheduler.machineLeft(worker.id()));
         }
@@ -259,8 +260,13 @@ class SchedulerPropertyTest {
             scheduler.replicas().outputsSaved(job.id(), job.lastAttempt().number(), digest, random.nextDouble());
         }
         // A speculative copy ends before its original for half of the time.
-        boolean endsCopy = job.latestAttempts().size() == 2 && job.newestAttempt().replica() == null && now % 2 == 0;
-        scheduler.taskEnded(job.id(), (endsCopy ? job.newestAttempt() : job.lastAttempt()).number(), rank, TaskResult.exited(code, now));
+        boolean endsCopy =
+                job.latestAttempts().size() == 2 && job.newestAttempt().replica() == null && now % 2 == 0;
+        scheduler.taskEnded(
+                job.id(),
+                (endsCopy ? job.newestAttempt() : job.lastAttempt()).number(),
+                rank,
+                TaskResult.exited(code, now));
     }
 
     private void up(String worker) {

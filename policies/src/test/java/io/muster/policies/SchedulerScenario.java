@@ -310,7 +310,8 @@ final class SchedulerScenario {
     private void restore(Counters counters) {
         scheduler = new Scheduler(SchedulerSettings.of(pools, routes, fairShare), store.snapshot(counters, fairShare));
         scheduler.setFinishedElements(arrival -> jobs.values().stream()
-                .filter(job -> job.submission().arrival() == arrival && job.state().isFinal())
+                .filter(job ->
+                        job.submission().arrival() == arrival && job.state().isFinal())
                 .findFirst());
     }
 

@@ -148,7 +148,10 @@ class ShortestFirstTest {
                 .finish("busy")
                 .submit(job("sample", 1).name("check"))
                 .after(1)
-                .submit(job("silent", 1), job("declared", 1, 600), job("named", 1).name("check"))
+                .submit(
+                        job("silent", 1),
+                        job("declared", 1, 600),
+                        job("named", 1).name("check"))
                 .finish("sample")
                 .expectRunning("named")
                 .finish("named")
@@ -173,9 +176,12 @@ class ShortestFirstTest {
     @CsvSource({"arrival, 10, false", "shortest, 10, true", "shortest, 49, false"})
     void aJobIsBackfilledIfItEndsWithinWhatTheRunningGangDeclaredAndWithinTwoDays(
             String order, int hours, boolean starts) {
-        SchedulerScenario pool = given(pool(BACKFILL).fixedAt(2).with("minWorkers", 2).with("order", order));
+        SchedulerScenario pool =
+                given(pool(BACKFILL).fixedAt(2).with("minWorkers", 2).with("order", order));
         for (int n = 0; n < 30; n++) {
-            pool.submit(job("sample" + n, 1, 100 * HOUR).name("modest")).after(1).finish("sample" + n);
+            pool.submit(job("sample" + n, 1, 100 * HOUR).name("modest"))
+                    .after(1)
+                    .finish("sample" + n);
         }
         pool.submit(job("busy", 1, 100 * HOUR).name("modest"))
                 .submit(job("wide", 2, 10).name("wide"))

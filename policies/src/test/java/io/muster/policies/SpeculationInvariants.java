@@ -33,7 +33,8 @@ final class SpeculationInvariants {
                 .speculate(number % 3 == 0 ? "100%" : "25%")
                 .build();
         boolean isAccepted = SpeculationShare.conflictIn(changed).isEmpty()
-                && settings.poolsOf(job.pool()).stream().noneMatch(pool -> pool.policy().isEarlyBinding());
+                && settings.poolsOf(job.pool()).stream()
+                        .noneMatch(pool -> pool.policy().isEarlyBinding());
         return isAccepted ? changed : job;
     }
 
@@ -56,7 +57,9 @@ final class SpeculationInvariants {
         if (job.spec().speculate() != null) {
             arrays.put(job.id(), job.spec());
         }
-        String array = job.submission().element() == null ? null : job.submission().element().array();
+        String array = job.submission().element() == null
+                ? null
+                : job.submission().element().array();
         if (!arrays.containsKey(array)) {
             return;
         }
@@ -65,7 +68,8 @@ final class SpeculationInvariants {
         assertThat(job.attempts()).filteredOn(AttemptRecord::hasWon).hasSizeLessThanOrEqualTo(1);
         if (step == Change.JobStep.ENDED) {
             assertThat(job.runningAttempts()).as("no copy outlives its job").isEmpty();
-            assertThat(job.winner().isPresent() || job.state() != JobState.SUCCEEDED).isTrue();
+            assertThat(job.winner().isPresent() || job.state() != JobState.SUCCEEDED)
+                    .isTrue();
             assertThat(job.winner().isEmpty() || job.state() != JobState.FAILED).isTrue();
         }
         Integer limit = arrays.get(array).array().limit();
@@ -77,7 +81,10 @@ final class SpeculationInvariants {
     }
 
     private static boolean runsTwice(JobRecord element) {
-        return element.runningAttempts().stream().filter(attempt -> attempt.outcome() == null).count() > 1;
+        return element.runningAttempts().stream()
+                        .filter(attempt -> attempt.outcome() == null)
+                        .count()
+                > 1;
     }
 
     private void theShareHolds(JobSpec array, long time) {
@@ -89,7 +96,8 @@ final class SpeculationInvariants {
                 for (TaskPlacement task : attempt.placements()) {
                     busy += Math.min(end, task.lostAt()) - attempt.startedAt();
                     if (attempt.isCopy()) {
-                        long originalEnd = element.attempts().get(attempt.number() - 2).endedAt();
+                        long originalEnd =
+                                element.attempts().get(attempt.number() - 2).endedAt();
                         duplicated += Math.max(0, Math.min(end, originalEnd) - attempt.startedAt());
                     }
                 }

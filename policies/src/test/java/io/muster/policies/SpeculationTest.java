@@ -174,7 +174,8 @@ class SpeculationTest {
 
     @Test
     void aCopyAvoidsAWorkerThatWasSlow() {
-        SchedulerScenario full = given(pool(PolicyName.BACKFILL).with("idleTimeout", "1d").fixedAt(4));
+        SchedulerScenario full =
+                given(pool(PolicyName.BACKFILL).with("idleTimeout", "1d").fixedAt(4));
         full.submit(array("100%")).after(100).finish("a_1").finish("a_2");
         full.submit(job("other", 2)).after(100).then(scheduler -> {
             scheduler.taskEnded("a_0", 1, 0, TaskResult.exited(0, 200 * Micros.SECOND));
@@ -232,7 +233,10 @@ class SpeculationTest {
     private void exit(int attempt, int code) {
         pool.then(scheduler -> IntStream.range(0, slow().spec().tasks())
                 .forEach(rank -> scheduler.taskEnded(
-                        SLOW, attempt, rank, TaskResult.exited(code, scheduler.counters().time()))));
+                        SLOW,
+                        attempt,
+                        rank,
+                        TaskResult.exited(code, scheduler.counters().time()))));
     }
 
     private void change(String id, JobAction action) {

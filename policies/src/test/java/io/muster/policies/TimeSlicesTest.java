@@ -124,8 +124,9 @@ class TimeSlicesTest {
 
     @Test
     void turnsUseNeitherAttemptsNorRetriesAlsoAcrossRestarts() {
-        SchedulerScenario scenario =
-                sliced(1).submit(gang("a", 1).maxAttempts(2).retries(1)).submit(gang("b", 1).maxAttempts(2));
+        SchedulerScenario scenario = sliced(1)
+                .submit(gang("a", 1).maxAttempts(2).retries(1))
+                .submit(gang("b", 1).maxAttempts(2));
         for (int turn = 0; turn < 10; turn++) {
             scenario.after(SLICE).stop("a").restart().after(SLICE).stop("b");
         }
@@ -226,7 +227,8 @@ class TimeSlicesTest {
     @Test
     void jobsOfARouteTakeTurns() {
         for (RouteRule rule : RouteRule.values()) {
-            SchedulerScenario scenario = given(slicedPool().fixedAt(2), slicedPool().named("small").fixedAt(1))
+            SchedulerScenario scenario = given(
+                            slicedPool().fixedAt(2), slicedPool().named("small").fixedAt(1))
                     .route(rule, null)
                     .submit(gang("a", 2).pool("route"))
                     .submit(gang("b", 2).pool("route"));
@@ -273,7 +275,8 @@ class TimeSlicesTest {
 
     @Test
     void theSettingIsChecked() {
-        assertThatThrownBy(() -> pool(AFCFS).with("timeSlice", "1m").build()).hasMessageContaining("needs policy backfill");
+        assertThatThrownBy(() -> pool(AFCFS).with("timeSlice", "1m").build())
+                .hasMessageContaining("needs policy backfill");
         for (String slice : List.of("0", "8d")) {
             assertThatThrownBy(() -> pool(BACKFILL).with("timeSlice", slice).build())
                     .hasMessageContaining("from 1s to 7d");

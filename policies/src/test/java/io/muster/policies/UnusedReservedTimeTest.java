@@ -13,11 +13,12 @@ import org.junit.jupiter.api.Test;
 
 /** Three of four workers are reserved from 100 s to 700 s. */
 class UnusedReservedTimeTest {
-    private final SchedulerScenario scenario = given(pool(PolicyName.BACKFILL).fixedAt(4).with("minWorkers", 4))
-            .then(reserve(reservation(3, 100, 600)));
+    private final SchedulerScenario scenario =
+            given(pool(PolicyName.BACKFILL).fixedAt(4).with("minWorkers", 4)).then(reserve(reservation(3, 100, 600)));
 
     private long unusedSeconds() {
-        assertThat(scenario.store.unused).allMatch(charge -> "demo".equals(charge.account().queue()));
+        assertThat(scenario.store.unused)
+                .allMatch(charge -> "demo".equals(charge.account().queue()));
         return scenario.store.unused.stream()
                         .mapToLong(charge -> charge.within(0, Micros.NEVER).reserved())
                         .sum()
@@ -38,7 +39,9 @@ class UnusedReservedTimeTest {
 
     @Test
     void aCancellationEndsIt() {
-        scenario.after(150).then(scheduler -> scheduler.reservations().cancel("r")).after(1000);
+        scenario.after(150)
+                .then(scheduler -> scheduler.reservations().cancel("r"))
+                .after(1000);
         assertThat(unusedSeconds()).isEqualTo(3 * 50);
     }
 

@@ -12,7 +12,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The methods that a backfill pool may turn on. The settings file lists them among the pool's other settings. */
-public record BackfillOptions(JobOrder order, LocalityMode locality, @Nullable Duration timeSlice) {
+public record BackfillOptions(
+        JobOrder order, LocalityMode locality, @Nullable Duration timeSlice) {
     public static final BackfillOptions DEFAULT = new BackfillOptions(JobOrder.ARRIVAL, LocalityMode.OFF, null);
 
     static final List<String> NAMES = List.copyOf(DEFAULT.asWritten().keySet());

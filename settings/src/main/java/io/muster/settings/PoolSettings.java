@@ -2,10 +2,10 @@ package io.muster.settings;
 
 import static io.muster.api.InvalidInputException.check;
 
-import io.muster.api.job.Replication;
 import io.muster.api.Names;
 import io.muster.api.document.Fields;
 import io.muster.api.job.JobSpec;
+import io.muster.api.job.Replication;
 import io.muster.api.job.Resources;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -266,10 +266,12 @@ public record PoolSettings(
         return WorkerTemplate.whyNotMountable(
                         template, job.mounts(), Objects.requireNonNullElse(job.queue(), Names.DEFAULT))
                 .map(reason -> "pool " + name + " " + reason)
-                .or(() -> fieldThatNeedsBackfill(job)
-                        .filter(field -> policy.isEarlyBinding())
-                        .map(field -> field + " needs policy backfill, but pool " + name + " has " + policy
-                                + "; name another pool, or give this one policy: backfill (muster up --policy backfill)"));
+                .or(
+                        () -> fieldThatNeedsBackfill(job)
+                                .filter(field -> policy.isEarlyBinding())
+                                .map(
+                                        field -> field + " needs policy backfill, but pool " + name + " has " + policy
+                                                + "; name another pool, or give this one policy: backfill (muster up --policy backfill)"));
     }
 
     /** Names a field of this job that the early-binding policies do not support, if it has one. */

@@ -45,7 +45,8 @@ final class PoolSettingsReader {
     private PoolSettingsReader() {}
 
     static PoolSettings read(String name, Fields fields) {
-        fields.allowOnly(Stream.concat(KNOWN.stream(), BackfillOptions.NAMES.stream()).toList());
+        fields.allowOnly(
+                Stream.concat(KNOWN.stream(), BackfillOptions.NAMES.stream()).toList());
         ProviderName provider = fields.get("provider", text -> Scalars.choice(text, ProviderName.class))
                 .orElse(ProviderName.LOCAL);
         boolean external = provider == ProviderName.EXTERNAL;

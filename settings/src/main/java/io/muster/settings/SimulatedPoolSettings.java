@@ -31,8 +31,18 @@ public record SimulatedPoolSettings(
         SimulatedLiars liars,
         SimulatedSlowWorkers slowWorkers,
         List<SimulatedReservation> reservations) {
-    public static final SimulatedPoolSettings DEFAULT =
-            new SimulatedPoolSettings(1, Duration.ZERO, null, null, Duration.ZERO, 0, SimulatedCheckpoints.FREE, SimulatedFileSettings.DEFAULT, SimulatedLiars.NONE, SimulatedSlowWorkers.NONE, List.of());
+    public static final SimulatedPoolSettings DEFAULT = new SimulatedPoolSettings(
+            1,
+            Duration.ZERO,
+            null,
+            null,
+            Duration.ZERO,
+            0,
+            SimulatedCheckpoints.FREE,
+            SimulatedFileSettings.DEFAULT,
+            SimulatedLiars.NONE,
+            SimulatedSlowWorkers.NONE,
+            List.of());
 
     public SimulatedPoolSettings {
         check(speed >= 1e-3 && speed <= 1e3, "speed", "must be from 0.001 to 1,000");
@@ -40,12 +50,35 @@ public record SimulatedPoolSettings(
     }
 
     SimulatedPoolSettings withUnscheduledDelay(Duration delay) {
-        return new SimulatedPoolSettings(speed, startDelay, leaseDelay, releaseDelay, delay, lossesPerHour, checkpoints, files, liars, slowWorkers, reservations);
+        return new SimulatedPoolSettings(
+                speed,
+                startDelay,
+                leaseDelay,
+                releaseDelay,
+                delay,
+                lossesPerHour,
+                checkpoints,
+                files,
+                liars,
+                slowWorkers,
+                reservations);
     }
 
     static SimulatedPoolSettings read(Fields fields) {
-        fields.allowOnly(
-                List.of("speed", "startDelay", "leaseDelay", "releaseDelay", "unscheduledDelay", "lossesPerHour", "saveDelay", "resumeDelay", "fetchRate", "cacheSize", "liars", "slowWorkers", "reservations"));
+        fields.allowOnly(List.of(
+                "speed",
+                "startDelay",
+                "leaseDelay",
+                "releaseDelay",
+                "unscheduledDelay",
+                "lossesPerHour",
+                "saveDelay",
+                "resumeDelay",
+                "fetchRate",
+                "cacheSize",
+                "liars",
+                "slowWorkers",
+                "reservations"));
         return fields.build(() -> new SimulatedPoolSettings(
                 fields.get("speed", Scalars::decimal)
                         .map(BigDecimal::doubleValue)

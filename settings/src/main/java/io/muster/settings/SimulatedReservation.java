@@ -27,7 +27,8 @@ public record SimulatedReservation(
         fields.allowOnly(List.of("queue", "maintenance", "shape", "workers", "from", "for", "every"));
         boolean isMaintenance = fields.get("maintenance", Scalars::flag).orElse(false);
         if (isMaintenance == fields.has("queue")) {
-            throw fields.error("queue", isMaintenance ? "cannot go with maintenance" : "is required, or maintenance: true");
+            throw fields.error(
+                    "queue", isMaintenance ? "cannot go with maintenance" : "is required, or maintenance: true");
         }
         int workers = fields.get("workers", Scalars::integer).orElse(0);
         if (workers < 1 && (fields.has("workers") || !isMaintenance)) {

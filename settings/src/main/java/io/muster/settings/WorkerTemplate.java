@@ -82,7 +82,8 @@ public record WorkerTemplate(
     }
 
     /** Says why a job of this queue cannot have these volumes in a pool with this template, if it cannot. */
-    public static Optional<String> whyNotMountable(@Nullable WorkerTemplate template, List<String> mounts, String queue) {
+    public static Optional<String> whyNotMountable(
+            @Nullable WorkerTemplate template, List<String> mounts, String queue) {
         Map<String, PoolVolume> volumes = template == null ? Map.of() : template.volumes();
         for (String name : mounts) {
             PoolVolume volume = volumes.get(name);

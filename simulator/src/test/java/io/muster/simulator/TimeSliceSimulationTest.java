@@ -47,7 +47,9 @@ class TimeSliceSimulationTest {
         StringBuilder weights = new StringBuilder();
         long total = 0;
         for (String queue : queues.split(" ")) {
-            int[] numbers = Arrays.stream(queue.split("[:x]")).mapToInt(Integer::parseInt).toArray();
+            int[] numbers = Arrays.stream(queue.split("[:x]"))
+                    .mapToInt(Integer::parseInt)
+                    .toArray();
             String name = "q" + jobs.size();
             long work = numbers[0] * HOURS_OF_POOL_PER_WEIGHT * HOUR;
             for (int job = 0; job < numbers[1]; job++) {

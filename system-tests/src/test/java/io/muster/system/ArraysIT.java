@@ -4,8 +4,8 @@ import static io.muster.system.CommandAssertions.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.muster.api.job.AttemptView;
 import io.muster.api.job.ArrayView;
+import io.muster.api.job.AttemptView;
 import io.muster.api.job.JobPage;
 import io.muster.api.job.JobState;
 import io.muster.api.job.JobView;
@@ -96,7 +96,11 @@ class ArraysIT extends SharedService {
         assertThat(home("raced/3/out/who")).hasContent("race_3 copy 1");
         assertThat(api.job("race").array()).isEqualTo(new ArrayView(4, 0, 0, 4, 0, 0, null));
         assertThat(api.job("race").busySeconds())
-                .isCloseTo(elements("race").stream().mapToDouble(JobView::busySeconds).sum(), within(1e-3));
+                .isCloseTo(
+                        elements("race").stream()
+                                .mapToDouble(JobView::busySeconds)
+                                .sum(),
+                        within(1e-3));
     }
 
     @Test

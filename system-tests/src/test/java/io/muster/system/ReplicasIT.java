@@ -37,7 +37,8 @@ class ReplicasIT extends SharedService {
                 ChildProcess ada = join("ada", "42", "022")) {
             String script = "umask $MASK; mkdir out; echo $ANSWER >out/sum";
             succeed("run", "-d", "--id=sum", "--pool=lab", "--quorum=2", "--outputs=out", "--", "sh", "-c", script);
-            JobView split = Await.until(() -> api.job("sum"), job -> job.reason().equals("TOO_FEW_MACHINES"));
+            JobView split =
+                    Await.until(() -> api.job("sum"), job -> job.reason().equals("TOO_FEW_MACHINES"));
             assertThat(split.message()).as(ada.toString()).contains("ada, liar");
 
             try (ChildProcess bob = join("bob", "42", "077")) {
@@ -49,7 +50,8 @@ class ReplicasIT extends SharedService {
                         .extracting(ReplicaView::machine, ReplicaView::verdict)
                         .containsExactlyInAnyOrder(
                                 tuple("liar", "OUTVOTED"), tuple("ada", "AGREED"), tuple("bob", "AGREED"));
-                assertThat(api.run("{pool: lab, quorum: 2, outputs: out, command: mkdir out}").message())
+                assertThat(api.run("{pool: lab, quorum: 2, outputs: out, command: mkdir out}")
+                                .message())
                         .contains("2 of 2 replicas failed alike", "its outputs match no file");
             }
             succeed("download", "sum");

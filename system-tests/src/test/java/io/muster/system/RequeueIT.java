@@ -95,7 +95,9 @@ class RequeueIT extends SharedService {
     @Test
     void aReservationKeepsItsWorkersForItsQueueWhichPaysForUnusedTime() {
         // With its workers ready, the pool needs no time to lease them.
-        Await.until(() -> api.workers("default"), all -> all.stream().filter(worker -> worker.readyAt() != null).count() == 2);
+        Await.until(
+                () -> api.workers("default"),
+                all -> all.stream().filter(worker -> worker.readyAt() != null).count() == 2);
         String[] reserve = "reserve --id=demo --pool=default --queue=vision --workers=2 --from=2s --for=1h".split(" ");
         assertThat(muster.run(reserve).out()).contains("has 2 workers in pool default", "at most 0.200000 USD");
         api.submit("{id: outside, pool: default, estimate: 1h, command: 'true'}");
@@ -110,8 +112,7 @@ class RequeueIT extends SharedService {
         assertThat(inside.startedAt()).isAfterOrEqualTo(demo.from());
         assertThat(api.job("outside").reason()).isEqualTo("RESERVED");
         assertThat(muster.run("reservations").out()).containsPattern("demo +ACTIVE +default +vision +2 +2 +0 ");
-        assertThat(api.get("/q/metrics").body())
-                .containsPattern("muster_reservation_workers\\{kind=\"ready\".*} 2");
+        assertThat(api.get("/q/metrics").body()).containsPattern("muster_reservation_workers\\{kind=\"ready\".*} 2");
 
         assertThat(muster.run("unreserve", "demo").out()).contains("is cancelled");
 

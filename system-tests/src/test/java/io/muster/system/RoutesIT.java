@@ -79,7 +79,8 @@ class RoutesIT extends SharedService {
             assertThat(api.awaitEnd(id).state()).isEqualTo(JobState.SUCCEEDED);
         }
         assertThat(api.report("by=pool&compare=false").groups())
-                .filteredOn(group -> !List.of("own", "dear").contains(group.key().get("pool")))
+                .filteredOn(
+                        group -> !List.of("own", "dear").contains(group.key().get("pool")))
                 .extracting(
                         group -> group.key().get("pool"),
                         group -> group.measures().jobs(),

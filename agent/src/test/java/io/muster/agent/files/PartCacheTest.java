@@ -38,7 +38,9 @@ class PartCacheTest {
         assertThat(CacheReport.fingerprintsOf(first)).containsExactly(fingerprint(1), fingerprint(2));
         assertThat(CacheReport.fingerprintsOf(cache.report())).containsExactly(fingerprint(2), fingerprint(4));
         assertThat(cache.report().version()).isGreaterThan(first.version());
-        assertThat(cache.report().bytesPerSecond()).as("small parts are not timed").isZero();
+        assertThat(cache.report().bytesPerSecond())
+                .as("small parts are not timed")
+                .isZero();
     }
 
     @Test

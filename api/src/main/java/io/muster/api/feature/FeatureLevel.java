@@ -27,7 +27,8 @@ public final class FeatureLevel {
      */
     public static int neededBy(JobSpec job) {
         boolean isPlacedAsInFirst = job.minTasks() == null && job.mounts().isEmpty() && job.reservation() == null;
-        boolean waitsAsInFirst = job.array() == null && job.speculate() == null && !job.hold() && job.startAfter() == null;
+        boolean waitsAsInFirst =
+                job.array() == null && job.speculate() == null && !job.hold() && job.startAfter() == null;
         return isPlacedAsInFirst && waitsAsInFirst ? agentLevelFor(job) : SECOND;
     }
 

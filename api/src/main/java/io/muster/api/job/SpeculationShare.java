@@ -48,8 +48,6 @@ public final class SpeculationShare {
         if (job.reservation() != null) {
             return Optional.of("reservation, because a copy never takes reserved workers");
         }
-        return Replication.isAskedBy(job)
-                ? Optional.of("replicas, which are copies already")
-                : Optional.empty();
+        return Replication.isAskedBy(job) ? Optional.of("replicas, which are copies already") : Optional.empty();
     }
 }

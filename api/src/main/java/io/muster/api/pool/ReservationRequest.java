@@ -38,8 +38,19 @@ public record ReservationRequest(
         @JsonProperty("for") Duration duration,
         @Nullable Duration every,
         @Nullable Deadline until) {
-    private static final List<String> FIELDS =
-            List.of("id", "pool", "queue", "maintenance", "shape", "image", "mounts", "workers", "from", "for", "every", "until");
+    private static final List<String> FIELDS = List.of(
+            "id",
+            "pool",
+            "queue",
+            "maintenance",
+            "shape",
+            "image",
+            "mounts",
+            "workers",
+            "from",
+            "for",
+            "every",
+            "until");
 
     /** Reads a request's body or the command's flags, and checks all that needs neither the settings nor a clock. */
     public static ReservationRequest read(Fields fields) {

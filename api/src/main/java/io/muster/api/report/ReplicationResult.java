@@ -13,10 +13,5 @@ public record ReplicationResult(List<Row> results) {
      * @param extraWorkPercent the busy time beyond that of running each job once
      */
     public record Row(
-            String replication,
-            long jobs,
-            long wrong,
-            long failed,
-            double extraWorkPercent,
-            double makespanSeconds) {}
+            String replication, long jobs, long wrong, long failed, double extraWorkPercent, double makespanSeconds) {}
 }

@@ -41,6 +41,10 @@ public record SeededRuns(List<Measures> runs) {
     public String summary(String format, ToDoubleFunction<Measures> measure) {
         DoubleSummaryStatistics all = runs.stream().mapToDouble(measure).summaryStatistics();
         return String.format(
-                Locale.ROOT, format + " (" + format + " to " + format + ")", all.getAverage(), all.getMin(), all.getMax());
+                Locale.ROOT,
+                format + " (" + format + " to " + format + ")",
+                all.getAverage(),
+                all.getMin(),
+                all.getMax());
     }
 }

@@ -57,7 +57,8 @@ public final class PoolFlags {
     @Option(
             names = "--order",
             paramLabel = "NAME",
-            description = "Under backfill, whether jobs go by arrival or the shortest goes first: arrival or shortest (default: arrival).")
+            description =
+                    "Under backfill, whether jobs go by arrival or the shortest goes first: arrival or shortest (default: arrival).")
     void order(String value) {
         settings.put("order", value);
     }
@@ -65,7 +66,8 @@ public final class PoolFlags {
     @Option(
             names = "--locality",
             paramLabel = "MODE",
-            description = "Under backfill, whether jobs prefer, or also wait for, workers that hold their files: off, prefer or wait (default: off).")
+            description =
+                    "Under backfill, whether jobs prefer, or also wait for, workers that hold their files: off, prefer or wait (default: off).")
     void locality(String value) {
         settings.put("locality", value);
     }
@@ -73,7 +75,8 @@ public final class PoolFlags {
     @Option(
             names = "--time-slice",
             paramLabel = "TIME",
-            description = "Under backfill, after how long a preemptible gang gives another queue a turn (default: off).")
+            description =
+                    "Under backfill, after how long a preemptible gang gives another queue a turn (default: off).")
     void timeSlice(String value) {
         settings.put("timeSlice", value);
     }

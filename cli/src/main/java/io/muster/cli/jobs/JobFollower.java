@@ -30,7 +30,9 @@ record JobFollower(ApiClient client, JobView known, OutputPrinter printer, boole
         if (!singleAttempt && Replication.isAskedBy(known.spec())) {
             JobView ended = awaitEnd();
             attempt = ended.attempts().isEmpty() ? attempt : ended.lastAttempt().number();
-        } else if (!singleAttempt && known.attempts().size() > attempt && known.attempts().get(attempt).won()) {
+        } else if (!singleAttempt
+                && known.attempts().size() > attempt
+                && known.attempts().get(attempt).won()) {
             attempt++;
         }
         while (true) {
@@ -52,7 +54,8 @@ record JobFollower(ApiClient client, JobView known, OutputPrinter printer, boole
             if (job.state().isFinal() && next > job.attempts().size()) {
                 return job;
             }
-            boolean isCopy = next <= job.attempts().size() && job.attempts().get(next - 1).copy() != null;
+            boolean isCopy = next <= job.attempts().size()
+                    && job.attempts().get(next - 1).copy() != null;
             printer.note("attempt " + attempt + " ended: "
                     + job.attempts().get(attempt - 1).message()
                     + (isCopy ? "; the output of its copy follows" : "; the job runs again"));
@@ -91,6 +94,7 @@ record JobFollower(ApiClient client, JobView known, OutputPrinter printer, boole
     }
 
     private JobView awaitEnd(String atMost) throws InterruptedException {
-        return client.retryWhileUnavailable(() -> client.get(Endpoint.ofJob(known.id()).withParam("wait", atMost), JobView.class));
+        return client.retryWhileUnavailable(
+                () -> client.get(Endpoint.ofJob(known.id()).withParam("wait", atMost), JobView.class));
     }
 }

@@ -166,8 +166,7 @@ final class JobText {
         Duration limit = job.spec().timeLimit();
         details.add("Time limit", limit == null ? "none" : Durations.format(limit));
         if (limit != null && job.state() == JobState.RUNNING && job.array() == null) {
-            Instant end =
-                    job.lastAttempt().startedAt().plus(limit);
+            Instant end = job.lastAttempt().startedAt().plus(limit);
             Instant now = Instant.now();
             details.add(
                     "Time left", now.isBefore(end) ? Units.elapsed(now, end) + ", until " + Units.time(end) : "none");
@@ -260,9 +259,7 @@ final class JobText {
                     ArrayText.cell(job),
                     Units.resources(job.spec().resources()),
                     job.spec().pool(),
-                    job.attempts().isEmpty()
-                            ? null
-                            : job.lastAttempt().shape(),
+                    job.attempts().isEmpty() ? null : job.lastAttempt().shape(),
                     job.spec().queue(),
                     Text.shorten(job.user(), 24),
                     Units.time(job.submittedAt()),

@@ -57,7 +57,13 @@ public final class TokenCommand implements Runnable {
     OutputFormat format = new OutputFormat();
 
     private record CreatedToken(
-            String name, String token, String sha256, String role, List<String> queues, List<String> pools, List<String> machines) {}
+            String name,
+            String token,
+            String sha256,
+            String role,
+            List<String> queues,
+            List<String> pools,
+            List<String> machines) {}
 
     @Override
     public void run() {

@@ -26,18 +26,18 @@ public final class MachinesCommand implements Runnable {
     public void run() {
         format.print(server.client().get(Endpoint.of("machines"), MachineList.class), machines -> {
             Table table = new Table(
-                    "NAME",
-                    "POOL",
-                    "WORKERS",
-                    "HARDWARE",
-                    "FIRST JOINED",
-                    "AVAILABLE",
-                    "FAILURES",
-                    "AGREED",
-                    "OUTVOTED",
-                    "CHECKED",
-                    "RESTS UNTIL",
-                    "AGENT")
+                            "NAME",
+                            "POOL",
+                            "WORKERS",
+                            "HARDWARE",
+                            "FIRST JOINED",
+                            "AVAILABLE",
+                            "FAILURES",
+                            "AGREED",
+                            "OUTVOTED",
+                            "CHECKED",
+                            "RESTS UNTIL",
+                            "AGENT")
                     .hideIfEmpty("AGREED", "OUTVOTED", "CHECKED");
             machines.items()
                     .forEach(machine -> table.add(

@@ -115,8 +115,11 @@ public final class ReportText {
         if (reserved != null) {
             table.add(
                     "Unused reservations",
-                    Units.seconds(measures.unusedReservationSeconds()) + " of the idle time, for which their queues pay "
-                            + reserved.setScale(decimals, RoundingMode.HALF_UP).min(parts.get(1)).toPlainString());
+                    Units.seconds(measures.unusedReservationSeconds())
+                            + " of the idle time, for which their queues pay "
+                            + reserved.setScale(decimals, RoundingMode.HALF_UP)
+                                    .min(parts.get(1))
+                                    .toPlainString());
         }
         Losses losses = report.losses();
         if (losses != null) {
@@ -159,8 +162,9 @@ public final class ReportText {
                         groups.stream().map(group -> group.measures().cost()).toList(), decimals)
                 .iterator();
         Stream<String> dimensions = groups.get(0).key().keySet().stream().map(name -> name.toUpperCase(Locale.ROOT));
-        Table table = new Table(
-                Stream.concat(dimensions, Stream.of("JOBS", "MEAN RESPONSE", "BUSY", "IDLE", RESERVED, "OVERHEAD", "COST"))
+        Table table = new Table(Stream.concat(
+                                dimensions,
+                                Stream.of("JOBS", "MEAN RESPONSE", "BUSY", "IDLE", RESERVED, "OVERHEAD", "COST"))
                         .toArray(String[]::new))
                 .hideIfEmpty(RESERVED);
         for (Report.Group group : groups) {
@@ -170,7 +174,9 @@ public final class ReportText {
                     Units.seconds(measures.meanResponseSeconds()),
                     Units.seconds(measures.busySeconds()),
                     Units.seconds(measures.idleSeconds()),
-                    measures.unusedReservationCost() == null ? null : Units.seconds(measures.unusedReservationSeconds()),
+                    measures.unusedReservationCost() == null
+                            ? null
+                            : Units.seconds(measures.unusedReservationSeconds()),
                     Units.seconds(measures.overheadSeconds()),
                     costs.next().toPlainString());
             table.add(Stream.concat(group.key().values().stream(), figures).toArray());

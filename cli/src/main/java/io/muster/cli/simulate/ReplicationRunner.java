@@ -31,7 +31,8 @@ final class ReplicationRunner {
     }
 
     private static LongFunction<List<WorkloadJob>> jobsOf(TraceFlags trace, ScenarioFactory target) {
-        List<WorkloadJob> jobs = trace.read(target.scenarios(target.policyOrRuleNames().subList(0, 1), List.of()))
+        List<WorkloadJob> jobs = trace.read(
+                        target.scenarios(target.policyOrRuleNames().subList(0, 1), List.of()))
                 .replayed()
                 .jobs();
         long gangs = jobs.stream().filter(job -> job.tasks() > 1).count();

@@ -30,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -83,7 +82,8 @@ public final class SimulateCommand implements Callable<Integer> {
     @Option(
             names = "--speculate",
             paramLabel = "SHARES",
-            description = "Run an array on a pool of --config without speculative copies, and with shares such as 2%%,10%%.")
+            description =
+                    "Run an array on a pool of --config without speculative copies, and with shares such as 2%%,10%%.")
     @Nullable
     String speculate;
 

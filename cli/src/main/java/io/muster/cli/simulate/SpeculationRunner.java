@@ -32,7 +32,8 @@ final class SpeculationRunner {
     }
 
     private static LongFunction<List<WorkloadJob>> jobsOf(TraceFlags trace, ScenarioFactory target) {
-        List<WorkloadJob> read = trace.read(target.scenarios(target.policyOrRuleNames().subList(0, 1), List.of()))
+        List<WorkloadJob> read = trace.read(
+                        target.scenarios(target.policyOrRuleNames().subList(0, 1), List.of()))
                 .replayed()
                 .jobs();
         List<WorkloadJob> jobs =

@@ -104,7 +104,8 @@ public record Caller(String name, List<Grant> grants, boolean hasOidcToken) {
     /** Replicas count machines by name, so a token that lists names must not pose as any other. */
     public void requireMayJoinAs(String machine) {
         if (grants.stream()
-                .noneMatch(grant -> grant.machines().isEmpty() || grant.machines().contains(machine))) {
+                .noneMatch(
+                        grant -> grant.machines().isEmpty() || grant.machines().contains(machine))) {
             List<String> allowed =
                     grants.stream().flatMap(grant -> grant.machines().stream()).toList();
             throw new InvalidInputException(

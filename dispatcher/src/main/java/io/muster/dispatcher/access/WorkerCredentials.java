@@ -53,7 +53,8 @@ public final class WorkerCredentials {
 
     /** A number from 0 to 1 that every leader gets for this task, and that no worker can work out. */
     public double spotCheckDrawOf(AssignedTask task) {
-        String hash = Hmac.of(key, "spot-check " + task.key() + " " + task.attempt().startedAt());
+        String hash =
+                Hmac.of(key, "spot-check " + task.key() + " " + task.attempt().startedAt());
         return Long.parseLong(hash.substring(0, 12), 16) / 0x1p48;
     }
 

@@ -2,18 +2,18 @@ package io.muster.dispatcher.admission;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.muster.settings.RouteSettings;
-import io.muster.settings.RouteRule;
-import io.muster.api.job.SpeculationShare;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
 import io.muster.api.Text;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.Replication;
+import io.muster.api.job.SpeculationShare;
 import io.muster.policies.facts.Submission;
 import io.muster.settings.PoolSettings;
 import io.muster.settings.PoolVolume;
 import io.muster.settings.QueueSettings;
+import io.muster.settings.RouteRule;
+import io.muster.settings.RouteSettings;
 import io.muster.settings.Settings;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -219,7 +219,8 @@ public final class Admission {
             String rule = "queue " + queue + " refuses jobs that would be late, so a deadline needs ";
             RouteSettings route = settings.scheduler().routes().get(pool);
             if (route != null && route.rule() != RouteRule.CHEAPEST) {
-                throw new InvalidInputException(Refusal.UNSUPPORTED, rule + "a pool, or a route with the rule cheapest");
+                throw new InvalidInputException(
+                        Refusal.UNSUPPORTED, rule + "a pool, or a route with the rule cheapest");
             }
             if (spec.array() != null) {
                 throw new InvalidInputException(Refusal.UNSUPPORTED, rule + "a single job, not an array");

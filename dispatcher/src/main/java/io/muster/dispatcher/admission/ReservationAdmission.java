@@ -70,7 +70,8 @@ public record ReservationAdmission(Settings settings) {
                 && (Objects.equals(request.shape(), existing.shape())
                         || (request.shape() == null && !request.maintenance()))
                 && Objects.equals(request.queue(), existing.queue())
-                && Objects.equals(pool == null ? request.image() : pool.imageOverride(request.image()), existing.image())
+                && Objects.equals(
+                        pool == null ? request.image() : pool.imageOverride(request.image()), existing.image())
                 && Set.copyOf(request.mounts()).equals(Set.copyOf(existing.mounts()))
                 && requireNonNullElse(request.workers(), ReservationRecord.WHOLE_POOL) == existing.workers()
                 && hasTimesOf(request, existing);
@@ -92,7 +93,8 @@ public record ReservationAdmission(Settings settings) {
             throw unusable("the job needs " + Text.count(job.fewestTasks(), "worker") + ", but " + name + " has "
                     + reservation.workers());
         }
-        Optional<Shape> shape = settings.scheduler().pool(reservation.pool()).shapes().find(reservation.shape());
+        Optional<Shape> shape =
+                settings.scheduler().pool(reservation.pool()).shapes().find(reservation.shape());
         if (shape.isPresent() && !shape.get().resources().covers(job.taskResources())) {
             throw unusable("each task needs " + job.taskResources().describe() + ", but the workers of " + name
                     + " have " + shape.get().resources().describe());
@@ -113,7 +115,8 @@ public record ReservationAdmission(Settings settings) {
         if (pool.policy().isEarlyBinding()) {
             return Optional.of("policy backfill in pool " + pool.name());
         }
-        if (reservation.shape() != null && pool.shapes().find(reservation.shape()).isEmpty()) {
+        if (reservation.shape() != null
+                && pool.shapes().find(reservation.shape()).isEmpty()) {
             return Optional.of("shape " + reservation.shape() + " of pool " + pool.name());
         }
         String queue = reservation.queue();

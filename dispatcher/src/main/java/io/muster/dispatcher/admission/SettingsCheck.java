@@ -99,7 +99,9 @@ public record SettingsCheck(Settings settings) {
         for (ReservationRecord reservation : state.reservations().liveRecords()) {
             new ReservationAdmission(settings)
                     .whatIsMissing(reservation)
-                    .filter(what -> new ReservationAdmission(before).whatIsMissing(reservation).isEmpty())
+                    .filter(what -> new ReservationAdmission(before)
+                            .whatIsMissing(reservation)
+                            .isEmpty())
                     .ifPresent(what -> {
                         throw new FatalException(reservation.describe() + " still needs " + what
                                 + "; keep the old setting until it is over, or cancel it");

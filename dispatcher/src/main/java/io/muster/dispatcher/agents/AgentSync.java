@@ -125,7 +125,10 @@ public final class AgentSync {
                 scheduler.workerUp(worker.id(), contact);
                 outputs.accept(scheduler);
                 scheduler.taskEnded(
-                        job.id(), reported.get().attempt().number(), reported.get().rank(), result);
+                        job.id(),
+                        reported.get().attempt().number(),
+                        reported.get().rank(),
+                        result);
             });
         }
     }
@@ -139,8 +142,9 @@ public final class AgentSync {
             return scheduler -> {};
         }
         double draw = assignments.credentials().spotCheckDrawOf(task);
-        return scheduler ->
-                scheduler.replicas().outputsSaved(task.job().id(), task.attempt().number(), digest, draw);
+        return scheduler -> scheduler
+                .replicas()
+                .outputsSaved(task.job().id(), task.attempt().number(), digest, draw);
     }
 
     private boolean hasNewOrders(State state, String worker, AgentStatus status) {

@@ -38,7 +38,8 @@ public record AssignmentFactory(JobSecrets secrets, WorkerCredentials credential
         AttemptRecord attempt = assigned.attempt();
         List<String> interpreter = spec.command().interpreter();
         return secrets.of(assigned.job(), state.jobs())
-                .thenApply(read -> spec.apiToken() ? read.withApiToken(credentials.apiTokenOf(assigned.job(), attempt)) : read)
+                .thenApply(read ->
+                        spec.apiToken() ? read.withApiToken(credentials.apiTokenOf(assigned.job(), attempt)) : read)
                 .thenApply(read -> new Assignment(
                         assigned.job().id(),
                         attempt.number(),

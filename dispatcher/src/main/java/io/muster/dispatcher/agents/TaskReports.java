@@ -65,8 +65,7 @@ public final class TaskReports {
             usage.record(worker, task.key(), used);
         }
         if (status.usage() != null) {
-            untoldByWorker.put(
-                    worker, new Used(task.job().id(), task.attempt().number(), task.rank(), status.usage()));
+            untoldByWorker.put(worker, new Used(task.job().id(), task.attempt().number(), task.rank(), status.usage()));
         }
         if (status.silentMicros() != null && task.job().spec().silenceLimit() != null) {
             silences.record(

@@ -86,7 +86,9 @@ record Interruption(State state, List<Bucket> changedBuckets, long heldJobs) {
             boolean keepsOutcome = isCancelled || attempt.hasReason(Outcome.Reason.SUPERSEDED);
             ended = ended.with(attempt.ended(keepsOutcome ? requireNonNull(attempt.outcome()) : INTERRUPTED, at));
         }
-        Outcome end = isCancelled ? stopping : job.winner().map(AttemptRecord::outcome).orElse(null);
+        Outcome end = isCancelled
+                ? stopping
+                : job.winner().map(AttemptRecord::outcome).orElse(null);
         return end == null ? ended : ended.ended(end, at);
     }
 

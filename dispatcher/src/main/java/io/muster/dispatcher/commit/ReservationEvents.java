@@ -20,7 +20,8 @@ public final class ReservationEvents {
     public ReservationEvents(List<Change> changes) {
         for (Change change : changes) {
             if (change instanceof Change.OfReservation changed && changed.step() != Change.ReservationStep.UPDATED) {
-                steps.add(new Step(changed.reservation().id(), changed.step().name().toLowerCase(Locale.ROOT)));
+                steps.add(new Step(
+                        changed.reservation().id(), changed.step().name().toLowerCase(Locale.ROOT)));
             }
         }
     }

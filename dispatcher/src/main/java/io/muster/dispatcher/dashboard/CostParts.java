@@ -5,7 +5,8 @@ import java.math.BigDecimal;
 
 /** A cost and its parts. Top-ups count as overhead here, and {@code reserved} is the unused reservations' part of {@code idle}. */
 public record CostParts(BigDecimal cost, BigDecimal busy, BigDecimal idle, BigDecimal overhead, BigDecimal reserved) {
-    static final CostParts NONE = new CostParts(BigDecimal.ZERO, BigDecimal.ZERO, BigDecimal.ZERO, BigDecimal.ZERO, BigDecimal.ZERO);
+    static final CostParts NONE =
+            new CostParts(BigDecimal.ZERO, BigDecimal.ZERO, BigDecimal.ZERO, BigDecimal.ZERO, BigDecimal.ZERO);
 
     static CostParts of(Bill bill) {
         return new CostParts(
@@ -14,6 +15,10 @@ public record CostParts(BigDecimal cost, BigDecimal busy, BigDecimal idle, BigDe
 
     CostParts plus(CostParts other) {
         return new CostParts(
-                cost.add(other.cost), busy.add(other.busy), idle.add(other.idle), overhead.add(other.overhead), reserved.add(other.reserved));
+                cost.add(other.cost),
+                busy.add(other.busy),
+                idle.add(other.idle),
+                overhead.add(other.overhead),
+                reserved.add(other.reserved));
     }
 }

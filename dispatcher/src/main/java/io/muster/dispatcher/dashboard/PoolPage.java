@@ -19,7 +19,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The data of the dashboard's Pool page: one pool's waiting jobs, its workers, and its load over time. */
 public record PoolPage(
-        PoolView pool, WaitingJobs waiting, List<Lane> lanes, int workers, List<LoadHistory.Point> history, List<ReservationView> reservations) {
+        PoolView pool,
+        WaitingJobs waiting,
+        List<Lane> lanes,
+        int workers,
+        List<LoadHistory.Point> history,
+        List<ReservationView> reservations) {
     private static final int MAX_LANES = 500;
     private static final int MAX_TASKS = 12;
 
@@ -46,7 +51,12 @@ public record PoolPage(
         }
     }
 
-    public static PoolPage of(Views views, PoolSettings pool, ProviderFailures failures, LoadHistory history, List<ReservationView> reservations) {
+    public static PoolPage of(
+            Views views,
+            PoolSettings pool,
+            ProviderFailures failures,
+            LoadHistory history,
+            List<ReservationView> reservations) {
         State state = views.state();
         List<WorkerRecord> leased = state.workers().leasedIn(pool.name()).toList();
         Map<String, Lane> lanes = new LinkedHashMap<>();

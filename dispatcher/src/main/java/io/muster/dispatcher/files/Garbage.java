@@ -101,7 +101,8 @@ final class Garbage {
 
     private boolean needsOutputs(Saved saved) {
         if (saved.key().copy() > 0) {
-            // The commit that ends the job has moved the winner's. A job that is retried may find older ones still here.
+            // The commit that ends the job has moved the winner's. A job that is retried may find older ones still
+            // here.
             return new SavedFolders(state)
                     .jobOf(saved)
                     .filter(job -> !job.state().isFinal())

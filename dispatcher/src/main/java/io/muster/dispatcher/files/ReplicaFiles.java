@@ -108,7 +108,8 @@ public final class ReplicaFiles {
 
     private static boolean has(FileRecord.Folder folder, String digest) {
         return folder.key().digest().equals(digest)
-                || folder.manifest().parts().stream().anyMatch(part -> part.digest().equals(digest));
+                || folder.manifest().parts().stream()
+                        .anyMatch(part -> part.digest().equals(digest));
     }
 
     private Set<String> sentBy(AssignedTask task) {

@@ -183,7 +183,9 @@ public record SavedFolders(State state) {
 
     private @Nullable Slot nextOutput(Owner owner, int index, long startedAt) {
         Slot next = state.files().saved().ceilingKey(new Slot(owner.arrival(), Kind.OUTPUTS, index, startedAt, 0));
-        return next != null && next.owner() == owner.arrival() && next.copy() == 0 && next.kind() == Kind.OUTPUTS ? next : null;
+        return next != null && next.owner() == owner.arrival() && next.copy() == 0 && next.kind() == Kind.OUTPUTS
+                ? next
+                : null;
     }
 
     /** Returns what the attempts that started in [from, to) have saved. */

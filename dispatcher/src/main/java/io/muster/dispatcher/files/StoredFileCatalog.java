@@ -39,13 +39,15 @@ public record StoredFileCatalog(Supplier<State> latest) implements FileCatalog {
 
     /** An input's job may have ended in this very decision, so its outputs count although it still seems to run. */
     private static List<String> foldersOf(Submission job, State state) {
-        List<String> digests = new ArrayList<>(Stream.ofNullable(job.spec().upload()).toList());
+        List<String> digests =
+                new ArrayList<>(Stream.ofNullable(job.spec().upload()).toList());
         for (String id : job.spec().inputs()) {
             int room = MAX_FOLDERS - digests.size();
             state.jobs()
                     .find(id)
                     .filter(input -> room > 0)
-                    .map(input -> new SavedFolders(state).outputsOf(input.record(), null, SavedFolders.Cursor.START, room))
+                    .map(input ->
+                            new SavedFolders(state).outputsOf(input.record(), null, SavedFolders.Cursor.START, room))
                     .ifPresent(page -> page.items().forEach(saved -> digests.add(saved.digest())));
         }
         return digests;

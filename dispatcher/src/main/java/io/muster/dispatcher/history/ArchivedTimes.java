@@ -71,7 +71,8 @@ public record ArchivedTimes(
         archived.list(
                 sums,
                 row -> groups.computeIfAbsent(
-                                keyIn(row, query), key -> new ArchivedTimes(key, new ArrayList<>(), new ArrayList<>(), new ArrayList<>()))
+                                keyIn(row, query),
+                                key -> new ArchivedTimes(key, new ArrayList<>(), new ArrayList<>(), new ArrayList<>()))
                         .byQueue()
                         .add(sumsIn(row, dimensions)));
         if (groups.isEmpty()) {
@@ -120,7 +121,8 @@ public record ArchivedTimes(
                                 row.getLong(at + 4),
                                 row.getLong(at + 5))));
         if (found.size() <= MAX_SPANS) {
-            found.forEach(span -> requireNonNull(groups.get(span.getKey())).spans().add(span.getValue()));
+            found.forEach(
+                    span -> requireNonNull(groups.get(span.getKey())).spans().add(span.getValue()));
         }
     }
 

@@ -55,7 +55,9 @@ final class StateRepair {
             repairJob(ofJob.group(1), Long.parseLong(ofJob.group(2)));
         } else if (deletion instanceof Entry.WorkerForgotten worker) {
             state = worker.applyTo(state);
-            state.jobs().taskOn(worker.id()).ifPresent(assigned -> endAttempt(assigned.job(), assigned.attempt(), worker.id()));
+            state.jobs()
+                    .taskOn(worker.id())
+                    .ifPresent(assigned -> endAttempt(assigned.job(), assigned.attempt(), worker.id()));
         } else if (deletion instanceof Entry.ReservationForgotten reservation) {
             // An earlier copy might bring back a reservation that was cancelled.
             state = reservation.applyTo(state);
@@ -134,7 +136,8 @@ final class StateRepair {
         // The compacted topic must keep the attempts in order.
         job.attempts().stream()
                 .skip(attempt.number())
-                .forEach(later -> add(new Entry.Attempt(stored.arrival(), later, stored.outputs().get(later.number() - 1))));
+                .forEach(later -> add(new Entry.Attempt(
+                        stored.arrival(), later, stored.outputs().get(later.number() - 1))));
         boolean isOver = job.runningAttempts().size() == 1 && job.winner().isEmpty();
         if (isOver && (wasCancelled || job.attempts().size() >= job.lastAllowedAttempt())) {
             add(new Entry.JobEnd(stored.arrival(), now, outcome));

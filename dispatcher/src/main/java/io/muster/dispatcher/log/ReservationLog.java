@@ -61,7 +61,8 @@ public final class ReservationLog implements CommitListener {
         fields.put(record.isMaintenance() ? "maintenance" : "queue", requireNonNullElse(record.queue(), "true"));
         fields.put("pool", record.pool());
         fields.put(
-                "workers", record.workers() == ReservationRecord.WHOLE_POOL ? "all" : Integer.toString(record.workers()));
+                "workers",
+                record.workers() == ReservationRecord.WHOLE_POOL ? "all" : Integer.toString(record.workers()));
         fields.put("from", Micros.toInstant(times.start()).toString());
         fields.put("for", Durations.format(Micros.toDuration(times.duration())));
         if (times.period() > 0) {

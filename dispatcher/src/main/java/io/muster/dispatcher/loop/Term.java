@@ -202,7 +202,11 @@ final class Term {
         wakeAt = Math.min(decisions.wakeAt(), Math.min(nextSettlementAt(), retention.nextDueAt(state)));
         commitDueAt = confirmation.commitDueAt(state, settings, scheduler.leaseTimes());
         wakeAt = Math.min(wakeAt, commitDueAt);
-        wakeAt = Math.min(wakeAt, ReservationEvents.nextDueAt(scheduler.reservations().statuses(), scheduler.counters().time()));
+        wakeAt = Math.min(
+                wakeAt,
+                ReservationEvents.nextDueAt(
+                        scheduler.reservations().statuses(),
+                        scheduler.counters().time()));
         if (isHolding) {
             wakeAt = Math.min(wakeAt, scheduler.counters().time() + ShapeHold.CHECK_INTERVAL);
         }
@@ -237,16 +241,21 @@ final class Term {
         }
         Map<String, PoolStatus> poolStatuses =
                 settings.pools().keySet().stream().collect(toMap(pool -> pool, scheduler::poolStatus));
-        State next = builder.state().with(state.softState().after(changes, poolStatuses, scheduler.history()).with(reservations));
+        State next = builder.state()
+                .with(state.softState()
+                        .after(changes, poolStatuses, scheduler.history())
+                        .with(reservations));
         if (mustWrite) {
             long startedAt = System.nanoTime();
             long bytes = journal.commit(new Journal.Commit(
                     builder.entries(),
-                    reservationEvents.after(ChangeEvents.of(
-                            changes,
-                            inputs == null ? List.of() : inputs.budgetAnnouncements(),
-                            new Views(next, now, settings.pools()),
-                            "/" + settings.kafka().prefix()), new ReservationViews(next, now, settings)),
+                    reservationEvents.after(
+                            ChangeEvents.of(
+                                    changes,
+                                    inputs == null ? List.of() : inputs.budgetAnnouncements(),
+                                    new Views(next, now, settings.pools()),
+                                    "/" + settings.kafka().prefix()),
+                            new ReservationViews(next, now, settings)),
                     inputs == null ? List.of() : inputs.rejections(),
                     builder.changedBuckets().stream()
                             .map(bucket -> UsageRecords.of(bucket, settings.currency()))

@@ -144,7 +144,9 @@ final class Submitter {
         }
         JobSpec submitted = existing.submission().submitted();
         // A job that names a reservation may have been given that reservation's pool.
-        JobSpec resent = job.toBuilder().pool(job.pool() == null ? submitted.pool() : job.pool()).buildUnchecked();
+        JobSpec resent = job.toBuilder()
+                .pool(job.pool() == null ? submitted.pool() : job.pool())
+                .buildUnchecked();
         if (!submitted.equals(resent)) {
             throw IdConflict.between(submitted, resent);
         }

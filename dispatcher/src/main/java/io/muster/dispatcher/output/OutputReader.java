@@ -159,7 +159,8 @@ public final class OutputReader {
 
     /** A replica that has ended may still win, so the search begins with the first. */
     private int firstToFollow(Query query, int latest) {
-        List<AttemptRecord> together = committed.get().jobs().get(query.job()).record().latestAttempts();
+        List<AttemptRecord> together =
+                committed.get().jobs().get(query.job()).record().latestAttempts();
         return !together.isEmpty() && together.get(0).isCopy() ? together.get(0).number() : latest;
     }
 

@@ -33,8 +33,7 @@ public final class ReportCsv {
                                 Stream.of(report.from().toString(), report.to().toString()),
                                 group.key().values().stream().map(ReportCsv::text),
                                 Stream.of(report.currency()),
-                                figuresOf(group.measures()).values().stream()
-                                        .map(ReportCsv::cell)))));
+                                figuresOf(group.measures()).values().stream().map(ReportCsv::cell)))));
     }
 
     /** A report without a grouping has one row. */
@@ -65,7 +64,8 @@ public final class ReportCsv {
         figures.keySet().removeIf(name -> name.startsWith("unusedReservation"));
         figures.put("unscheduledSeconds", measures.unscheduledSeconds());
         figures.put("unusedReservationSeconds", measures.unusedReservationSeconds());
-        figures.put("unusedReservationCost", Objects.requireNonNullElse(measures.unusedReservationCost(), BigDecimal.ZERO));
+        figures.put(
+                "unusedReservationCost", Objects.requireNonNullElse(measures.unusedReservationCost(), BigDecimal.ZERO));
         // It is the last column in every row, and is empty where it cannot be computed.
         figures.remove("monotony");
         figures.put("monotony", measures.monotony() == null ? "" : measures.monotony());
@@ -73,7 +73,9 @@ public final class ReportCsv {
     }
 
     private static String cell(Object figure) {
-        return figure.equals("") ? "" : new BigDecimal(figure.toString()).stripTrailingZeros().toPlainString();
+        return figure.equals("")
+                ? ""
+                : new BigDecimal(figure.toString()).stripTrailingZeros().toPlainString();
     }
 
     private static List<String> row(

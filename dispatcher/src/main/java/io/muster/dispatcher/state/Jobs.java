@@ -301,7 +301,8 @@ public final class Jobs {
     }
 
     private static void forEachHeldWorker(JobRecord job, BiConsumer<String, AssignedTask> action) {
-        for (AttemptRecord attempt : job.state() == JobState.RUNNING ? job.runningAttempts() : List.<AttemptRecord>of()) {
+        for (AttemptRecord attempt :
+                job.state() == JobState.RUNNING ? job.runningAttempts() : List.<AttemptRecord>of()) {
             List<TaskPlacement> placements = attempt.placements();
             for (int rank = 0; rank < placements.size(); rank++) {
                 if (!placements.get(rank).wasLost()) {

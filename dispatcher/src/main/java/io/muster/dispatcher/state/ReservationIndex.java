@@ -21,8 +21,8 @@ public record ReservationIndex(PMap<String, CommittedReservation> live, PMap<Str
     }
 
     public CommittedReservation get(String id) {
-        return find(id).orElseThrow(() -> new InvalidInputException(
-                Refusal.UNKNOWN_RESERVATION, "there is no reservation " + Text.quote(id)));
+        return find(id).orElseThrow(() ->
+                new InvalidInputException(Refusal.UNKNOWN_RESERVATION, "there is no reservation " + Text.quote(id)));
     }
 
     public Stream<CommittedReservation> all() {

@@ -74,8 +74,8 @@ public record State(
     public Stream<Charge> openCharges(List<String> costLabels) {
         Stream<List<Charge>> ofJobs = jobs.started().stream()
                 .filter(job -> job.state() == JobState.RUNNING)
-                .flatMap(job ->
-                        job.runningAttempts().stream().map(attempt -> Charge.of(job.submission(), attempt, costLabels)));
+                .flatMap(job -> job.runningAttempts().stream()
+                        .map(attempt -> Charge.of(job.submission(), attempt, costLabels)));
         return Stream.of(workers.leased().stream().map(Charge::of), ofJobs, reservations.openCharges())
                 .flatMap(charges -> charges)
                 .flatMap(List::stream);

@@ -13,7 +13,8 @@ import org.pcollections.TreePMap;
 
 /** The leased workers, the gone workers for as long as finished jobs are kept, and the reputations of machines. It is immutable. */
 public final class Workers {
-    static final Workers NONE = new Workers(HashTreePMap.empty(), TreePMap.empty(), TreePMap.empty(), HashTreePMap.empty());
+    static final Workers NONE =
+            new Workers(HashTreePMap.empty(), TreePMap.empty(), TreePMap.empty(), HashTreePMap.empty());
 
     private final PMap<String, WorkerRecord> byId;
     private final TreePMap<Long, WorkerRecord> leased;
@@ -82,7 +83,10 @@ public final class Workers {
     Workers with(WorkerRecord worker) {
         return worker.hasGone()
                 ? new Workers(
-                        byId.plus(worker.id(), worker), leased.minus(worker.number()), gone.plus(endOf(worker), worker), reputations)
+                        byId.plus(worker.id(), worker),
+                        leased.minus(worker.number()),
+                        gone.plus(endOf(worker), worker),
+                        reputations)
                 : new Workers(byId.plus(worker.id(), worker), leased.plus(worker.number(), worker), gone, reputations);
     }
 

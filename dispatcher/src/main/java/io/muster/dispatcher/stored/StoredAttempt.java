@@ -1,7 +1,6 @@
 package io.muster.dispatcher.stored;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import io.muster.api.report.TuneResult.Verdict;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Replica;
 import io.muster.policies.facts.TaskPlacement;
@@ -55,7 +54,6 @@ record StoredAttempt(
                     machine == null ? null : new Replica(machine, digest, Boolean.TRUE.equals(exempt), verdict));
         }
     }
-
 
     record Placement(
             String worker,

@@ -71,7 +71,10 @@ record MachineViews(State state, long now) {
                 reputation == null
                         ? null
                         : new ReputationView(
-                                reputation.agreed(), reputation.outvoted(), reputation.streak(), reputation.checkRate()));
+                                reputation.agreed(),
+                                reputation.outvoted(),
+                                reputation.streak(),
+                                reputation.checkRate()));
     }
 
     /** Adds up the parts into which a machine is divided. Its GPUs have a type only if they are all alike. */

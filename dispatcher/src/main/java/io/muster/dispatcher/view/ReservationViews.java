@@ -84,7 +84,10 @@ public record ReservationViews(State state, long now, Settings settings) {
         return record.workers() == ReservationRecord.WHOLE_POOL && pool != null
                 ? Math.min(
                         pool.maxWorkers(),
-                        pool.shapes().find(record.shape()).map(Shape::maxWorkers).orElse(pool.maxWorkers()))
+                        pool.shapes()
+                                .find(record.shape())
+                                .map(Shape::maxWorkers)
+                                .orElse(pool.maxWorkers()))
                 : record.workers();
     }
 

@@ -37,17 +37,27 @@ class CallerTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"ADMIN, , true, true", "ADMIN, closed, true, true", "SUBMITTER, open, true, true",
-        "SUBMITTER, closed, false, true", "SUBMITTER, theirs, false, false", "SUBMITTER, , false, false"})
+    @CsvSource({
+        "ADMIN, , true, true",
+        "ADMIN, closed, true, true",
+        "SUBMITTER, open, true, true",
+        "SUBMITTER, closed, false, true",
+        "SUBMITTER, theirs, false, false",
+        "SUBMITTER, , false, false"
+    })
     void whoMayMakeAndCancelAReservation(Grant.Role role, @Nullable String queue, boolean mayMake, boolean mayCancel) {
         String yaml = """
                 pools: {default: {policy: backfill}}
                 queues: {open: {mayReserve: true}, closed: {}, theirs: {mayReserve: true}}
                 """;
         Settings settings = SettingsReader.read(yaml.getBytes(StandardCharsets.UTF_8), null, Map.of());
-        Caller ada = new Caller("ada", List.of(new Grant(role, role == Grant.Role.ADMIN ? List.of() : List.of("open", "closed"), List.of())));
+        Caller ada = new Caller(
+                "ada",
+                List.of(new Grant(role, role == Grant.Role.ADMIN ? List.of() : List.of("open", "closed"), List.of())));
 
-        assertThat(catchThrowable(() -> ada.requireMayReserveFor(queue, settings)) == null).isEqualTo(mayMake);
-        assertThat(catchThrowable(() -> ada.requireMayCancelReservationOf(queue)) == null).isEqualTo(mayCancel);
+        assertThat(catchThrowable(() -> ada.requireMayReserveFor(queue, settings)) == null)
+                .isEqualTo(mayMake);
+        assertThat(catchThrowable(() -> ada.requireMayCancelReservationOf(queue)) == null)
+                .isEqualTo(mayCancel);
     }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.muster.policies.facts.JobRecord;
 import io.muster.api.Micros;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
@@ -12,6 +11,7 @@ import io.muster.dispatcher.failure.UnavailableException;
 import io.muster.dispatcher.loop.SchedulerHarness;
 import io.muster.dispatcher.state.OidcSubmitters;
 import io.muster.dispatcher.state.State;
+import io.muster.policies.facts.JobRecord;
 import io.muster.protocol.TaskResult;
 import io.muster.settings.AccessSettings;
 import io.muster.settings.Grant;

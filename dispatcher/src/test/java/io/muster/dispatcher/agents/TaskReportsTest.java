@@ -69,7 +69,9 @@ class TaskReportsTest {
     @Test
     void aGangIsSilentOnlyOnceAllItsRanksAreKnownToHaveBeenSilentTogether() {
         report(0, 100, 100);
-        assertThat(silences.hasReachedLimit(job, job.lastAttempt())).as("rank 1 has not reported").isFalse();
+        assertThat(silences.hasReachedLimit(job, job.lastAttempt()))
+                .as("rank 1 has not reported")
+                .isFalse();
 
         report(1, 110, 60);
         assertThat(silences.hasReachedLimit(job, job.lastAttempt()))

@@ -11,7 +11,6 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.junit.jupiter.params.provider.ValueSource;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Micros;
 import io.muster.api.backup.BackupItem;
@@ -49,6 +48,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RestoreTest {
     private static final String POOL = "pools: {default: {maxWorkers: 6, idleTimeout: 30m, minimumBilled: 0}}\n";
@@ -186,7 +186,8 @@ class RestoreTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void anElementAndItsCopyAreBothBilledAndAWinnerStands(boolean copyHasWon) throws IOException {
-        Stream.of(source, target).forEach(each -> each.restartWith("pools: {default: {policy: backfill, idleTimeout: 1h}}"));
+        Stream.of(source, target)
+                .forEach(each -> each.restartWith("pools: {default: {policy: backfill, idleTimeout: 1h}}"));
         submit(source, "id: sweep, array: 0-2, speculate: 100%");
         succeed(source, "sweep_0");
         succeed(source, "sweep_1");

@@ -30,7 +30,8 @@ class ReplicaFilesTest extends FileFixture {
     @BeforeEach
     void startReplicas() {
         service.restartWith(SETTINGS);
-        service.step(batch -> Stream.of("a", "b", "c").forEach(name -> batch.join("default", new JoinRequest(name, null))));
+        service.step(batch ->
+                Stream.of("a", "b", "c").forEach(name -> batch.join("default", new JoinRequest(name, null))));
         submit("id: j, replicas: 3, outputs: out, upload: '" + upload("code") + "'");
     }
 
@@ -73,7 +74,8 @@ class ReplicaFilesTest extends FileFixture {
         assertThat(job("j").state()).isEqualTo(JobState.SUCCEEDED);
         assertThat(outputs()).containsExactly(manifestOf("right").digest());
         service.restart();
-        assertThat(commit("join", batch -> batch.join("default", new JoinRequest("a", null))).message())
+        assertThat(commit("join", batch -> batch.join("default", new JoinRequest("a", null)))
+                        .message())
                 .contains("a quorum outvoted");
 
         sweepAfter(Duration.ofDays(3));
@@ -94,7 +96,8 @@ class ReplicaFilesTest extends FileFixture {
         put(parts);
         Stream.of(parts).forEach(part -> replicas.partSent(taskOn(worker), digestOf(part)));
         replicas.checkHasSent(taskOn(worker), manifestOf(parts));
-        assertThat(store.save(worker, taskOn(worker), Kind.OUTPUTS, manifestOf(parts))).isTrue();
+        assertThat(store.save(worker, taskOn(worker), Kind.OUTPUTS, manifestOf(parts)))
+                .isTrue();
         return manifestOf(parts);
     }
 

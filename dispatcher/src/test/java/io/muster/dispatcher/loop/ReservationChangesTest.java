@@ -39,7 +39,8 @@ class ReservationChangesTest {
 
         assertThat(reserve(service, DEMO)).isFalse();
         assertThat(view(service, "demo").from()).isEqualTo("2027-01-30T18:10:00Z");
-        assertThatThrownBy(() -> reserve(service, DEMO.replace("30m", "31m"))).hasMessageContaining("other workers or times");
+        assertThatThrownBy(() -> reserve(service, DEMO.replace("30m", "31m")))
+                .hasMessageContaining("other workers or times");
         cancel(service, "demo");
         assertThatThrownBy(() -> reserve(service, DEMO)).hasMessageContaining("was cancelled; choose another id");
     }
@@ -48,7 +49,10 @@ class ReservationChangesTest {
     void inputsOfOneDecisionSeeEachOther() {
         service.step(batch -> {
             batch.reservations().reserve(ReservationFixture.request(DEMO), "ada");
-            assertThat(batch.reservations().reserve(ReservationFixture.request(DEMO), "ada").isNew()).isFalse();
+            assertThat(batch.reservations()
+                            .reserve(ReservationFixture.request(DEMO), "ada")
+                            .isNew())
+                    .isFalse();
             assertThat(batch.reservations().cancel("demo", "bob")).isTrue();
             assertThat(batch.reservations().cancel("demo", "eve")).isFalse();
         });
@@ -120,7 +124,9 @@ class ReservationChangesTest {
     void theCostCountsTheWindowsRightlyWhenTheClocksChange() {
         service.restartWith(SETTINGS + "timeZone: Europe/Berlin");
 
-        reserve(service, "id: a, workers: 1, for: 1h, every: 1d, from: 2027-10-29T09:00:00+02:00, until: 2027-11-02T09:00:00+01:00");
+        reserve(
+                service,
+                "id: a, workers: 1, for: 1h, every: 1d, from: 2027-10-29T09:00:00+02:00, until: 2027-11-02T09:00:00+01:00");
 
         assertThat(view(service, "a").maxCost()).isEqualByComparingTo("24");
     }
@@ -167,7 +173,8 @@ class ReservationChangesTest {
         reserve(service, DEMO);
         String changed = SETTINGS.replace(text, replacement);
 
-        assertThatThrownBy(() -> service.reload(changed)).hasMessageContaining("reservation demo still needs " + needed);
+        assertThatThrownBy(() -> service.reload(changed))
+                .hasMessageContaining("reservation demo still needs " + needed);
         service.restartWith(changed);
         cancel(service, "demo");
         assertThat(view(service, "demo").state()).isEqualTo(ReservationView.State.CANCELLED);
@@ -184,7 +191,9 @@ class ReservationChangesTest {
     }
 
     private void submit(String fields) {
-        JobSpec job = JobFile.read(("{command: x, " + fields + "}").getBytes(UTF_8)).jobs().get(0);
+        JobSpec job = JobFile.read(("{command: x, " + fields + "}").getBytes(UTF_8))
+                .jobs()
+                .get(0);
         JobSpec admitted = new Admission(service.settings).admit(job, () -> "unnamed", "default");
         service.step(batch -> batch.submit(List.of(admitted), "ada"));
     }

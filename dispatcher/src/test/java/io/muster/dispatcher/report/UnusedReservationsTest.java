@@ -66,9 +66,13 @@ class UnusedReservationsTest {
         cancel(service, "demo");
         pass(service, 60 * MINUTE);
 
-        assertThat(new Budgets(service.settings).of(service.state(), service.now).get(0).spent())
+        assertThat(new Budgets(service.settings)
+                        .of(service.state(), service.now)
+                        .get(0)
+                        .spent())
                 .isEqualByComparingTo("6");
-        assertThat(FocusCsv.of(statement(ALL, CostStatement.Idle.SEPARATE), service.settings).lines())
+        assertThat(FocusCsv.of(statement(ALL, CostStatement.Idle.SEPARATE), service.settings)
+                        .lines())
                 .filteredOn(row -> row.contains("vision"))
                 .singleElement()
                 .asString()
@@ -92,8 +96,8 @@ class UnusedReservationsTest {
                 .build();
         service.step(batch -> batch.submit(List.of(job), "ada"));
         pass(service, 40 * MINUTE);
-        service.step(batch ->
-                batch.updateScheduler(scheduler -> scheduler.taskEnded("job", 1, 0, TaskResult.exited(0, service.now))));
+        service.step(batch -> batch.updateScheduler(
+                scheduler -> scheduler.taskEnded("job", 1, 0, TaskResult.exited(0, service.now))));
 
         assertThat(ReplaySample.of(
                                 JobHistory.ofRetainedJobs(),
@@ -106,7 +110,9 @@ class UnusedReservationsTest {
     }
 
     private Bill ofQueue(Period period, CostStatement.Idle idle) {
-        return statement(period, idle).only(account -> "vision".equals(account.queue())).total();
+        return statement(period, idle)
+                .only(account -> "vision".equals(account.queue()))
+                .total();
     }
 
     private CostStatement statement(Period period, CostStatement.Idle idle) {

@@ -62,8 +62,11 @@ final class FakePod implements AgentReconciler.TaskFactory<FakePod.Task> {
             int code = env.random.nextInt(15) == 0 ? env.oneOf(List.of(3, 127)) : 0;
             boolean fails = next.assignment.job().equals(SimulatedUsers.FAILING_JOB);
             Runnable end = () -> next.end(TaskResult.Ending.EXITED, fails ? 1 : code);
-            boolean isReplica = next.assignment.files() != null && next.assignment.files().compared();
-            env.after(env.seconds(0, 8) + run.stragglers.delayOf(next.assignment), isReplica ? () -> run.volunteers.saveOutputs(id, next.key, end) : end);
+            boolean isReplica =
+                    next.assignment.files() != null && next.assignment.files().compared();
+            env.after(
+                    env.seconds(0, 8) + run.stragglers.delayOf(next.assignment),
+                    isReplica ? () -> run.volunteers.saveOutputs(id, next.key, end) : end);
         }
     }
 

@@ -184,10 +184,14 @@ final class InvariantChecker {
     /** A copy that starts beside another attempt has no event. */
     private void noteOrdersOfCopies() {
         for (WorkerRecord worker : committedState.workers().leased()) {
-            committedState.jobs().taskOn(worker.id()).filter(task -> task.attempt().isCopy()).ifPresent(task -> {
-                keysByName.put(nameOf(task.job().id(), task.attempt().number(), task.rank()), task.key());
-                everOrdered.add(task.key() + worker.id());
-            });
+            committedState
+                    .jobs()
+                    .taskOn(worker.id())
+                    .filter(task -> task.attempt().isCopy())
+                    .ifPresent(task -> {
+                        keysByName.put(nameOf(task.job().id(), task.attempt().number(), task.rank()), task.key());
+                        everOrdered.add(task.key() + worker.id());
+                    });
         }
     }
 
@@ -245,10 +249,15 @@ final class InvariantChecker {
             return;
         }
         AttemptView last = job.lastAttempt();
-        long copies = job.attempts().stream().filter(attempt -> attempt.copy() != null).count();
+        long copies = job.attempts().stream()
+                .filter(attempt -> attempt.copy() != null)
+                .count();
         reasons.add(String.valueOf(last.reason()));
         check(
-                last.number() - copies <= uncountedAttempts.get(job.id()) + TurnChecker.turnsOf(job) + job.spec().maxAttempts(),
+                last.number() - copies
+                        <= uncountedAttempts.get(job.id())
+                                + TurnChecker.turnsOf(job)
+                                + job.spec().maxAttempts(),
                 "a job has no more attempts than it allows",
                 job.id());
         check(

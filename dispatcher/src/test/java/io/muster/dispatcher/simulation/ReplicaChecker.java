@@ -27,8 +27,13 @@ final class ReplicaChecker {
             if (entry instanceof Entry.Attempt stored && stored.attempt().replica() != null) {
                 checkMachine(stored, before, after);
             } else if (entry instanceof Entry.JobEnd end) {
-                JobRecord job = after.jobs().withArrival(end.arrival()).map(CommittedJob::record).orElseThrow();
-                if (job.state() == JobState.SUCCEEDED && !job.isNew() && job.lastAttempt().replica() != null) {
+                JobRecord job = after.jobs()
+                        .withArrival(end.arrival())
+                        .map(CommittedJob::record)
+                        .orElseThrow();
+                if (job.state() == JobState.SUCCEEDED
+                        && !job.isNew()
+                        && job.lastAttempt().replica() != null) {
                     judged += checkResult(job, after, reached);
                 }
             }
@@ -47,7 +52,8 @@ final class ReplicaChecker {
                         .filter(job -> job.record().attempts().size() >= attempt.number())
                         .isEmpty();
         if (hasJustStarted) {
-            WorkerRecord worker = after.workers().find(attempt.placements().get(0).worker()).orElseThrow();
+            WorkerRecord worker =
+                    after.workers().find(attempt.placements().get(0).worker()).orElseThrow();
             check(attempt.replica().machine().equals(worker.machine()), "a replica names its machine", worker.id());
             check(
                     after.workers()
@@ -80,12 +86,17 @@ final class ReplicaChecker {
                 "one liar never gives a job its outputs",
                 job.id());
         return judged.stream()
-                .filter(replica -> replica.verdict() == Replica.Verdict.AGREED || replica.verdict() == Replica.Verdict.OUTVOTED)
+                .filter(replica ->
+                        replica.verdict() == Replica.Verdict.AGREED || replica.verdict() == Replica.Verdict.OUTVOTED)
                 .count();
     }
 
     private static long resultsIn(State state) {
-        return state.workers().reputations().stream().mapToLong(Reputation::agreed).sum()
-                + state.workers().reputations().stream().mapToLong(Reputation::outvoted).sum();
+        return state.workers().reputations().stream()
+                        .mapToLong(Reputation::agreed)
+                        .sum()
+                + state.workers().reputations().stream()
+                        .mapToLong(Reputation::outvoted)
+                        .sum();
     }
 }

@@ -103,7 +103,10 @@ final class ReservationChecker {
                 .toList();
         String named = job.spec().reservation();
         if (named != null) {
-            check(open.stream().anyMatch(each -> each.id().equals(named)), "a job starts within its reservation", named);
+            check(
+                    open.stream().anyMatch(each -> each.id().equals(named)),
+                    "a job starts within its reservation",
+                    named);
             run.checker.reasons.add("started in its reservation");
         }
         int most = run.settings.pools().get(attempt.pool()).maxWorkers();

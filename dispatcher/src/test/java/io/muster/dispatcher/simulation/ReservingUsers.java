@@ -46,8 +46,8 @@ final class ReservingUsers {
                         env.random.nextInt(5, 120),
                         env.random.nextInt(5, 60),
                         env.random.nextInt(4) == 0 ? ", every: 1d" : "");
-        ReservationRequest request =
-                ReservationRequest.read(Fields.of(Documents.read(text.getBytes(UTF_8)).get(0), "a reservation"));
+        ReservationRequest request = ReservationRequest.read(
+                Fields.of(Documents.read(text.getBytes(UTF_8)).get(0), "a reservation"));
         client.send(batch -> batch.reservations().reserve(request, "ada"), true, answer -> {
             ReservationRecord made = answer.reservation().record();
             if (run.reservationChecker.acknowledged(made)) {
@@ -76,7 +76,8 @@ final class ReservingUsers {
                     .gracePeriod(Duration.ofMillis(500))
                     .build();
             run.changeChecker.submitted(job);
-            client.send(batch -> batch.submit(List.of(job), "ada"), false, done -> run.checker.acceptedJobs.add(job.id()));
+            client.send(
+                    batch -> batch.submit(List.of(job), "ada"), false, done -> run.checker.acceptedJobs.add(job.id()));
         }
     }
 }

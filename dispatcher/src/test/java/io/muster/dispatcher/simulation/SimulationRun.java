@@ -50,7 +50,8 @@ final class SimulationRun {
         env = new SimulatedEnvironment(seed);
         forgetsJobs = env.random.nextInt(3) == 0;
         String policy = env.random.nextBoolean()
-                ? "policy: backfill, order: " + (seed % 5 < 2 ? "shortest" : "arrival") + ", locality: " + (seed % 3 > 0) + ", idleTimeout: " + env.oneOf(List.of("auto", "auto", "0", "60"))
+                ? "policy: backfill, order: " + (seed % 5 < 2 ? "shortest" : "arrival") + ", locality: "
+                        + (seed % 3 > 0) + ", idleTimeout: " + env.oneOf(List.of("auto", "auto", "0", "60"))
                 : "policy: %s, alfThreshold: %d, idleTimeout: %d"
                         .formatted(
                                 env.oneOf(List.of("afcfs", "ljfs")),
@@ -62,9 +63,11 @@ final class SimulationRun {
         String oneSize =
                 isLocal ? "" : ", pricePerHour: 1, template: {spec: {containers: [{resources: {requests: {cpu: 4}}}]}}";
         boolean takesTurns = policy.contains("backfill") && seed % 4 < 2;
-        String cheap = oneSize.replace(", pricePerHour: 1", "") + ", pricePerHour: 0.01, policy: backfill, timeSlice: 2s";
+        String cheap =
+                oneSize.replace(", pricePerHour: 1", "") + ", pricePerHour: 0.01, policy: backfill, timeSlice: 2s";
         yaml =
-                ("{limits: {finishedJobs: %d}, queues: {q0: {}, q1: {maxWorkers: 5, maxCpus: 16}}, kubernetes: {namespace: n, server: 'http://s', agentImage: a}, pools: {default: {%s%s, maxWorkers: %d, leaseTimeout: 2m}, second: {maxWorkers: 3%s, idleTimeout: 5, leaseTimeout: 2m, isolation: queue}, " + Volunteers.SETTINGS + "}, routes: {route: {pools: %s, rule: %s}}}")
+                ("{limits: {finishedJobs: %d}, queues: {q0: {}, q1: {maxWorkers: 5, maxCpus: 16}}, kubernetes: {namespace: n, server: 'http://s', agentImage: a}, pools: {default: {%s%s, maxWorkers: %d, leaseTimeout: 2m}, second: {maxWorkers: 3%s, idleTimeout: 5, leaseTimeout: 2m, isolation: queue}, "
+                                + Volunteers.SETTINGS + "}, routes: {route: {pools: %s, rule: %s}}}")
                         .formatted(
                                 forgetsJobs ? 2 : 1000,
                                 policy + (takesTurns ? ", timeSlice: 1s" : ""),
@@ -103,7 +106,8 @@ final class SimulationRun {
     Settings changedSettings() {
         String changed = yaml.replace("idleTimeout: 5,", "idleTimeout: " + env.random.nextInt(10) + ",");
         if (settings.pools().get("second").policy().isEarlyBinding()) {
-            changed = changed.replace("isolation: queue", "isolation: queue, policy: " + env.oneOf(List.of("afcfs", "ljfs")));
+            changed = changed.replace(
+                    "isolation: queue", "isolation: queue, policy: " + env.oneOf(List.of("afcfs", "ljfs")));
         }
         return SettingsReader.read(changed.getBytes(UTF_8), null, Map.of());
     }

@@ -46,13 +46,16 @@ final class TurnChecker {
     }
 
     private void checkSlice(JobRecord job, AttemptRecord attempt, State state) {
-        long slice = Micros.of(run.settings.pools().get(attempt.pool()).backfill().timeSlice());
+        long slice =
+                Micros.of(run.settings.pools().get(attempt.pool()).backfill().timeSlice());
         long ran = state.progress().counters().time() - attempt.startedAt();
         check(ran >= slice, "a gang gets a whole time slice", job.id() + " ran for " + ran);
         check(
                 state.jobs()
                         .queued()
-                        .anyMatch(other -> !other.submission().queue().equals(job.submission().queue())
+                        .anyMatch(other -> !other.submission()
+                                        .queue()
+                                        .equals(job.submission().queue())
                                 && other.spec().priority() >= job.spec().priority()),
                 "a time slice ends only for another queue's job of no lower priority",
                 job.id());

@@ -54,11 +54,14 @@ final class UsersWithFiles {
         if (run.settings.pools().get("default").backfill().locality() == LocalityMode.OFF) {
             return;
         }
-        env.every(Micros.SECOND, () -> true, () -> run.dispatchers.stream()
-                .filter(SimulatedDispatcher::hasTheLatestState)
-                .map(leader -> leader.committed.get())
-                .toList()
-                .forEach(this::look));
+        env.every(
+                Micros.SECOND,
+                () -> true,
+                () -> run.dispatchers.stream()
+                        .filter(SimulatedDispatcher::hasTheLatestState)
+                        .map(leader -> leader.committed.get())
+                        .toList()
+                        .forEach(this::look));
     }
 
     /** A job waits for its files only if it has a choice of workers, so the users submit when one is idle. */

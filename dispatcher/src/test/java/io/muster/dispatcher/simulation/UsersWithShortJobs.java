@@ -29,7 +29,8 @@ final class UsersWithShortJobs {
     void begin() {
         PoolSettings pool = run.settings.pools().get("default");
         // With shapes, a job may wait for a cheap worker while the next one takes a dear one that is idle.
-        if (pool.backfill().order() == JobOrder.SHORTEST && pool.shapes().listed().isEmpty()) {
+        if (pool.backfill().order() == JobOrder.SHORTEST
+                && pool.shapes().listed().isEmpty()) {
             for (int pair = 0; pair < PAIRS; pair++) {
                 String suffix = "-" + pair;
                 env.after(env.random.nextLong(env.faultsStopAt - env.now), () -> submit(suffix));

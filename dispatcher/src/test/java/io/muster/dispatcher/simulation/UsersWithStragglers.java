@@ -2,7 +2,6 @@ package io.muster.dispatcher.simulation;
 
 import static io.muster.dispatcher.simulation.InvariantChecker.check;
 
-import io.muster.protocol.Assignment;
 import io.muster.api.job.JobArray;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
@@ -11,6 +10,7 @@ import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.protocol.Assignment;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -68,12 +68,11 @@ final class Volunteers {
         run.changeChecker.submitted(job);
         // Once its id has been forgotten, a job that arrives again is rightly a new one.
         AtomicBoolean arrived = new AtomicBoolean();
-        client.send(
-                batch -> !arrived.getAndSet(true) && batch.submit(List.of(job), "ada") > 0, false, isNew -> {
-                    if (isNew) {
-                        run.checker.acceptedJobs.add(id);
-                    }
-                });
+        client.send(batch -> !arrived.getAndSet(true) && batch.submit(List.of(job), "ada") > 0, false, isNew -> {
+            if (isNew) {
+                run.checker.acceptedJobs.add(id);
+            }
+        });
     }
 
     /** A name may come twice, as the slots of a machine do. Once the faults have stopped, only new machines come. */
@@ -81,14 +80,16 @@ final class Volunteers {
         State state = run.checker.committedState;
         boolean hasWork = state.jobs()
                 .oldestFirst()
-                .anyMatch(job -> !job.state().isFinal() && job.submission().pool().equals(POOL));
+                .anyMatch(
+                        job -> !job.state().isFinal() && job.submission().pool().equals(POOL));
         List<WorkerRecord> joined = state.workers()
                 .leasedIn(POOL)
                 .filter(worker -> worker.state() != WorkerState.RELEASING)
                 .toList();
         boolean isFull = joined.size() == run.settings.pools().get(POOL).maxWorkers();
         if (hasWork && !isFull) {
-            String name = env.faultsHaveStopped() ? "new-" + newcomers++ : env.oneOf(List.of(LIAR, LIAR, "a", "b", "c"));
+            String name =
+                    env.faultsHaveStopped() ? "new-" + newcomers++ : env.oneOf(List.of(LIAR, LIAR, "a", "b", "c"));
             client.send(batch -> batch.join(POOL, new JoinRequest(name, null)), false, done -> {});
         } else if (!hasWork || env.faultsHaveStopped()) {
             joined.stream()
@@ -115,9 +116,11 @@ final class Volunteers {
         if (task != null) {
             Manifest manifest = task.attempt().replica().machine().equals(LIAR) ? manifestOf("wrong") : RIGHT;
             FileRecord.Name name = new FileRecord.Name(task.job().submission().queue(), manifest.digest());
-            FileRecord.Slot slot = FileRecord.Slot.of(task.job().submission(), task.attempt(), FileRecord.Kind.OUTPUTS, 0);
+            FileRecord.Slot slot =
+                    FileRecord.Slot.of(task.job().submission(), task.attempt(), FileRecord.Kind.OUTPUTS, 0);
             batch.add(new Entry.File(new FileRecord.Folder(name, manifest, 0)));
-            batch.add(new Entry.File(new FileRecord.Saved(slot, task.job().id(), task.attempt().number(), 1, name)));
+            batch.add(new Entry.File(
+                    new FileRecord.Saved(slot, task.job().id(), task.attempt().number(), 1, name)));
         }
         return task != null;
     }

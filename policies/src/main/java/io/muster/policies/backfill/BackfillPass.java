@@ -142,7 +142,10 @@ final class BackfillPass {
      * leads the queue.
      */
     private void serveFirmReservation() {
-        if (previous == null || !previous.isFirm() || allocated.contains(previous.holder()) || !capacity.canCountOnWorkers(previous.holder())) {
+        if (previous == null
+                || !previous.isFirm()
+                || allocated.contains(previous.holder())
+                || !capacity.canCountOnWorkers(previous.holder())) {
             return;
         }
         Job first = requireNonNull(queue.iterator(capacity.total()).next(capacity::canCountOnWorkers));
@@ -187,16 +190,24 @@ final class BackfillPass {
     private void backfillAround(Reservation current, boolean holderIsFirst) {
         Allocation holder = Allocation.leastFor(current.holder());
         List<FreeCapacity.Room> rooms = capacity.roomsOf(holder.kind());
-        Leeway leeway = new Leeway(context, holder.job(), queue.shortestFirst(), () -> gangs.startIfAllRunAsDeclared(holder, rooms, awaitingWorkers));
-        Reservation.Window window = current.openWindow(holder, rooms, this::profile, gangs::isRunning, leeway, reserved::startOfHolder);
+        Leeway leeway = new Leeway(
+                context,
+                holder.job(),
+                queue.shortestFirst(),
+                () -> gangs.startIfAllRunAsDeclared(holder, rooms, awaitingWorkers));
+        Reservation.Window window =
+                current.openWindow(holder, rooms, this::profile, gangs::isRunning, leeway, reserved::startOfHolder);
         reservedStart = window.reservedStart();
         GangSizer.Bound bound = widest -> window.endsInTime(expectedEnd(widest, leeway))
                 ? widest.width()
                 : Math.min(widest.width(), window.widthBeside(widest.kind()));
         Predicate<WorkerKind> competes = capacity.competesWith(holder);
-        for (Job candidate : BackfillCandidates.among(order, job -> mayFit(job) && couldAdmit(window, job), job -> competes.test(workers.kindsFor(job).get(0)), leeway)) {
-            GangSizer.Fit fit =
-                    fits(candidate) && !allocated.contains(candidate) ? sizer.fit(candidate, bound) : null;
+        for (Job candidate : BackfillCandidates.among(
+                order,
+                job -> mayFit(job) && couldAdmit(window, job),
+                job -> competes.test(workers.kindsFor(job).get(0)),
+                leeway)) {
+            GangSizer.Fit fit = fits(candidate) && !allocated.contains(candidate) ? sizer.fit(candidate, bound) : null;
             Reservation.BackfillReason reason =
                     fit == null ? null : window.admit(fit.allocation(), expectedEnd(fit.allocation(), leeway));
             if (fit != null && reason != null && allocate(sizer.accept(fit))) {
@@ -223,7 +234,8 @@ final class BackfillPass {
         if (fit != null) {
             Allocation allocation = sizer.accept(fit);
             // A gang for which the pool has been emptied must not give those workers up again.
-            boolean wasReserved = job.width() > 1 && previous != null && previous.holder().equals(job);
+            boolean wasReserved =
+                    job.width() > 1 && previous != null && previous.holder().equals(job);
             if (wasReserved || !capacity.hasIdleWorkersFor(allocation) || !delay(allocation)) {
                 allocate(allocation);
             }
@@ -276,7 +288,8 @@ final class BackfillPass {
     private boolean allocate(Allocation allocation) {
         Job job = allocation.job();
         // A preemptor must not take idle machines that maintenance has closed, while its victims are still stopping.
-        boolean starts = capacity.hasIdleWorkersFor(allocation) && (!preempting.contains(job) || reserved.allows(allocation));
+        boolean starts =
+                capacity.hasIdleWorkersFor(allocation) && (!preempting.contains(job) || reserved.allows(allocation));
         order.countAllocation(job, allocation.width());
         capacity.allocate(allocation);
         reserved.allocated(allocation);

@@ -60,7 +60,10 @@ public final class BackfillPolicy implements Policy, Backfilling {
     public BackfillPolicy(PoolContext pool) {
         this.pool = pool;
         this.queue = new FairShareQueue(
-                List.of(pool.settings().name()), job -> job.keyIn(pool.settings()), job -> job.isPromoted() || job.turns().hasTurn(), pool.context());
+                List.of(pool.settings().name()),
+                job -> job.keyIn(pool.settings()),
+                job -> job.isPromoted() || job.turns().hasTurn(),
+                pool.context());
         if (pool.settings().backfill().order() == JobOrder.SHORTEST) {
             queue.orderBy(new ShortestFirst(pool.context()));
         }
@@ -76,7 +79,12 @@ public final class BackfillPolicy implements Policy, Backfilling {
         // Machines join and leave an external pool by themselves.
         this.steps = pool.settings().isExternal()
                 ? List.of(this::planStarts, reservedJobs::planEvictions, this::planTurns, this::planGrowth)
-                : List.of(this::planStarts, reservedJobs::planEvictions, this::planTurns, this::planGrowth, this::planScaling);
+                : List.of(
+                        this::planStarts,
+                        reservedJobs::planEvictions,
+                        this::planTurns,
+                        this::planGrowth,
+                        this::planScaling);
     }
 
     @Override
@@ -103,7 +111,8 @@ public final class BackfillPolicy implements Policy, Backfilling {
         if (slices != null) {
             gangs.expectTurns(slices::expectedEndOfTurn);
         }
-        BackfillPass pass = new BackfillPass(pool, queue, gangs, shapes, this::takeWorkersFor, locality, reservedJobs, reservation);
+        BackfillPass pass =
+                new BackfillPass(pool, queue, gangs, shapes, this::takeWorkersFor, locality, reservedJobs, reservation);
         latestPass = pass.run();
         reservation = pass.reservationForNextPass();
         return new Plan(gangs.actions(), locality.wakeAt());
@@ -147,7 +156,8 @@ public final class BackfillPolicy implements Policy, Backfilling {
         List<Action> restarts = new ArrayList<>();
         furtherWorkers = growth.plan(latestPass, incoming.kept(), restarts);
         if (!incoming.kept().isEmpty()) {
-            furtherWorkers = Stream.concat(incoming.kept().stream(), furtherWorkers.stream()).toList();
+            furtherWorkers = Stream.concat(incoming.kept().stream(), furtherWorkers.stream())
+                    .toList();
         }
         return new Plan(restarts, growth.wakeAt());
     }
@@ -166,7 +176,8 @@ public final class BackfillPolicy implements Policy, Backfilling {
         if (slices != null) {
             slices.add(job);
         }
-        // A job that comes back from a turn falls further behind each time, so it cannot hold the reservation up for ever.
+        // A job that comes back from a turn falls further behind each time, so it cannot hold the reservation up for
+        // ever.
         if (reservation != null && !job.turns().isBetweenTurns()) {
             reservation.jobJoinedQueue(job, latestPass.awaitingAhead());
         }
@@ -242,11 +253,12 @@ public final class BackfillPolicy implements Policy, Backfilling {
     @Override
     public GroupStatus status(WorkerGroup group) {
         GroupStatus.Explainer reasons = locality.explainer(reservedJobs.explainer(BackfillReasons.of(
-                                latestPass,
-                                pool.running().tasks(),
-                                pool.workers().capacity(),
-                                queue.shortestFirst() != null)));
-        return pool.workers().statusOf(group, new ScalingPlan(pool.workers()).roomFor(group, other -> 0), slices == null ? reasons : slices.explainer(reasons));
+                latestPass, pool.running().tasks(), pool.workers().capacity(), queue.shortestFirst() != null)));
+        return pool.workers()
+                .statusOf(
+                        group,
+                        new ScalingPlan(pool.workers()).roomFor(group, other -> 0),
+                        slices == null ? reasons : slices.explainer(reasons));
     }
 
     private List<Worker> takeWorkersFor(Allocation allocation, Predicate<Worker> isSuitable) {

@@ -32,7 +32,8 @@ record BackfillReasons(
         @Nullable String holder,
         int busy,
         int capacity,
-        @Nullable Submission shorterHolder) implements GroupStatus.Explainer {
+        @Nullable Submission shorterHolder)
+        implements GroupStatus.Explainer {
     static BackfillReasons of(PassResult pass, int busy, int capacity, boolean shortestFirst) {
         Job blocked = pass.blockedJob();
         return new BackfillReasons(
@@ -71,8 +72,10 @@ record BackfillReasons(
         if (!awaitingWorkers.containsKey(job) && isPassedByHolder(submission)) {
             return new Wait(
                     Reason.OTHERS_FIRST,
-                    needs + full + ", and the later job " + holder + " goes first because it is expected to be shorter; none does after "
-                            + Micros.toInstant(submission.waitsFrom() + ShortestFirst.LIMIT).truncatedTo(ChronoUnit.SECONDS));
+                    needs + full + ", and the later job " + holder
+                            + " goes first because it is expected to be shorter; none does after "
+                            + Micros.toInstant(submission.waitsFrom() + ShortestFirst.LIMIT)
+                                    .truncatedTo(ChronoUnit.SECONDS));
         }
         return awaitingWorkers.containsKey(job) || holder == null
                 ? new Wait(Reason.WAITING_FOR_WORKERS, group.describeNeed(width) + group.leaseProblemNote())

@@ -158,7 +158,8 @@ final class DeadlineMonitor {
                 pool.settings().maxWorkers()
                         - staying.stream().mapToInt(Job::width).sum());
         LimitProfiles limits = new LimitProfiles(pool.workers(), staying, context);
-        return job -> pool.calendar().earliestStart(job, Math.max(profile.earliestStart(job.width()), limits.earliestStart(job)))
+        return job -> pool.calendar()
+                        .earliestStart(job, Math.max(profile.earliestStart(job.width()), limits.earliestStart(job)))
                 <= DeadlinePromotions.latestStart(job, context);
     }
 
@@ -245,7 +246,10 @@ final class DeadlineMonitor {
         long append(Job job) {
             long runTime = context.estimate(job).runTime();
             long earliest = Math.max(profile.earliestStart(job.width()), limits.earliestStart(job));
-            long allowed = pool.calendar().earliestStart(job, Math.max(Math.max(start, earliest), job.submission().startsAfter()));
+            long allowed = pool.calendar()
+                    .earliestStart(
+                            job,
+                            Math.max(Math.max(start, earliest), job.submission().startsAfter()));
             long onReserved = windows.startOnReservedWorkers(job, allowed, runTime);
             if (onReserved != Micros.NEVER) {
                 return AvailabilityProfile.endOf(onReserved, runTime);
@@ -254,7 +258,8 @@ final class DeadlineMonitor {
                 // It leaves the workers to the jobs behind it until then.
                 return AvailabilityProfile.endOf(allowed, runTime);
             }
-            long at = profile.reserve(job.width(), windows.earliestStart(job, Math.max(start, limits.earliestStart(job))), runTime);
+            long at = profile.reserve(
+                    job.width(), windows.earliestStart(job, Math.max(start, limits.earliestStart(job))), runTime);
             limits.reserve(job, at, runTime);
             start = at == Micros.NEVER ? start : at;
             return AvailabilityProfile.endOf(at, runTime);

@@ -146,8 +146,10 @@ final class FreeCapacity implements ShapeChooser.Supply {
     /** Plans preemptions. Returns true if they, with the gangs that are already stopping, make room for the allocation. */
     boolean preemptFor(Allocation allocation, PlannedGangs gangs) {
         List<Room> full = roomsTooFullFor(allocation);
-        ToLongFunction<Room> lacking =
-                room -> allocation.partOf(room.limit) + room.owed - room.free - (gangs.stoppingPartOf(room.limit) - room.awaited);
+        ToLongFunction<Room> lacking = room -> allocation.partOf(room.limit)
+                + room.owed
+                - room.free
+                - (gangs.stoppingPartOf(room.limit) - room.awaited);
         gangs.preemptFor(
                 allocation.job(),
                 Lists.map(

@@ -26,7 +26,12 @@ final class GangSizer {
     private final ShapeChooser shapes;
     private final ReservedPass reserved;
 
-    GangSizer(WorkerGroups workers, FreeCapacity capacity, MachineClaims machines, ShapeChooser shapes, ReservedPass reserved) {
+    GangSizer(
+            WorkerGroups workers,
+            FreeCapacity capacity,
+            MachineClaims machines,
+            ShapeChooser shapes,
+            ReservedPass reserved) {
         this.workers = workers;
         this.capacity = capacity;
         this.machines = machines;
@@ -53,7 +58,9 @@ final class GangSizer {
                 if (lease != null) {
                     width = Math.min(width, Math.max(lease.width(), capacity.idle(kind)));
                 }
-                return width < job.width() ? 0 : reserved.widthWithin(job, kind, bound.widthWithin(new Allocation(job, kind, width)));
+                return width < job.width()
+                        ? 0
+                        : reserved.widthWithin(job, kind, bound.widthWithin(new Allocation(job, kind, width)));
             }
         };
         int width = widest(kinds, kind -> supply.obtainable(kind, !workers.hasFailedLately(kind)));

@@ -29,7 +29,8 @@ final class LocalityPass {
     private record Option(Worker worker, long missing, boolean isWanted) {}
 
     /** GPUs stay free for the jobs that need them, even if their machine holds this job's files. */
-    private static final Comparator<Option> BEST_FIRST = Comparator.comparingInt((Option option) -> gpusOf(option.worker))
+    private static final Comparator<Option> BEST_FIRST = Comparator.comparingInt(
+                    (Option option) -> gpusOf(option.worker))
             .thenComparingLong(Option::missing)
             .thenComparing(Option::isWanted);
 
@@ -95,11 +96,10 @@ final class LocalityPass {
         Predicate<Worker> isSuitable = worker -> claims.mayUse(job, worker);
         List<Option> atOnce = bestIdle(allocation, files, isSuitable);
         LocalityWait begun = job.localityWait();
-        long missing = atOnce.size() < allocation.width() && begun != null
-                ? begun.missingBytes()
-                : mostMissing(atOnce);
+        long missing = atOnce.size() < allocation.width() && begun != null ? begun.missingBytes() : mostMissing(atOnce);
         long fetchedAt = context.now() + fetchTime(missing);
-        int gpus = atOnce.stream().mapToInt(option -> gpusOf(option.worker)).max().orElse(Integer.MAX_VALUE);
+        int gpus =
+                atOnce.stream().mapToInt(option -> gpusOf(option.worker)).max().orElse(Integer.MAX_VALUE);
         HolderSearch.Gang gang = missing == 0
                 ? null
                 : soonestHolders(allocation, files, isSuitable.and(worker -> gpusOf(worker) <= gpus));
@@ -193,7 +193,9 @@ final class LocalityPass {
         List<JobFiles> all = wanted;
         return !worker.cache().isEmpty()
                 && isWanted.computeIfAbsent(
-                        worker, same -> all.stream().anyMatch(files -> 2 * worker.cache().missing(files) < files.bytes()));
+                        worker,
+                        same -> all.stream()
+                                .anyMatch(files -> 2 * worker.cache().missing(files) < files.bytes()));
     }
 
     private long fetchTime(long bytes) {

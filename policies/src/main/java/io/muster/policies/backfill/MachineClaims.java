@@ -32,7 +32,8 @@ final class MachineClaims {
 
     /** Whether the pool has machines that are too small or too old for the job, and too few of the others are idle. */
     boolean lacksMachines(Job job) {
-        return (machines.anyUnsuitableFor(job) || avoidsMachines(job)) && idleFor(job).size() < job.width();
+        return (machines.anyUnsuitableFor(job) || avoidsMachines(job))
+                && idleFor(job).size() < job.width();
     }
 
     /** The widest that the job can be, if only some machines suit it. */
@@ -106,7 +107,8 @@ final class MachineClaims {
         Set<String> avoided = new HashSet<>(JoinedMachines.usedBy(job));
         for (Job sibling : job.original().copies()) {
             gangs.workersOf(sibling)
-                    .forEach(worker -> avoided.add(requireNonNull(worker.record().machine())));
+                    .forEach(
+                            worker -> avoided.add(requireNonNull(worker.record().machine())));
         }
         return avoided;
     }

@@ -1,6 +1,5 @@
 package io.muster.policies.backfill;
 
-import java.util.function.ToLongFunction;
 import io.muster.api.Micros;
 import io.muster.policies.attempts.AvailabilityProfile;
 import io.muster.policies.attempts.PreemptionSelector;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /** Collects the starts and preemptions of one pass, and shows the pool's gangs as they will be afterwards. */
@@ -129,10 +129,12 @@ final class PlannedGangs {
 
     /** When the holder would fit if every gang ran for at least as long as it declared. */
     long startIfAllRunAsDeclared(Allocation holder, List<FreeCapacity.Room> rooms, List<Allocation> awaitingWorkers) {
-        List<Job> gangs = Stream.concat(running.jobs().stream(), starts.keySet().stream()).toList();
+        List<Job> gangs =
+                Stream.concat(running.jobs().stream(), starts.keySet().stream()).toList();
         long start = 0;
         for (FreeCapacity.Room room : rooms) {
-            AvailabilityProfile profile = AvailabilityProfile.of(gangs, this::declaredEnd, job -> partOf(room.limit, job));
+            AvailabilityProfile profile =
+                    AvailabilityProfile.of(gangs, this::declaredEnd, job -> partOf(room.limit, job));
             profile.add(context.now(), room.free);
             awaitingWorkers.forEach(awaiting -> profile.add(context.now(), awaiting.partOf(room.limit)));
             long inRoom = profile.earliestStart(holder.partOf(room.limit));

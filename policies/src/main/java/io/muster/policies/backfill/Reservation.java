@@ -126,8 +126,8 @@ final class Reservation {
         backfilled.keySet().removeIf(isRunning.negate());
         List<AvailabilityProfile> profiles = Lists.map(rooms, profileOf);
         long reservedStart = 0;
-        boolean takesShortJobs =
-                context.now() - createdAt < leeway.grace() * Math.min(context.history().typicalRunTime(), longestRunTime);
+        boolean takesShortJobs = context.now() - createdAt
+                < leeway.grace() * Math.min(context.history().typicalRunTime(), longestRunTime);
         for (int i = 0; i < rooms.size(); i++) {
             WorkerLimit limit = rooms.get(i).limit;
             reservedStart = Math.max(reservedStart, profiles.get(i).earliestStart(reserved.partOf(limit)));

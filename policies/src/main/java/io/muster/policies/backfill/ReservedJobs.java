@@ -98,6 +98,9 @@ final class ReservedJobs {
         List<AdvanceReservation> due = pool.calendar().due();
         String present = due.isEmpty() ? null : new Overlap(now, now, due).describe();
         return new ReservedWaits(
-                others, ahead, present, pool.workers().capacity() - pool.running().tasks());
+                others,
+                ahead,
+                present,
+                pool.workers().capacity() - pool.running().tasks());
     }
 }

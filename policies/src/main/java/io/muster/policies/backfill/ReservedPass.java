@@ -147,7 +147,9 @@ final class ReservedPass {
 
     boolean mayPreemptFor(Job job, WorkerKind kind) {
         return reserved == null
-                || (reserved.fitsAhead(job, kind) && !waitsForNamingJob(job, kind) && calendar.obstacleFor(job) == null);
+                || (reserved.fitsAhead(job, kind)
+                        && !waitsForNamingJob(job, kind)
+                        && calendar.obstacleFor(job) == null);
     }
 
     /** Stopping a gang on reserved workers would free nothing for another queue. */

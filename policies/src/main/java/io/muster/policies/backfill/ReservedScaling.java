@@ -46,7 +46,8 @@ final class ReservedScaling {
                 group -> plan.idle(group) + plan.leasing(group) - awaited.getOrDefault(group, 0);
         Map<AdvanceReservation, Map<WorkerGroup, Integer>> allotted = reserved.allot(spare);
         allotted.values().forEach(groups -> groups.forEach(plan::setAside));
-        ToIntFunction<WorkerGroup> releasable = group -> Math.max(0, Math.min(plan.idle(group), spare.applyAsInt(group)));
+        ToIntFunction<WorkerGroup> releasable =
+                group -> Math.max(0, Math.min(plan.idle(group), spare.applyAsInt(group)));
         releaseClosedWorkers(plan, releasable);
         // A job on reserved workers does not wait for busy ones, even if that would be cheaper than a lease.
         for (WorkerGroup group : awaited.keySet()) {
@@ -56,7 +57,9 @@ final class ReservedScaling {
             WorkerGroup group = pool.workers().of(reservation.kind());
             int lacking = reserved.unused(reservation)
                     - groups.values().stream().mapToInt(count -> count).sum();
-            plan.setAside(group, lease(plan, group, lacking, releasable, reservation.record().describe()));
+            plan.setAside(
+                    group,
+                    lease(plan, group, lacking, releasable, reservation.record().describe()));
         });
     }
 
@@ -71,11 +74,7 @@ final class ReservedScaling {
     }
 
     private int lease(
-            ScalingPlan plan,
-            WorkerGroup group,
-            int wanted,
-            ToIntFunction<WorkerGroup> releasable,
-            String forWhom) {
+            ScalingPlan plan, WorkerGroup group, int wanted, ToIntFunction<WorkerGroup> releasable, String forWhom) {
         ToIntFunction<WorkerGroup> ofOtherKinds = other -> other.equals(group) ? 0 : releasable.applyAsInt(other);
         int count = group.isBackingOff() ? 0 : Math.min(wanted, plan.roomFor(group, ofOtherKinds));
         if (count > 0) {

@@ -102,6 +102,7 @@ final class RouteGap implements Gap {
     }
 
     private AvailabilityProfile profile(FreeCapacity.Room room) {
-        return new PlannedGangs(pool).profile(room, pass.awaitingWorkers(), pool.latency().lease());
+        return new PlannedGangs(pool)
+                .profile(room, pass.awaitingWorkers(), pool.latency().lease());
     }
 }

@@ -27,7 +27,8 @@ record SliceRules(long slice, SchedulingContext context) {
         boolean resumes = spec.checkpoint() && record.attempts().size() > (job.attempt() == null ? 0 : 1);
         boolean fetches = resumes || spec.upload() != null || !spec.inputs().isEmpty();
         long useful = spec.checkpoint() ? slice : slice << Math.min(MAX_DOUBLINGS, Turns.count(record));
-        return useful + (fetches ? Math.max(job.turns().lastSaveTime(), Math.min(slice, Micros.of(spec.gracePeriod()))) : 0);
+        return useful
+                + (fetches ? Math.max(job.turns().lastSaveTime(), Math.min(slice, Micros.of(spec.gracePeriod()))) : 0);
     }
 
     /** When the gang may be stopped, which is now at the earliest, or {@link Micros#NEVER}. A waiting job starts now. */

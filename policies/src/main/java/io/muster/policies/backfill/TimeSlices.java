@@ -1,6 +1,5 @@
 package io.muster.policies.backfill;
 
-import org.jspecify.annotations.Nullable;
 import io.muster.api.Durations;
 import io.muster.api.Micros;
 import io.muster.policies.model.Job;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets the preemptible gangs of different queues take turns in a full pool: weighted round robin.
@@ -94,13 +94,18 @@ final class TimeSlices {
     Plan plan(PassResult pass) {
         long now = pool.context().now();
         boolean anyLostItsTurn = takeBackUnusableTurns(pass);
-        overtaken.keySet().removeIf(job -> !job.turns().hasTurn() && !pool.running().jobs().contains(job));
+        overtaken
+                .keySet()
+                .removeIf(
+                        job -> !job.turns().hasTurn() && !pool.running().jobs().contains(job));
         Job first = pass.blockedJob();
         blocked = first;
         if (anyLostItsTurn) {
             return new Plan(List.of(), now);
         }
-        if (first == null || pass.claimsMachines() || pool.running().preemptible().isEmpty()) {
+        if (first == null
+                || pass.claimsMachines()
+                || pool.running().preemptible().isEmpty()) {
             return Plan.NOTHING;
         }
         TurnPlanner planner = new TurnPlanner(pool, debts, rules, overtaken, pass);

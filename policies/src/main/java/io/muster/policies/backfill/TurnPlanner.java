@@ -157,7 +157,9 @@ final class TurnPlanner {
         }
         for (WorkerKind kind : pool.workers().kindsFor(job)) {
             Allocation allocation = new Allocation(job, kind, job.width());
-            List<Job> victims = capacity.canCountOn(kind, job.width()) && reserved.fitsAhead(job, kind) ? victimsFor(allocation) : null;
+            List<Job> victims = capacity.canCountOn(kind, job.width()) && reserved.fitsAhead(job, kind)
+                    ? victimsFor(allocation)
+                    : null;
             if (victims != null) {
                 victims.forEach(victim -> stop(victim, job));
                 allocations.add(allocation);

@@ -37,7 +37,8 @@ public record ArraySummary(
     }
 
     public ArraySummary withStart(long at) {
-        return new ArraySummary(stop, isRestCancelled, Math.min(startedAt, at), true, exitCode, busyByPrice, duplicated);
+        return new ArraySummary(
+                stop, isRestCancelled, Math.min(startedAt, at), true, exitCode, busyByPrice, duplicated);
     }
 
     public ArraySummary reopened() {
@@ -55,6 +56,7 @@ public record ArraySummary(
     }
 
     public ArraySummary plusDuplicated(long micros) {
-        return new ArraySummary(stop, isRestCancelled, startedAt, hasStarted, exitCode, busyByPrice, duplicated + micros);
+        return new ArraySummary(
+                stop, isRestCancelled, startedAt, hasStarted, exitCode, busyByPrice, duplicated + micros);
     }
 }

@@ -80,7 +80,17 @@ public record AttemptRecord(
 
     public AttemptRecord as(Copy marked) {
         return new AttemptRecord(
-                number, pool, placements, masterPort, startedAt, endedAt, outcome, routedBecause, shape, resources, marked);
+                number,
+                pool,
+                placements,
+                masterPort,
+                startedAt,
+                endedAt,
+                outcome,
+                routedBecause,
+                shape,
+                resources,
+                marked);
     }
 
     public @Nullable Replica replica() {

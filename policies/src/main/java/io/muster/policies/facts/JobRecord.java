@@ -209,7 +209,8 @@ public record JobRecord(
 
     private long failures() {
         return attemptsOfRun().stream()
-                .filter(ended -> !ended.isCopy() && requireNonNull(ended.outcome()).reason().usesRetry())
+                .filter(ended -> !ended.isCopy()
+                        && requireNonNull(ended.outcome()).reason().usesRetry())
                 .count();
     }
 }

@@ -80,7 +80,8 @@ public record Outcome(
         public JobState finalState() {
             return switch (this) {
                 case COMPLETED -> JobState.SUCCEEDED;
-                case TASK_FAILED, TIME_LIMIT, SILENCE_LIMIT, WORKER_LOST, PREEMPTED, REQUEUED, NO_QUORUM -> JobState.FAILED;
+                case TASK_FAILED, TIME_LIMIT, SILENCE_LIMIT, WORKER_LOST, PREEMPTED, REQUEUED, NO_QUORUM ->
+                    JobState.FAILED;
                 case CANCELLED, DEPENDENCY_FAILED, SUPERSEDED -> JobState.CANCELLED;
             };
         }

@@ -73,7 +73,8 @@ public record ReservationRecord(
     }
 
     public ReservationRecord cancelled(long at) {
-        return new ReservationRecord(id, pool, shape, image, mounts, workers, queue, times, user, createdAt, at, unused);
+        return new ReservationRecord(
+                id, pool, shape, image, mounts, workers, queue, times, user, createdAt, at, unused);
     }
 
     public ReservationRecord withTimes(ReservedTimes other) {

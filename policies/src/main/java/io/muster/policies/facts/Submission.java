@@ -97,9 +97,7 @@ public record Submission(
     /** The highest number that an attempt may have. Retries and requeues raise it, within the limits of size. */
     public int lastAllowedAttempt() {
         int uncounted = uncountedAttempts();
-        return uncounted == 0
-                ? spec.maxAttempts()
-                : Math.min(uncounted + spec.maxAttempts(), mostAttempts());
+        return uncounted == 0 ? spec.maxAttempts() : Math.min(uncounted + spec.maxAttempts(), mostAttempts());
     }
 
     /** The most attempts that the job's record has room for, copies included. */

@@ -54,7 +54,8 @@ public record Tally(List<AttemptRecord> answered, List<AttemptRecord> running, L
     public static String answerOf(AttemptRecord answered) {
         Outcome outcome = outcomeOf(answered);
         return switch (outcome.reason()) {
-            case COMPLETED -> hasSucceeded(answered) ? requireNonNull(replicaOf(answered).digest()) : "no outputs";
+            case COMPLETED ->
+                hasSucceeded(answered) ? requireNonNull(replicaOf(answered).digest()) : "no outputs";
             case TIME_LIMIT -> "time limit";
             case SILENCE_LIMIT -> "silence limit";
             default -> "exit code " + outcome.exitCode();

@@ -21,7 +21,9 @@ public final class Turns {
     }
 
     public static boolean isTurn(AttemptRecord attempt) {
-        return attempt.hasEnded() && attempt.outcome() != null && attempt.outcome().endsTurn();
+        return attempt.hasEnded()
+                && attempt.outcome() != null
+                && attempt.outcome().endsTurn();
     }
 
     /** Whether the job's latest attempt was a turn, so that it waits for its next. */
@@ -46,7 +48,8 @@ public final class Turns {
             return 0;
         }
         AttemptRecord last = job.newestAttempt();
-        return savedWork(job) + lengthOf(last) * last.placements().size() / job.spec().tasks();
+        return savedWork(job)
+                + lengthOf(last) * last.placements().size() / job.spec().tasks();
     }
 
     /** The work that the job's checkpoint holds from its turns, as a run time at the job's full width. */
@@ -56,7 +59,9 @@ public final class Turns {
         }
         double work = 0;
         for (AttemptRecord attempt : job.attemptsOfRun()) {
-            work += isTurn(attempt) ? (double) lengthOf(attempt) * attempt.placements().size() : 0;
+            work += isTurn(attempt)
+                    ? (double) lengthOf(attempt) * attempt.placements().size()
+                    : 0;
         }
         return Math.round(work / job.spec().tasks());
     }
@@ -70,8 +75,10 @@ public final class Turns {
      */
     public static long allowedFor(JobRecord job) {
         List<AttemptRecord> attempts = job.attemptsOfRun();
-        int ended = job.attempts().size() - (attempts.isEmpty() || job.newestAttempt().hasEnded() ? 0 : 1);
-        if (2 * (ended + 1) > job.submission().mostAttempts() || !job.copiesOfRun().isEmpty()) {
+        int ended = job.attempts().size()
+                - (attempts.isEmpty() || job.newestAttempt().hasEnded() ? 0 : 1);
+        if (2 * (ended + 1) > job.submission().mostAttempts()
+                || !job.copiesOfRun().isEmpty()) {
             return 0;
         }
         Duration limit = job.spec().timeLimit();

@@ -37,7 +37,11 @@ final class JobCopies implements Gate {
     /** Set once a review has ended a job, so that the earlier gates hear of that at once. */
     private long dueAt = Micros.NEVER;
 
-    JobCopies(SchedulingGates gates, SchedulingContext context, ChangeLog changes, Function<Job, @Nullable Judge> judgeOf) {
+    JobCopies(
+            SchedulingGates gates,
+            SchedulingContext context,
+            ChangeLog changes,
+            Function<Job, @Nullable Judge> judgeOf) {
         this.gates = gates;
         this.context = context;
         this.changes = changes;

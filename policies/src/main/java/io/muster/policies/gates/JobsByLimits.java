@@ -1,6 +1,5 @@
 package io.muster.policies.gates;
 
-import java.util.stream.Stream;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.StartOrder;
 import java.util.Collection;
@@ -11,6 +10,7 @@ import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Jobs in their order, indexed by the limits that they use, so that a search passes none that use other limits. */

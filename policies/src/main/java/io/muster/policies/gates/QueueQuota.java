@@ -179,12 +179,16 @@ final class QueueQuota {
     private List<QuotaLimit> limitsToRecall(Job job, List<QuotaLimit> lacking) {
         List<QuotaLimit> stillShort = lacking.size() == 1
                 ? lacking
-                : lacking.stream().filter(limit -> shortfallAfterRecalls(job, limit) > 0).toList();
+                : lacking.stream()
+                        .filter(limit -> shortfallAfterRecalls(job, limit) > 0)
+                        .toList();
         return stillShort.isEmpty() ? lacking : stillShort;
     }
 
     private long shortfallAfterRecalls(Job job, QuotaLimit limit) {
-        long recalled = admitted.after(job, limit).mapToLong(later -> claimOf(later).of(limit)).sum();
+        long recalled = admitted.after(job, limit)
+                .mapToLong(later -> claimOf(later).of(limit))
+                .sum();
         return needOf(job, limit) - limit.free() - recalled;
     }
 

@@ -50,7 +50,8 @@ final class QuorumJudge implements Judge {
         int answers = tally.answered().size();
         int lacking = asked.quorum() - leading.size();
         if (answers + lacking > asked.maxReplicas()) {
-            return new Reject(noQuorum(tally, "no " + asked.quorum() + " of its " + asked.maxReplicas() + " replicas can agree"));
+            return new Reject(
+                    noQuorum(tally, "no " + asked.quorum() + " of its " + asked.maxReplicas() + " replicas can agree"));
         }
         if (hasLostTooMany(tally, record, asked)) {
             String message = "it lost " + Text.count(tally.lost().size(), "replica") + " with their machines";
@@ -91,7 +92,8 @@ final class QuorumJudge implements Judge {
                 : "it ran only on the proven machine " + replicaOf(winner).machine() + ", and was not checked";
         Outcome outcome = new Outcome(Outcome.Reason.COMPLETED, message, 0, null);
         AttemptRecord marked = job.record().attempts().get(winner.number() - 1);
-        job.replaceEnded(marked.withOutcome(outcome.withWarnings(outcomeOf(winner).warnings())));
+        job.replaceEnded(
+                marked.withOutcome(outcome.withWarnings(outcomeOf(winner).warnings())));
     }
 
     /** A machine that ran out of time is slow, and not wrong. */
@@ -99,15 +101,18 @@ final class QuorumJudge implements Judge {
         if (answerOf(replica).equals(answerOf(winner))) {
             return Replica.Verdict.AGREED;
         }
-        boolean wasSlow = replica.hasReason(Outcome.Reason.TIME_LIMIT) || replica.hasReason(Outcome.Reason.SILENCE_LIMIT);
+        boolean wasSlow =
+                replica.hasReason(Outcome.Reason.TIME_LIMIT) || replica.hasReason(Outcome.Reason.SILENCE_LIMIT);
         return wasSlow ? Replica.Verdict.DIFFERED : Replica.Verdict.OUTVOTED;
     }
 
     private void updateReputation(AttemptRecord replica, Replica.Verdict verdict) {
         if (verdict == Replica.Verdict.AGREED || verdict == Replica.Verdict.OUTVOTED) {
             long now = context.now();
-            Reputation before = context.history().reputation(replica.pool(), replicaOf(replica).machine(), now);
-            Reputation after = verdict == Replica.Verdict.AGREED ? before.afterAgreeing(now) : before.afterOutvoted(now);
+            Reputation before = context.history()
+                    .reputation(replica.pool(), replicaOf(replica).machine(), now);
+            Reputation after =
+                    verdict == Replica.Verdict.AGREED ? before.afterAgreeing(now) : before.afterOutvoted(now);
             context.history().setReputation(after);
             changes.add(after);
         }
@@ -127,7 +132,11 @@ final class QuorumJudge implements Judge {
     /** Losses on fewer machines than a quorum may be those machines' doing. */
     private static boolean hasLostTooMany(Tally tally, JobRecord job, Replication asked) {
         return tally.lost().size() >= job.spec().maxAttempts()
-                && tally.lost().stream().map(lost -> replicaOf(lost).machine()).distinct().count() >= asked.quorum();
+                && tally.lost().stream()
+                                .map(lost -> replicaOf(lost).machine())
+                                .distinct()
+                                .count()
+                        >= asked.quorum();
     }
 
     private static Outcome failedAlike(List<AttemptRecord> quorum, Tally tally) {

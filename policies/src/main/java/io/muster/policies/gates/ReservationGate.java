@@ -49,7 +49,12 @@ final class ReservationGate implements Gate {
     private boolean hasCancelled;
 
     /** {@code calendars} has, by name, the pools that have had a reservation. */
-    ReservationGate(Map<String, ReservationCalendar> calendars, SchedulerSettings settings, SchedulingContext context, Registry registry, ChangeLog changes) {
+    ReservationGate(
+            Map<String, ReservationCalendar> calendars,
+            SchedulerSettings settings,
+            SchedulingContext context,
+            Registry registry,
+            ChangeLog changes) {
         this.settings = settings;
         this.registry = registry;
         this.calendars = calendars;
@@ -69,7 +74,8 @@ final class ReservationGate implements Gate {
                 return true;
             }
             if (window.from() > now) {
-                String message = "waits for reservation " + named + ", which begins at " + Overlap.format(window.from());
+                String message =
+                        "waits for reservation " + named + ", which begins at " + Overlap.format(window.from());
                 changes.addHold(job, PoolStatus.Reason.RESERVATION, message);
                 track(job, window.from());
                 return true;
@@ -170,7 +176,9 @@ final class ReservationGate implements Gate {
             start = Math.min(start, inPool);
             // A job without any gap is looked at again, because its corrected estimate may have fallen.
             boolean hasGap = inPool > now && inPool != Micros.NEVER;
-            nextLook = Math.min(nextLook, hasGap ? inPool : requireNonNull(calendar.obstacleFor(job)).to());
+            nextLook = Math.min(
+                    nextLook,
+                    hasGap ? inPool : requireNonNull(calendar.obstacleFor(job)).to());
         }
         Overlap obstacle = requireNonNull(blocking.get(0).obstacleFor(job));
         String message = ReservedWaits.describe(job.spec(), obstacle.describe(), obstacle.from() <= now)
@@ -190,7 +198,8 @@ final class ReservationGate implements Gate {
         }
         if (!routes.isEmpty()) {
             registry.jobs().stream()
-                    .filter(job -> routes.contains(job.submission().pool()) && job.runners().isEmpty())
+                    .filter(job -> routes.contains(job.submission().pool())
+                            && job.runners().isEmpty())
                     .filter(job -> !job.submission().isArray() && !recheckAt.containsKey(job))
                     .filter(job -> !calendarsBlocking(job).isEmpty())
                     .sorted(StartOrder.BY_ARRIVAL)
@@ -202,7 +211,8 @@ final class ReservationGate implements Gate {
     /** Returns null, and notes the job for cancellation, if it can never start within the reservation. */
     private ReservedTimes.@Nullable Window windowFor(Job job, String id, @Nullable ReservationCalendar calendar) {
         AdvanceReservation reservation = calendar == null ? null : calendar.find(id);
-        ReservedTimes.Window window = reservation == null ? null : reservation.record().windowAt(context.now());
+        ReservedTimes.Window window =
+                reservation == null ? null : reservation.record().windowAt(context.now());
         if (reservation != null && !job.queue().equals(reservation.record().queue())) {
             toCancel.put(job, "reservation " + id + " is not for queue " + job.queue());
             return null;
@@ -212,8 +222,8 @@ final class ReservationGate implements Gate {
             boolean wasCancelled = calendar != null && calendar.wasJustCancelled(id);
             toCancel.put(
                     job,
-                    "it can start only within reservation " + id + " of pool " + job.submission().pool() + ", which "
-                            + (wasCancelled ? "was cancelled" : gone));
+                    "it can start only within reservation " + id + " of pool "
+                            + job.submission().pool() + ", which " + (wasCancelled ? "was cancelled" : gone));
         }
         return window;
     }

@@ -55,7 +55,8 @@ final class SuitableWorkersGate implements Gate {
             Map<List<Object>, Optional<PoolStatus.Wait>> answers = new HashMap<>();
             List<Job> affected = watched.stream()
                     .filter(job -> !answers.computeIfAbsent(
-                                    List.of(job.request(), job.submission().pool(), JoinedMachines.usedBy(job)), same -> shortageFor(job))
+                                    List.of(job.request(), job.submission().pool(), JoinedMachines.usedBy(job)),
+                                    same -> shortageFor(job))
                             .equals(Optional.ofNullable(held.get(job))))
                     .toList();
             affected.forEach(control::recheck);

@@ -14,7 +14,10 @@ import io.muster.policies.history.RuntimePredictor.Ratio;
  * @param series the ratios over all jobs of a series
  * @param newSeries the cautious ratio over the first job of each of a user's series
  */
-record LikelyRunTimes(BoundedMap<Declaration, Ratio> means, BoundedMap<Series, SeriesRatios> series, BoundedMap<Submitter, Ratio> newSeries) {
+record LikelyRunTimes(
+        BoundedMap<Declaration, Ratio> means,
+        BoundedMap<Series, SeriesRatios> series,
+        BoundedMap<Submitter, Ratio> newSeries) {
     static final LikelyRunTimes NONE = new LikelyRunTimes(BoundedMap.empty(), BoundedMap.empty(), BoundedMap.empty());
 
     /** The declared time counts as the first sample. */
@@ -41,7 +44,8 @@ record LikelyRunTimes(BoundedMap<Declaration, Ratio> means, BoundedMap<Series, S
     double runTime(Submission job, long declared) {
         Series key = Series.of(job);
         SeriesRatios ratios = ratiosOf(key);
-        double mean = requireNonNullElse(means.get(new Declaration(key, declared)), ratios.mean).value();
+        double mean = requireNonNullElse(means.get(new Declaration(key, declared)), ratios.mean)
+                .value();
         double cautious = ratios.cautious.value();
         return declared * (cautious > 1 ? Math.max(mean, cautious) : mean);
     }
@@ -54,7 +58,8 @@ record LikelyRunTimes(BoundedMap<Declaration, Ratio> means, BoundedMap<Series, S
         Ratio mean = requireNonNullElse(means.get(declaration), new Ratio(before.mean.value(), 0, 1));
         return new LikelyRunTimes(
                 means.with(declaration, mean.update(sample)),
-                series.with(key, new SeriesRatios(before.mean.update(sample), before.cautious.updateCautiously(sample))),
+                series.with(
+                        key, new SeriesRatios(before.mean.update(sample), before.cautious.updateCautiously(sample))),
                 series.get(key) == null
                         ? newSeries.with(key.submitter(), newSeriesRatio(key).updateCautiously(sample))
                         : newSeries);
@@ -64,7 +69,8 @@ record LikelyRunTimes(BoundedMap<Declaration, Ratio> means, BoundedMap<Series, S
     private SeriesRatios ratiosOf(Series key) {
         SeriesRatios known = series.get(key);
         return known == null
-                ? new SeriesRatios(AS_DECLARED, new Ratio(Math.max(1, newSeriesRatio(key).value()), 0, 1))
+                ? new SeriesRatios(
+                        AS_DECLARED, new Ratio(Math.max(1, newSeriesRatio(key).value()), 0, 1))
                 : known;
     }
 

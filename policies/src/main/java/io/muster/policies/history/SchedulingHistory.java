@@ -116,7 +116,8 @@ public final class SchedulingHistory {
 
     private static long atWidth(Submission job, int width, double runTime) {
         Duration limit = job.spec().timeLimit();
-        double scaled = Math.min(RuntimePredictor.MAX_ESTIMATE, runTime * job.spec().tasks() / width);
+        double scaled =
+                Math.min(RuntimePredictor.MAX_ESTIMATE, runTime * job.spec().tasks() / width);
         return Math.max(1, Math.min(Math.round(scaled), limit == null ? Micros.NEVER : Micros.of(limit)));
     }
 
@@ -171,11 +172,13 @@ public final class SchedulingHistory {
     public void attemptEnded(Submission job, AttemptRecord attempt) {
         addUsage(job, attempt, -attempt.placements().size(), attempt.endedAt());
         Outcome.Reason reason = requireNonNull(attempt.outcome()).reason();
-        double partOfFullWidth = (double) attempt.placements().size() / job.spec().tasks();
+        double partOfFullWidth =
+                (double) attempt.placements().size() / job.spec().tasks();
         long runTime = Math.round((attempt.endedAt() - attempt.startedAt()) * partOfFullWidth);
         long declared = RuntimePredictor.declaredBy(job.spec());
         // Only a first attempt shows the job's full run time, because a later one may have resumed from a checkpoint.
-        boolean isFullRun = attempt.number() == 1 && (reason == Outcome.Reason.COMPLETED || reason == Outcome.Reason.TIME_LIMIT);
+        boolean isFullRun =
+                attempt.number() == 1 && (reason == Outcome.Reason.COMPLETED || reason == Outcome.Reason.TIME_LIMIT);
         // An overrun counts however the attempt ended, or else a job could hide it by failing.
         if (declared > 0 && (isFullRun || runTime > declared)) {
             likely = likely.afterRun(job, declared, runTime);

@@ -12,7 +12,8 @@ import java.util.stream.IntStream;
  *
  * @param reserved the part of {@code idle} that is unused time of advance reservations
  */
-public record Bill(Usage usage, BigDecimal busy, BigDecimal idle, BigDecimal overhead, BigDecimal topUp, BigDecimal reserved) {
+public record Bill(
+        Usage usage, BigDecimal busy, BigDecimal idle, BigDecimal overhead, BigDecimal topUp, BigDecimal reserved) {
     private static final int DECIMALS = 9;
     private static final List<ToLongFunction<Usage>> PARTS =
             List.of(Usage::busy, Usage::idle, Usage::billedOverhead, Usage::topUp);

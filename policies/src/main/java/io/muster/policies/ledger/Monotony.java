@@ -59,7 +59,8 @@ public final class Monotony {
         if (queues < 2 || spans > MAX_SPANS) {
             return null;
         }
-        double sum = byQueue.values().stream().mapToDouble(Monotony::rootMeanSquare).sum();
+        double sum =
+                byQueue.values().stream().mapToDouble(Monotony::rootMeanSquare).sum();
         double x = sum / queues / (queues * PERIOD);
         return Math.rint(x / (x + 1) * 1e6) / 1e6;
     }

@@ -51,8 +51,11 @@ public final class Migration {
     public Migration(
             Map<String, List<Pool>> poolsByRoute, Predicate<Job> wouldWaitForQuota, SchedulingContext context) {
         this.poolsByRoute = poolsByRoute;
-        this.pools =
-                poolsByRoute.values().stream().flatMap(List::stream).filter(pool -> pool.spareWorkers() != null).distinct().toList();
+        this.pools = poolsByRoute.values().stream()
+                .flatMap(List::stream)
+                .filter(pool -> pool.spareWorkers() != null)
+                .distinct()
+                .toList();
         this.wouldWaitForQuota = wouldWaitForQuota;
         this.context = context;
     }
@@ -100,7 +103,11 @@ public final class Migration {
     }
 
     private boolean mayMove(Job job) {
-        if (!job.spec().checkpoint() || job.isStopping() || !job.original().copies().isEmpty() || job.spec().hold() || wouldWaitForQuota.test(job)) {
+        if (!job.spec().checkpoint()
+                || job.isStopping()
+                || !job.original().copies().isEmpty()
+                || job.spec().hold()
+                || wouldWaitForQuota.test(job)) {
             return false;
         }
         // A job that has only just begun may be far shorter than its estimate, or may still be fetching its files.
@@ -115,7 +122,8 @@ public final class Migration {
     private @Nullable Move bestMove(Job job, Pool from) {
         long remaining = Move.remainingTime(job, context);
         List<String> left = job.record().attemptsOfRun().stream()
-                .filter(attempt -> attempt.outcome() != null && attempt.outcome().movesTo() != null)
+                .filter(attempt ->
+                        attempt.outcome() != null && attempt.outcome().movesTo() != null)
                 .map(AttemptRecord::pool)
                 .toList();
         if (remaining == 0 || left.size() >= MAX_MOVES) {

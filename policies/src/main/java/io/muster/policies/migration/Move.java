@@ -24,7 +24,9 @@ record Move(Job job, long remaining, Pool from, Pool to, WorkerKind kind, Schedu
 
     /** The time to save the checkpoint. Fetching it is taken to need as long again. */
     static long saveTime(Job job) {
-        return Math.max(Micros.SECOND / 2, Math.max(job.turns().lastSaveTime(), Micros.of(job.spec().gracePeriod())));
+        return Math.max(
+                Micros.SECOND / 2,
+                Math.max(job.turns().lastSaveTime(), Micros.of(job.spec().gracePeriod())));
     }
 
     /** Returns 0 unless the job has an estimate that can be trusted, and that it has not outlasted. */

@@ -15,7 +15,9 @@ public final class JobFiles {
 
     public JobFiles(Map<Integer, Long> bytesByPart) {
         parts = bytesByPart.keySet().stream().mapToInt(part -> part).sorted().toArray();
-        sizes = Arrays.stream(parts).mapToLong(part -> requireNonNull(bytesByPart.get(part))).toArray();
+        sizes = Arrays.stream(parts)
+                .mapToLong(part -> requireNonNull(bytesByPart.get(part)))
+                .toArray();
         bytes = Arrays.stream(sizes).sum();
     }
 

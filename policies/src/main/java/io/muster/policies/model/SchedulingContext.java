@@ -14,7 +14,8 @@ public final class SchedulingContext {
     private final long ageing;
     private final ArrayBacklog arrayBacklog = new ArrayBacklog();
 
-    public SchedulingContext(SchedulerClock clock, FairShareSettings fairShare, SchedulingHistory history, Registry registry) {
+    public SchedulingContext(
+            SchedulerClock clock, FairShareSettings fairShare, SchedulingHistory history, Registry registry) {
         this.clock = clock;
         this.fairShare = fairShare;
         this.history = history;

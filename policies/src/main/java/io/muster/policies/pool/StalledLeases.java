@@ -73,7 +73,8 @@ final class StalledLeases {
                 .toList();
         for (WorkerGroup first : stalled) {
             List<WorkerGroup> others = stalled.stream()
-                    .filter(group -> !group.equals(first) && !group.pending().wasAbandoned() && !calendar.keeps(group.kind()))
+                    .filter(group ->
+                            !group.equals(first) && !group.pending().wasAbandoned() && !calendar.keeps(group.kind()))
                     .toList();
             if (!others.isEmpty()) {
                 workers.pauseLeasesFor(first, context.now() + PAUSE);

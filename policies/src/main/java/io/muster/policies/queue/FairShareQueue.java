@@ -94,7 +94,8 @@ public final class FairShareQueue {
         (isPromoted.test(job)
                         ? promoted
                         : byQueue.computeIfAbsent(
-                                job.queue(), queue -> new JobQueue(StartOrder.BY_EFFECTIVE_SUBMIT_TIME, keyOf, shortest)))
+                                job.queue(),
+                                queue -> new JobQueue(StartOrder.BY_EFFECTIVE_SUBMIT_TIME, keyOf, shortest)))
                 .add(job);
         tasks += job.request().minTasks();
     }

@@ -42,7 +42,8 @@ final class JobQueue {
     void add(Job job) {
         Lane lane = lanes.computeIfAbsent(
                 laneOf(job),
-                absent -> new Lane(new JobIndex(order, keyOf), shortest == null ? null : new JobIndex(shortest, keyOf)));
+                absent ->
+                        new Lane(new JobIndex(order, keyOf), shortest == null ? null : new JobIndex(shortest, keyOf)));
         lane.inOrder.add(job);
         if (lane.shortestFirst != null) {
             requireNonNull(shortest).add(job);
@@ -72,7 +73,9 @@ final class JobQueue {
             JobIndex.Cursor inOrder = lane.inOrder.cursor(widest);
             Job oldest = inOrder.peek(ANY);
             cursor.inLanes.add(
-                    lane.shortestFirst == null || oldest == null || !requireNonNull(shortest).mayBePassed(oldest)
+                    lane.shortestFirst == null
+                                    || oldest == null
+                                    || !requireNonNull(shortest).mayBePassed(oldest)
                             ? inOrder
                             : lane.shortestFirst.cursor(widest));
         }

@@ -63,7 +63,9 @@ public final class AdvanceReservation {
 
     /** How many workers it covers, which is fewer than it asked for if the pool can no longer have so many. */
     public int workers() {
-        return record.workers() == ReservationRecord.WHOLE_POOL ? mostWorkers() : Math.min(record.workers(), mostWorkers());
+        return record.workers() == ReservationRecord.WHOLE_POOL
+                ? mostWorkers()
+                : Math.min(record.workers(), mostWorkers());
     }
 
     int mostWorkers() {

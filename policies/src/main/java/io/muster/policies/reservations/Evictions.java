@@ -123,7 +123,8 @@ public final class Evictions {
     private static ReservationRecord latestOf(Overlap overlap) {
         return Collections.max(
                         overlap.reservations(),
-                        Comparator.comparingLong(each -> each.windowAt(overlap.from()).from()))
+                        Comparator.comparingLong(
+                                each -> each.windowAt(overlap.from()).from()))
                 .record();
     }
 }

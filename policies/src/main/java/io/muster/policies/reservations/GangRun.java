@@ -12,7 +12,10 @@ import java.time.Duration;
 record GangRun(Job job, WorkerKind kind, int width, long start) {
     static GangRun ofRunning(Job job) {
         return new GangRun(
-                job, job.kind(), job.width(), requireNonNull(job.attempt()).record().startedAt());
+                job,
+                job.kind(),
+                job.width(),
+                requireNonNull(job.attempt()).record().startedAt());
     }
 
     /** When the job's time limit ends the run, or {@link Micros#NEVER}. */

@@ -170,7 +170,8 @@ public final class ReservationCalendar {
 
     /** Whether idle workers of this kind may be kept for a reservation at present. */
     public boolean keeps(WorkerKind kind) {
-        return due().stream().anyMatch(each -> !each.record().isMaintenance() && each.kind().equals(kind));
+        return due().stream()
+                .anyMatch(each -> !each.record().isMaintenance() && each.kind().equals(kind));
     }
 
     /** The reservations that are active, followed by those whose workers are being leased ahead. */

@@ -56,9 +56,8 @@ public final class ReservationCheck {
             later = later.withTimes(later.times().shiftedBy(nextMinute - start));
             obstacle = obstacleTo(later);
         }
-        String advice = obstacle == null
-                ? "; the earliest start that would work is " + Overlap.format(nextStartOf(later))
-                : "";
+        String advice =
+                obstacle == null ? "; the earliest start that would work is " + Overlap.format(nextStartOf(later)) : "";
         return Optional.ofNullable(first).map(each -> each.cause + advice);
     }
 
@@ -73,7 +72,11 @@ public final class ReservationCheck {
         long from = Math.max(context.now(), nextStartOf(record));
         long to = record.times().period() == 0 ? wanted.windowAt(from).to() : Micros.NEVER;
         Overlap clash = Overlap.find(
-                all, from, to, ReservedTimes.LONGEST, each -> ReservationRules.clashes(wanted, each, calendar.limits()));
+                all,
+                from,
+                to,
+                ReservedTimes.LONGEST,
+                each -> ReservationRules.clashes(wanted, each, calendar.limits()));
         if (clash != null) {
             long firstEnd = clash.reservations().stream()
                     .filter(each -> !each.equals(wanted))
@@ -112,7 +115,8 @@ public final class ReservationCheck {
             return null;
         }
         long end = last.declaredEnd(context);
-        String cause = "running jobs hold workers that it needs, and job " + last.job().id() + " is not preemptible and ";
+        String cause =
+                "running jobs hold workers that it needs, and job " + last.job().id() + " is not preemptible and ";
         return end == Micros.NEVER
                 ? new Obstacle(cause + "has no timeLimit or estimate", Micros.NEVER)
                 : new Obstacle(

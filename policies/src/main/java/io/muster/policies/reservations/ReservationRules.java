@@ -87,7 +87,8 @@ final class ReservationRules {
     static boolean clashes(AdvanceReservation reservation, Overlap overlap, ReservableLimits limits) {
         return overlap.reservations().size() > 1
                 && overlap.reservations().contains(reservation)
-                && new WindowRoom(overlap, limits).overdrawn().stream().anyMatch(limit -> reservation.sizeIn(limit) > 0);
+                && new WindowRoom(overlap, limits)
+                        .overdrawn().stream().anyMatch(limit -> reservation.sizeIn(limit) > 0);
     }
 
     static String describeClash(AdvanceReservation reservation, Overlap overlap) {

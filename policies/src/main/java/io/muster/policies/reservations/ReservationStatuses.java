@@ -49,12 +49,17 @@ public final class ReservationStatuses {
         int ready = 0;
         if (reservation.isActiveAt(now)) {
             phase = ReservationStatus.Phase.ACTIVE;
-            inUse = record.isMaintenance() ? stillBusy(reservation) : reservation.workers() - capacity.unused(reservation);
+            inUse = record.isMaintenance()
+                    ? stillBusy(reservation)
+                    : reservation.workers() - capacity.unused(reservation);
         } else if (idle.containsKey(reservation)) {
             phase = ReservationStatus.Phase.WARMING;
         }
         if (idle.containsKey(reservation)) {
-            ready = inUse + idle.get(reservation).values().stream().mapToInt(count -> count).sum();
+            ready = inUse
+                    + idle.get(reservation).values().stream()
+                            .mapToInt(count -> count)
+                            .sum();
         }
         String problem = lastingProblemOf(reservation);
         if (problem == null && idle.containsKey(reservation) && ready < reservation.workers()) {

@@ -34,7 +34,8 @@ public final class ReservedProjection {
         for (AdvanceReservation each : calendar.inForce()) {
             ReservedTimes.Window window = each.windowAt(now);
             List<Job> users = calendar.running().jobs().stream()
-                    .filter(gang -> window.contains(now) && capacity.isOnReservedWorkers(gang) && each.isFor(gang, gang.kind()))
+                    .filter(gang ->
+                            window.contains(now) && capacity.isOnReservedWorkers(gang) && each.isFor(gang, gang.kind()))
                     .toList();
             AvailabilityProfile own = AvailabilityProfile.of(users, calendar.context()::expectedEnd);
             own.add(Math.max(now, window.from()), window.contains(now) ? capacity.unused(each) : each.workers());
@@ -55,7 +56,9 @@ public final class ReservedProjection {
             AdvanceReservation reservation = each.getKey();
             long notBefore = Math.max(now, job.submission().startsAfter());
             long start = Math.max(notBefore, each.getValue().earliestStart(job.width()));
-            if ((named == null ? start <= otherwise : named.equals(reservation.record().id()))
+            if ((named == null
+                            ? start <= otherwise
+                            : named.equals(reservation.record().id()))
                     && start < reservation.windowAt(now).to()
                     && calendar.workers().kindsFor(job).stream().anyMatch(kind -> reservation.isFor(job, kind))) {
                 return each.getValue().reserve(job.width(), notBefore, runTime);

@@ -33,7 +33,8 @@ public final class UnusedTimeMeter {
         this.calendar = calendar;
         this.now = calendar.context().now();
         this.certainUntil = certainUntil;
-        this.idle = ReservedCapacity.ofDue(calendar).allot(group -> group.ready().idle());
+        this.idle =
+                ReservedCapacity.ofDue(calendar).allot(group -> group.ready().idle());
     }
 
     /** The record's open intervals, ended at this time. */
@@ -78,12 +79,13 @@ public final class UnusedTimeMeter {
         Map<WorkerGroup, Integer> givenBefore = new HashMap<>();
         for (Map.Entry<AdvanceReservation, Map<WorkerGroup, Integer>> share : idle.entrySet()) {
             if (share.getKey().equals(reservation)) {
-                share.getValue().forEach((group, count) -> group.ready()
-                        .idleInReleaseOrder()
-                        .filter(worker -> worker.unconfirmedSince() == Micros.NEVER)
-                        .skip(givenBefore.getOrDefault(group, 0))
-                        .limit(count)
-                        .forEach(workers::add));
+                share.getValue()
+                        .forEach((group, count) -> group.ready()
+                                .idleInReleaseOrder()
+                                .filter(worker -> worker.unconfirmedSince() == Micros.NEVER)
+                                .skip(givenBefore.getOrDefault(group, 0))
+                                .limit(count)
+                                .forEach(workers::add));
                 break;
             }
             share.getValue().forEach((group, count) -> givenBefore.merge(group, count, Integer::sum));

@@ -112,7 +112,8 @@ final class WindowRoom {
             WorkerLimit limit = part.getKey();
             long needed = run.width() * limit.sizeOf(run.kind()) - reservedFor(run, limit);
             if (needed > 0 && needed > part.getValue()) {
-                AvailabilityProfile profile = AvailabilityProfile.of(taken.keySet(), endOf, gang -> takenBy(gang, limit));
+                AvailabilityProfile profile =
+                        AvailabilityProfile.of(taken.keySet(), endOf, gang -> takenBy(gang, limit));
                 at = Math.max(at, profile.earliestStart(needed - part.getValue()));
             }
         }

@@ -97,8 +97,8 @@ final class BatchMapping implements RoutingRule {
         Choice choice = earliest.choose(job, able);
         return size == 1
                 ? choice
-                : choice.withReasonAfter(() -> "of " + Text.count(size, "job") + " left to map, its earliest end was the "
-                        + (takesLargest ? "latest" : "soonest") + ", and ");
+                : choice.withReasonAfter(() -> "of " + Text.count(size, "job")
+                        + " left to map, its earliest end was the " + (takesLargest ? "latest" : "soonest") + ", and ");
     }
 
     /**
@@ -113,7 +113,8 @@ final class BatchMapping implements RoutingRule {
                 .toList();
         if (withRoom.isEmpty()) {
             Choice choice = earliest.choose(job, able);
-            return new Choice(choice.candidate(), choice.reason(), !choice.candidate().canStart(job));
+            return new Choice(
+                    choice.candidate(), choice.reason(), !choice.candidate().canStart(job));
         }
         return earliest.choose(job, withRoom)
                 .withReasonAfter(() -> "the route's backlog was expected to take "

@@ -115,7 +115,9 @@ final class CheapestPool implements RoutingRule {
                 (double) context.history().latency(pool.name()).overhead() / jobsPerWorker,
                 Micros.of(settings.minimumBilled()) / jobsPerWorker - runTime);
         double billed = job.width() * runTime + pool.workersToLease(job, kind) * perLease;
-        double cost = billed / Micros.HOUR * settings.shape(kind.shape()).pricePerHour().doubleValue();
+        double cost = billed
+                / Micros.HOUR
+                * settings.shape(kind.shape()).pricePerHour().doubleValue();
         return new Offer(pool, cost, projection.endOf(job), pool.canStart(job));
     }
 

@@ -44,7 +44,12 @@ final class JobsInPools {
 
     private boolean changedDuringPass;
 
-    JobsInPools(RouteSettings settings, List<Pool> pools, SchedulingContext context, ChangeLog changes, Consumer<Job> onSent) {
+    JobsInPools(
+            RouteSettings settings,
+            List<Pool> pools,
+            SchedulingContext context,
+            ChangeLog changes,
+            Consumer<Job> onSent) {
         this.settings = settings;
         this.pools = pools;
         this.context = context;
@@ -126,7 +131,8 @@ final class JobsInPools {
     List<Job> stranded() {
         return sent.stream()
                 .filter(job -> noLongerFits(job)
-                        || (backfilled.contains(job) && !poolOf(job).orElseThrow().hasAllocated(job)))
+                        || (backfilled.contains(job)
+                                && !poolOf(job).orElseThrow().hasAllocated(job)))
                 .toList();
     }
 
@@ -209,6 +215,7 @@ final class JobsInPools {
 
     /** A sent job stops fitting if its pool is drained, loses machines, cannot lease, or starts other jobs instead. */
     private boolean noLongerFits(Job job) {
-        return !job.turns().hasTurn() && !PoolCandidate.fitsBesideRunningTasks(poolOf(job).orElseThrow(), job);
+        return !job.turns().hasTurn()
+                && !PoolCandidate.fitsBesideRunningTasks(poolOf(job).orElseThrow(), job);
     }
 }

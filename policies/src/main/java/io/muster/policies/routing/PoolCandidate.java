@@ -171,7 +171,8 @@ final class PoolCandidate {
     private boolean fitsWithinLimits(Job job) {
         return !pool.workers().hasLimits()
                 || (hasAShapeWithRoom(pool, job)
-                        && job.width() <= roomInEachShape(pool, job, this::wantedIn).sum());
+                        && job.width()
+                                <= roomInEachShape(pool, job, this::wantedIn).sum());
     }
 
     private long wantedIn(WorkerGroup group) {
@@ -187,7 +188,9 @@ final class PoolCandidate {
     boolean isExhausted() {
         return gap != null
                 ? gap.isFull()
-                : waiter != null || !pool.isInService() || taken >= pool.workers().capacity();
+                : waiter != null
+                        || !pool.isInService()
+                        || taken >= pool.workers().capacity();
     }
 
     /** Whether the pool might still start a job with this request. */

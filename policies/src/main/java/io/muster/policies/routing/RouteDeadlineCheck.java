@@ -30,8 +30,8 @@ record RouteDeadlineCheck(String route, Supplier<List<PoolCandidate>> candidates
             return Optional.empty();
         }
         if (waiting.size() + submitted.size() > CheapestPool.DEPTH) {
-            return Optional.of(
-                    "more than 1,000 jobs with a deadline would wait at route " + route + ", and no more can be checked");
+            return Optional.of("more than 1,000 jobs with a deadline would wait at route " + route
+                    + ", and no more can be checked");
         }
         List<Job> others = submitted.stream()
                 .filter(job -> !mustNotBeLate(job) && DeadlinePromotions.isEligible(job, context))
@@ -67,7 +67,9 @@ record RouteDeadlineCheck(String route, Supplier<List<PoolCandidate>> candidates
         for (Job job : jobs) {
             List<PoolCandidate> able =
                     pools.stream().filter(pool -> pool.couldRun(job)).toList();
-            long end = able.isEmpty() ? Micros.NEVER : endOf(job, rule.select(job, able).offer());
+            long end = able.isEmpty()
+                    ? Micros.NEVER
+                    : endOf(job, rule.select(job, able).offer());
             if (end > job.dueAt()) {
                 misses.put(job, end);
             }

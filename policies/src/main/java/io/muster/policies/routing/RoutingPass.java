@@ -124,7 +124,8 @@ final class RoutingPass {
      */
     private void block(Job job, RoutingRule.Choice choice, List<PoolCandidate> able) {
         PoolCandidate present = able.stream()
-                .filter(candidate -> job.equals(routed.overtakenJob()) && candidate.name().equals(job.pool()))
+                .filter(candidate ->
+                        job.equals(routed.overtakenJob()) && candidate.name().equals(job.pool()))
                 .findFirst()
                 .orElse(null);
         if (present == null) {

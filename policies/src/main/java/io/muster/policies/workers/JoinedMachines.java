@@ -123,7 +123,9 @@ public final class JoinedMachines {
 
     private Optional<PoolStatus.Wait> lackOfOtherMachines(Job job) {
         Set<String> used = usedBy(job);
-        if (used.isEmpty() || suitableFor(job).anyMatch(worker -> !used.contains(worker.record().machine()))) {
+        if (used.isEmpty()
+                || suitableFor(job)
+                        .anyMatch(worker -> !used.contains(worker.record().machine()))) {
             return Optional.empty();
         }
         return Optional.of(new PoolStatus.Wait(

@@ -109,7 +109,10 @@ public final class WorkerGroups {
     public List<WorkerLimit> presentLimitsOn(WorkerGroup group) {
         return maintenanceLimits.isEmpty()
                 ? group.limits()
-                : Stream.concat(group.limits().stream(), maintenanceLimits.stream().filter(limit -> limit.sizeOf(group.kind()) > 0)).toList();
+                : Stream.concat(
+                                group.limits().stream(),
+                                maintenanceLimits.stream().filter(limit -> limit.sizeOf(group.kind()) > 0))
+                        .toList();
     }
 
     public List<WorkerLimit> limitsOn(WorkerKind kind) {

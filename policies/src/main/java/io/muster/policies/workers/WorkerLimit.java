@@ -1,6 +1,5 @@
 package io.muster.policies.workers;
 
-
 import io.muster.api.Text;
 import io.muster.api.job.Resources;
 import io.muster.policies.facts.WorkerKind;

@@ -2,13 +2,13 @@ package io.muster.simulator.comparison;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Objects;
 import io.muster.api.report.Measures;
 import io.muster.api.report.PolicyResult;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;

@@ -76,7 +76,8 @@ public record ScenarioFactory(SchedulerSettings settings, String target) {
 
     private Scenario routeScenario(
             RouteSettings route, RouteRule rule, @Nullable Integer buffer, Map<String, String> variedSettings) {
-        Map<String, RouteSettings> changed = Map.of(target, new RouteSettings(target, route.pools(), rule, buffer, route.migrate()));
+        Map<String, RouteSettings> changed =
+                Map.of(target, new RouteSettings(target, route.pools(), rule, buffer, route.migrate()));
         return new Scenario(
                 rule.toString(),
                 new SchedulerSettings(settings.pools(), changed, settings.sharing()),

@@ -97,8 +97,8 @@ public final class Forecast {
         loop.stopTasks(job);
         for (AttemptRecord attempt : job.runningAttempts()) {
             int width = attempt.placements().size();
-            RuntimeEstimate estimate =
-                    history.estimate(job.submission(), width).resumedAfter(Turns.savedWork(job) * job.spec().tasks() / width);
+            RuntimeEstimate estimate = history.estimate(job.submission(), width)
+                    .resumedAfter(Turns.savedWork(job) * job.spec().tasks() / width);
             if (attempt.outcome() == null && estimate.basis() != RuntimeEstimate.Basis.UNKNOWN) {
                 loop.scheduleCompletion(
                         job, attempt, loop.now() + estimate.remainingAfter(loop.now() - attempt.startedAt()));

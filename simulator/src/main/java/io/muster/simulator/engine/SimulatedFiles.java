@@ -102,7 +102,8 @@ final class SimulatedFiles {
                     .filter(part -> !cache.parts.containsKey(part.getKey()))
                     .mapToLong(Map.Entry::getValue)
                     .sum();
-            long time = Math.round((double) missing * Micros.SECOND / pool.simulated().files().fetchRate());
+            long time = Math.round(
+                    (double) missing * Micros.SECOND / pool.simulated().files().fetchRate());
             longest = Math.max(longest, time);
             loop.schedule(loop.now() + time, () -> {
                 if (running.getOrDefault(job.id(), List.of()).contains(attempt)) {
@@ -150,7 +151,9 @@ final class SimulatedFiles {
             scheduler.caches().setCatalog(catalog);
             scheduler
                     .caches()
-                    .report(worker, CacheReport.of(cache.version, List.copyOf(cache.parts.keySet()), files.fetchRate()));
+                    .report(
+                            worker,
+                            CacheReport.of(cache.version, List.copyOf(cache.parts.keySet()), files.fetchRate()));
         }
     }
 
@@ -159,8 +162,7 @@ final class SimulatedFiles {
         Map<Integer, Long> parts = new LinkedHashMap<>();
         for (int part = 0; part < count; part++) {
             parts.put(
-                    CacheReport.fingerprint(job.queue(), part + "/" + job.spec().upload()),
-                    (bytes + part) / count);
+                    CacheReport.fingerprint(job.queue(), part + "/" + job.spec().upload()), (bytes + part) / count);
         }
         return parts;
     }

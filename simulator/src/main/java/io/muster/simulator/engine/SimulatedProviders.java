@@ -49,15 +49,13 @@ final class SimulatedProviders {
 
     /** An external pool has all its machines from the start. */
     void joinAllMachines() {
-        settings.pools().values().stream()
-                .filter(PoolSettings::isExternal)
-                .forEach(pool -> {
-                    if (pool.simulated().liars().share() > 0) {
-                        liars.joinAll(pool);
-                    } else {
-                        IntStream.range(0, pool.maxWorkers()).forEach(machine -> joinMachine(pool.name()));
-                    }
-                });
+        settings.pools().values().stream().filter(PoolSettings::isExternal).forEach(pool -> {
+            if (pool.simulated().liars().share() > 0) {
+                liars.joinAll(pool);
+            } else {
+                IntStream.range(0, pool.maxWorkers()).forEach(machine -> joinMachine(pool.name()));
+            }
+        });
     }
 
     /** Releases each pool's minimum of workers and its joined machines, which would otherwise stay forever. */

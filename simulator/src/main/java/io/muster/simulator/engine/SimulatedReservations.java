@@ -46,7 +46,8 @@ final class SimulatedReservations {
 
     /** The simulation ends with its last job, and not with its last window. */
     void cancelAll(EventLoop loop) {
-        made.forEach(id -> loop.schedule(loop.now(), () -> scheduler.reservations().cancel(id)));
+        made.forEach(
+                id -> loop.schedule(loop.now(), () -> scheduler.reservations().cancel(id)));
     }
 
     /** Repeats end with the arrivals, because they would keep a job that fits no gap waiting for ever. */
@@ -56,7 +57,8 @@ final class SimulatedReservations {
                 ? Micros.NEVER
                 : arrivals.stream().mapToLong(WorkloadJob::submitTime).reduce(start, Math::max) + 1;
         try {
-            return new ReservedTimes(start, Micros.of(reservation.duration()), Micros.of(reservation.every()), until, null);
+            return new ReservedTimes(
+                    start, Micros.of(reservation.duration()), Micros.of(reservation.every()), until, null);
         } catch (InvalidInputException invalid) {
             throw new InvalidInputException(name + ": " + invalid.getMessage());
         }

@@ -137,7 +137,10 @@ public final class Simulation {
                 } else if (change instanceof Change.OfReservation ofReservation) {
                     ReservationRecord reservation = ofReservation.reservation();
                     List<Charge> charges = Charge.of(reservation, ofReservation.closed());
-                    addToTotals(reservation.pool(), reservation.shape(), totals -> totals.usage.add(charges, 0, Micros.NEVER));
+                    addToTotals(
+                            reservation.pool(),
+                            reservation.shape(),
+                            totals -> totals.usage.add(charges, 0, Micros.NEVER));
                 }
             }
             observer.schedulerDecided(loop.now(), loadFactor);
@@ -182,23 +185,29 @@ public final class Simulation {
             if (attempt.hasEnded() && !attempt.isCopy() && attempt.hasReason(Outcome.Reason.PREEMPTED)) {
                 SimulatedPoolSettings earlierPool =
                         settings.pool(attempt.pool()).simulated();
-                long preparing = Micros.of(earlierPool.startDelay()) + files.fetchTime(job, attempt) + resumeDelay(job, attempt);
+                long preparing =
+                        Micros.of(earlierPool.startDelay()) + files.fetchTime(job, attempt) + resumeDelay(job, attempt);
                 work -= partOfFullWidth(job, attempt)
                         * earlierPool.speed()
                         / slowWorkers.slowdownOf(attempt)
                         * Math.max(0, attempt.endedAt() - attempt.startedAt() - preparing - saveDelay(attempt));
             }
         }
-        SimulatedPoolSettings currentPool = settings.pool(job.newestAttempt().pool()).simulated();
+        SimulatedPoolSettings currentPool =
+                settings.pool(job.newestAttempt().pool()).simulated();
         return Micros.of(currentPool.startDelay())
                 + files.fetchTime(job, job.newestAttempt())
                 + resumeDelay(job, job.newestAttempt())
-                + Math.round(work * slowWorkers.slowdownOf(job.newestAttempt()) / currentPool.speed() / partOfFullWidth(job, job.newestAttempt()));
+                + Math.round(work
+                        * slowWorkers.slowdownOf(job.newestAttempt())
+                        / currentPool.speed()
+                        / partOfFullWidth(job, job.newestAttempt()));
     }
 
     private long saveDelay(AttemptRecord attempt) {
         return attempt.hasReason(Outcome.Reason.PREEMPTED)
-                ? Micros.of(settings.pool(attempt.pool()).simulated().checkpoints().saveDelay())
+                ? Micros.of(
+                        settings.pool(attempt.pool()).simulated().checkpoints().saveDelay())
                 : 0;
     }
 
@@ -207,7 +216,8 @@ public final class Simulation {
                 && job.attempts().subList(0, attempt.number() - 1).stream()
                         .anyMatch(earlier -> !earlier.isCopy() && earlier.hasReason(Outcome.Reason.PREEMPTED));
         return resumes
-                ? Micros.of(settings.pool(attempt.pool()).simulated().checkpoints().resumeDelay())
+                ? Micros.of(
+                        settings.pool(attempt.pool()).simulated().checkpoints().resumeDelay())
                 : 0;
     }
 

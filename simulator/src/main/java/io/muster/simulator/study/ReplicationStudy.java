@@ -71,7 +71,10 @@ public record ReplicationStudy(
                     all.stream().mapToLong(run -> run.counts.wrong).sum(),
                     all.stream().mapToLong(run -> run.counts.failed).sum(),
                     100 * (busyOf(all) / Math.max(Double.MIN_NORMAL, busyOf(once)) - 1),
-                    all.stream().mapToDouble(run -> run.measures.makespanSeconds()).sum() / runs));
+                    all.stream()
+                                    .mapToDouble(run -> run.measures.makespanSeconds())
+                                    .sum()
+                            / runs));
         }
         return new ReplicationResult(rows);
     }

@@ -32,7 +32,8 @@ public record SpeculationStudy(
     public SpeculationStudy {
         check(runs >= 1 && runs <= 1000, "--runs", "must be from 1 to 1,000");
         check(
-                settings.poolsOf(target).stream().anyMatch(pool -> !pool.policy().isEarlyBinding()),
+                settings.poolsOf(target).stream()
+                        .anyMatch(pool -> !pool.policy().isEarlyBinding()),
                 "--speculate",
                 "needs policy backfill, which " + target + " does not have");
     }
@@ -42,7 +43,8 @@ public record SpeculationStudy(
         return arrayOf(size, 1, random -> random.nextLong(9 * MINUTE, 11 * MINUTE));
     }
 
-    public static LongFunction<List<WorkloadJob>> arrayOf(int size, int tasks, ToLongFunction<SplittableRandom> runTime) {
+    public static LongFunction<List<WorkloadJob>> arrayOf(
+            int size, int tasks, ToLongFunction<SplittableRandom> runTime) {
         check(size >= 1 && size <= 1_000_000, "--jobs", "must be from 1 to 1,000,000");
         return seed -> {
             SplittableRandom random = new SplittableRandom(seed);
@@ -70,8 +72,9 @@ public record SpeculationStudy(
 
     public SpeculationResult run(List<String> shares) {
         shares.forEach(SpeculationShare::parse);
-        return new SpeculationResult(Stream.concat(Stream.of(rowFor(null)), shares.stream().map(this::rowFor))
-                .toList());
+        return new SpeculationResult(
+                Stream.concat(Stream.of(rowFor(null)), shares.stream().map(this::rowFor))
+                        .toList());
     }
 
     private static final class CopyCounts implements SimulationObserver {

@@ -29,10 +29,12 @@ record JobRow(
 
     Stream<String> numericCells() {
         Stream<String> cells = Stream.of(submit, runtime, tasks, start, end);
-        return request.isEmpty() ? cells : Stream.concat(
-                cells,
-                request.entrySet().stream()
-                        .filter(cell -> cell.getKey() != ColumnRole.UPLOAD)
-                        .map(Map.Entry::getValue));
+        return request.isEmpty()
+                ? cells
+                : Stream.concat(
+                        cells,
+                        request.entrySet().stream()
+                                .filter(cell -> cell.getKey() != ColumnRole.UPLOAD)
+                                .map(Map.Entry::getValue));
     }
 }

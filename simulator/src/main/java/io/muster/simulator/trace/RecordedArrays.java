@@ -101,8 +101,8 @@ final class RecordedArrays {
             if (byIndex.isEmpty()) {
                 trace.skip(hasEnded ? SkipReason.NEVER_STARTED : SkipReason.NOT_FINISHED);
             }
-            byIndex.forEach((index, job) -> trace.add(job.withSpeculation(speculate).asElement(
-                    new WorkloadJob.Element(template.id(), index, shape.limit()), template.submitTime())));
+            byIndex.forEach((index, job) -> trace.add(job.withSpeculation(speculate)
+                    .asElement(new WorkloadJob.Element(template.id(), index, shape.limit()), template.submitTime())));
         }
 
         private void addUnlisted() {

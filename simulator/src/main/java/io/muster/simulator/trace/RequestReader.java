@@ -28,13 +28,14 @@ record RequestReader(TableHeader header, NumberParser numbers, Map<ColumnRole, S
     private static final Pattern NOT_A_LETTER = Pattern.compile("(?i)\\bin\\b|_in_|[^a-z]");
 
     WorkloadJob addTo(WorkloadJob job, Consumer<Assumption> assume) {
-        return withUpload(job).withRequest(
-                header.isSacct() && header.readsResources()
-                        ? new SacctRequest(cells).forEachOf(job.tasks(), assume)
-                        : resources(),
-                read(ColumnRole.MINTASKS, cell -> minTasks(cell, job.tasks()))
-                        .filter(fewest -> fewest > 0 && fewest < job.tasks())
-                        .orElse(null));
+        return withUpload(job)
+                .withRequest(
+                        header.isSacct() && header.readsResources()
+                                ? new SacctRequest(cells).forEachOf(job.tasks(), assume)
+                                : resources(),
+                        read(ColumnRole.MINTASKS, cell -> minTasks(cell, job.tasks()))
+                                .filter(fewest -> fewest > 0 && fewest < job.tasks())
+                                .orElse(null));
     }
 
     /** An upload that has a size but no name is shared with no other job. */
@@ -45,9 +46,7 @@ record RequestReader(TableHeader header, NumberParser numbers, Map<ColumnRole, S
                     "the upload " + Text.quote(name) + " has no size; give it in a column upload_size, like 512MiB");
         }
         long bytes = read(ColumnRole.UPLOADSIZE, this::uploadSize).orElse(0L);
-        return bytes == 0
-                ? job
-                : job.withUpload(name == null ? job.id() + " " + job.submitTime() : name, bytes);
+        return bytes == 0 ? job : job.withUpload(name == null ? job.id() + " " + job.submitTime() : name, bytes);
     }
 
     private long uploadSize(String cell) {

@@ -58,7 +58,13 @@ public record WorkloadJob(
         return Objects.equals(share, spec.speculate())
                 ? this
                 : new WorkloadJob(
-                        id, submitTime, runTime, tasks, spec.toBuilder().speculate(share).buildUnchecked(), element, uploadBytes);
+                        id,
+                        submitTime,
+                        runTime,
+                        tasks,
+                        spec.toBuilder().speculate(share).buildUnchecked(),
+                        element,
+                        uploadBytes);
     }
 
     public int fewestTasks() {
@@ -127,6 +133,6 @@ public record WorkloadJob(
                                 .name(name)
                                 .build(),
                         element,
-                uploadBytes);
+                        uploadBytes);
     }
 }

@@ -23,9 +23,13 @@ class ReplicationStudyTest {
 
     @Test
     void liarsGetThroughIfTheyColludeOrWaitUntilTheyAreProven() {
-        assertThat(run("liars: {share: 1, collude: true}", "2of3").get(0).wrong()).isEqualTo(200);
+        assertThat(run("liars: {share: 1, collude: true}", "2of3").get(0).wrong())
+                .isEqualTo(200);
         assertThat(run("liars: {share: 1}", "2of2").get(0).failed()).isEqualTo(200);
-        assertThat(run("liars: {share: 0.2, honestFirst: 15}", "adaptive").get(0).wrong()).isPositive();
+        assertThat(run("liars: {share: 0.2, honestFirst: 15}", "adaptive")
+                        .get(0)
+                        .wrong())
+                .isPositive();
     }
 
     @Test
@@ -39,7 +43,8 @@ class ReplicationStudyTest {
     private static List<Row> run(String simulated, String... names) {
         String yaml = "pools: {lab: {provider: external, policy: backfill, maxWorkers: 10, simulated: {%s}}}";
         return new ReplicationStudy(
-                        SettingsReader.readSchedulerSettings(yaml.formatted(simulated).getBytes(UTF_8)),
+                        SettingsReader.readSchedulerSettings(
+                                yaml.formatted(simulated).getBytes(UTF_8)),
                         "lab",
                         ReplicationStudy.bagOf(200),
                         1,

@@ -22,10 +22,17 @@ class UploadColumnsTest {
 
     /** The first job fetches for 10 s and ends at 114 s. The second arrives at 112 s, while another worker is idle. */
     @ParameterizedTest
-    @CsvSource({"off, 2GiB, 26, 2000", "prefer, 2GiB, 26, 2000", "wait, 2GiB, 18, 1000", "wait, 500MiB, 23, 1500", "wait, 0, 26, 2000"})
+    @CsvSource({
+        "off, 2GiB, 26, 2000",
+        "prefer, 2GiB, 26, 2000",
+        "wait, 2GiB, 18, 1000",
+        "wait, 500MiB, 23, 1500",
+        "wait, 0, 26, 2000"
+    })
     void aJobFetchesWhatItsWorkerLacks(String mode, String cacheSize, double makespan, long fetchedMebibytes) {
-        String yaml = "pools: {default: {policy: backfill, minWorkers: 2, maxWorkers: 2, locality: '%s', simulated: {cacheSize: %s}}}"
-                .formatted(mode, cacheSize);
+        String yaml =
+                "pools: {default: {policy: backfill, minWorkers: 2, maxWorkers: 2, locality: '%s', simulated: {cacheSize: %s}}}"
+                        .formatted(mode, cacheSize);
         long[] fetched = {0};
 
         Measures measures = Simulation.run(

@@ -1,8 +1,7 @@
 package io.muster.slurm.control;
 
-import io.muster.slurm.query.Reservations;
-import io.muster.api.pool.ReservationView;
 import io.muster.api.job.JobArray;
+import io.muster.api.pool.ReservationView;
 import io.muster.client.ApiClient;
 import io.muster.client.Endpoint;
 import io.muster.slurm.command.Arguments;
@@ -17,6 +16,7 @@ import io.muster.slurm.query.ClusterPartition;
 import io.muster.slurm.query.JobFinder;
 import io.muster.slurm.query.Notation;
 import io.muster.slurm.query.Output;
+import io.muster.slurm.query.Reservations;
 import io.muster.slurm.query.Service;
 import io.muster.slurm.query.UserFilter;
 import java.io.InputStream;

@@ -1,11 +1,11 @@
 package io.muster.slurm.query;
 
-import io.muster.slurm.job.TimeFormat;
 import io.muster.slurm.command.Arguments;
 import io.muster.slurm.command.Invocation;
 import io.muster.slurm.command.OptionTable;
 import io.muster.slurm.command.SlurmFailure;
 import io.muster.slurm.job.HostList;
+import io.muster.slurm.job.TimeFormat;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;

@@ -1,9 +1,8 @@
 package io.muster.slurm.submit;
 
-import io.muster.api.pool.ReservationView;
-import io.muster.api.Names;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Json;
+import io.muster.api.Names;
 import io.muster.api.Refusal;
 import io.muster.api.job.Identity;
 import io.muster.api.job.JobArray;
@@ -14,6 +13,7 @@ import io.muster.api.job.JobView;
 import io.muster.api.job.SealRequest;
 import io.muster.api.job.SealedEnv;
 import io.muster.api.job.SignalTarget;
+import io.muster.api.pool.ReservationView;
 import io.muster.client.ApiClient;
 import io.muster.client.Endpoint;
 import io.muster.slurm.command.Arguments;
