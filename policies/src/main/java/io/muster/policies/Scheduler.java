@@ -7,7 +7,6 @@ import io.muster.api.job.JobSpec;
 import io.muster.api.job.ResourceUsage;
 import io.muster.api.pool.WorkerState;
 import io.muster.policies.facts.AgentContact;
-import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Counters;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
@@ -22,7 +21,6 @@ import io.muster.policies.model.Job;
 import io.muster.policies.model.Registry;
 import io.muster.policies.model.SchedulerClock;
 import io.muster.policies.model.SchedulingContext;
-import io.muster.policies.model.StartOrder;
 import io.muster.policies.model.Worker;
 import io.muster.policies.model.WorkerCaches;
 import io.muster.policies.pool.Pool;
@@ -83,7 +81,7 @@ public final class Scheduler {
                         new Pool(pool, context, registry, changes, gates, gates::workersChanged, Policies::create)));
         pools.addRoutes(settings, context, changes, gates::wouldWaitForQuota);
         reservations = new Reservations(settings, context, changes, pools, snapshot.reservations());
-        restore(snapshot);
+        TakeOver.adopt(snapshot, context, registry, pools, gates);
     }
 
     /**
@@ -301,34 +299,6 @@ public final class Scheduler {
 
     public PoolStatus poolStatus(String pool) {
         return pools.get(pool).status();
-    }
-
-    private void restore(SchedulerSnapshot snapshot) {
-        for (WorkerRecord record : snapshot.workers()) {
-            Worker worker = new Worker(record, context.history(), context.now());
-            lifecycleOf(worker).adopt(worker);
-        }
-        List<Job> jobs = snapshot.jobs().stream()
-                .map(Job::new)
-                .sorted(StartOrder.BY_ARRIVAL)
-                .toList();
-        jobs.forEach(registry::add);
-        gates.arrays().restore(jobs, snapshot.arrays());
-        for (Job job : jobs) {
-            for (AttemptRecord attempt : job.record().runningAttempts()) {
-                pools.get(attempt.pool()).attempts().adopt(job, attempt);
-                gates.reconsider(job);
-            }
-        }
-        registry.workers().stream()
-                .sorted(Comparator.comparingLong(Worker::number))
-                .toList()
-                .forEach(worker -> lifecycleOf(worker).replaceIfShapeChanged(worker));
-        // A leader may have stopped after a job failed, but before it had cancelled all the job's dependants.
-        jobs.stream()
-                .filter(job -> job.runners().isEmpty())
-                .forEach(job -> gates.submit(
-                        job, id -> job.isNew() && snapshot.dependencyFailed().test(job.record(), id)));
     }
 
     private void ifRunning(String id, int attemptNumber, Consumer<Job> news) {

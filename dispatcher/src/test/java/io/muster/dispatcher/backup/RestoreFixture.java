@@ -1,11 +1,13 @@
 package io.muster.dispatcher.backup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 
 import io.muster.api.Micros;
 import io.muster.api.backup.BackupHeader;
 import io.muster.api.backup.BackupItem;
 import io.muster.api.backup.BackupReader;
+import io.muster.api.event.UsageRecord;
 import io.muster.api.job.ChangeRequest;
 import io.muster.api.job.JobAction;
 import io.muster.api.job.JobFile;
@@ -13,19 +15,26 @@ import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobUpdate;
 import io.muster.dispatcher.admission.Admission;
 import io.muster.dispatcher.admission.JobLimits;
+import io.muster.dispatcher.commit.UsageRecords;
 import io.muster.dispatcher.election.Member;
 import io.muster.dispatcher.history.HistoryLog;
 import io.muster.dispatcher.history.MemoryHistoryLog;
 import io.muster.dispatcher.loop.BulkChange;
 import io.muster.dispatcher.loop.SchedulerHarness;
+import io.muster.dispatcher.report.Period;
+import io.muster.dispatcher.report.UsageCalculator;
 import io.muster.dispatcher.state.HistoryMark;
 import io.muster.dispatcher.state.State;
 import io.muster.dispatcher.view.Views;
 import io.muster.policies.facts.JobRecord;
+import io.muster.policies.ledger.Account;
+import io.muster.policies.ledger.Usage;
+import io.muster.protocol.TaskResult;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -107,5 +116,36 @@ final class RestoreFixture {
 
     static BigDecimal costOf(SchedulerHarness service, String id, long now) {
         return new Views(service.state(), now, Map.of()).job(job(service, id)).busyCost();
+    }
+
+    static void succeed(SchedulerHarness service, String id) {
+        service.now += Micros.SECOND;
+        int attempt = job(service, id).lastAttempt().number();
+        service.step(batch -> batch.updateScheduler(
+                scheduler -> scheduler.taskEnded(id, attempt, 0, TaskResult.exited(0, service.now))));
+        service.connectWorkers();
+    }
+
+    static Map<Account, Usage> costsOf(SchedulerHarness service, long from) {
+        return new UsageCalculator(service.state(), service.settings.costLabels(), service.now)
+                .byAccount(new Period(from, Micros.NEVER));
+    }
+
+    static Map<String, UsageRecord> usageIn(SchedulerHarness service) {
+        return service.state()
+                .ledger()
+                .buckets()
+                .map(bucket -> UsageRecords.of(bucket, service.settings.currency()))
+                .collect(toMap(UsageRecord::key, record -> record));
+    }
+
+    static List<BackupItem> itemsOf(byte[] file) throws IOException {
+        List<BackupItem> items = new ArrayList<>();
+        try (BackupReader reader = new BackupReader(new ByteArrayInputStream(file))) {
+            for (BackupItem item = reader.next(); item != null; item = reader.next()) {
+                items.add(item);
+            }
+        }
+        return items;
     }
 }

@@ -2,10 +2,14 @@ package io.muster.dispatcher.backup;
 
 import static io.muster.dispatcher.backup.RestoreFixture.backUp;
 import static io.muster.dispatcher.backup.RestoreFixture.costOf;
+import static io.muster.dispatcher.backup.RestoreFixture.costsOf;
+import static io.muster.dispatcher.backup.RestoreFixture.itemsOf;
 import static io.muster.dispatcher.backup.RestoreFixture.job;
 import static io.muster.dispatcher.backup.RestoreFixture.release;
 import static io.muster.dispatcher.backup.RestoreFixture.restore;
 import static io.muster.dispatcher.backup.RestoreFixture.submit;
+import static io.muster.dispatcher.backup.RestoreFixture.succeed;
+import static io.muster.dispatcher.backup.RestoreFixture.usageIn;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,7 +18,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Micros;
 import io.muster.api.backup.BackupItem;
-import io.muster.api.backup.BackupReader;
 import io.muster.api.event.Event;
 import io.muster.api.event.UsageRecord;
 import io.muster.api.feature.FeatureLevel;
@@ -22,11 +25,8 @@ import io.muster.api.files.Digests;
 import io.muster.api.job.JobChange;
 import io.muster.api.job.JobState;
 import io.muster.dispatcher.admission.JobLimits;
-import io.muster.dispatcher.commit.UsageRecords;
 import io.muster.dispatcher.journal.MemoryJournal;
 import io.muster.dispatcher.loop.SchedulerHarness;
-import io.muster.dispatcher.report.Period;
-import io.muster.dispatcher.report.UsageCalculator;
 import io.muster.dispatcher.state.Entry;
 import io.muster.policies.facts.ElementState;
 import io.muster.policies.facts.JobRecord;
@@ -34,10 +34,8 @@ import io.muster.policies.facts.Outcome;
 import io.muster.policies.ledger.Account;
 import io.muster.policies.ledger.Usage;
 import io.muster.protocol.TaskResult;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -324,19 +322,6 @@ class RestoreTest {
         return busy;
     }
 
-    private static void succeed(SchedulerHarness service, String id) {
-        service.now += Micros.SECOND;
-        int attempt = job(service, id).lastAttempt().number();
-        service.step(batch -> batch.updateScheduler(
-                scheduler -> scheduler.taskEnded(id, attempt, 0, TaskResult.exited(0, service.now))));
-        service.connectWorkers();
-    }
-
-    private static Map<Account, Usage> costsOf(SchedulerHarness service, long from) {
-        return new UsageCalculator(service.state(), service.settings.costLabels(), service.now)
-                .byAccount(new Period(from, Micros.NEVER));
-    }
-
     /** What a consumer of both usage topics keeps. */
     private static Map<String, UsageRecord> latestOf(MemoryJournal first, MemoryJournal second) {
         return Stream.concat(first.usage.stream(), second.usage.stream())
@@ -346,29 +331,11 @@ class RestoreTest {
                         (one, other) -> one.revision() >= other.revision() ? one : other));
     }
 
-    private static Map<String, UsageRecord> usageIn(SchedulerHarness service) {
-        return service.state()
-                .ledger()
-                .buckets()
-                .map(bucket -> UsageRecords.of(bucket, service.settings.currency()))
-                .collect(toMap(UsageRecord::key, record -> record));
-    }
-
     private static void assertRefused(byte[] file, SchedulerHarness service, String cause) {
         List<MemoryJournal.Stored> before = List.copyOf(service.journal.records);
         assertThatThrownBy(() -> restore(file, service))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining(cause);
         assertThat(service.journal.records).isEqualTo(before);
-    }
-
-    private static List<BackupItem> itemsOf(byte[] file) throws IOException {
-        List<BackupItem> items = new ArrayList<>();
-        try (BackupReader reader = new BackupReader(new ByteArrayInputStream(file))) {
-            for (BackupItem item = reader.next(); item != null; item = reader.next()) {
-                items.add(item);
-            }
-        }
-        return items;
     }
 }

@@ -7,6 +7,7 @@ import io.muster.policies.attempts.AvailabilityProfile;
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.Lists;
+import io.muster.policies.model.NextStart;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.model.Worker;
 import io.muster.policies.pool.PoolContext;
@@ -247,7 +248,7 @@ final class BackfillPass {
             }
         } else if (capacity.canCountOnWorkers(job) && !tryPreemptFor(job)) {
             shapes.assign(job, dependableKindsFor(job).get(0));
-            job.setLease(null);
+            job.nextStart().setLease(null);
             reserved.holderChosen(job);
             reservation = previous == null ? new Reservation(job, context) : previous.forBlockedJob(job);
         }
@@ -298,8 +299,10 @@ final class BackfillPass {
             Predicate<Worker> chosen = locality.choose(allocation, worker -> machineClaims.mayUse(job, worker));
             gangs.start(job, starter.takeWorkersFor(allocation, chosen));
         } else {
-            Job.Lease first = job.lease();
-            job.setLease(new Job.Lease(allocation.kind(), first == null ? allocation.width() : first.width()));
+            NextStart.Lease first = job.nextStart().lease();
+            job.nextStart()
+                    .setLease(
+                            new NextStart.Lease(allocation.kind(), first == null ? allocation.width() : first.width()));
             awaitingWorkers.add(allocation);
         }
         return starts;

@@ -5,6 +5,7 @@ import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Turns;
 import io.muster.policies.history.RuntimeEstimate;
 import io.muster.policies.model.Job;
+import io.muster.policies.model.NextStart;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.model.Worker;
 import io.muster.policies.pool.Action;
@@ -66,8 +67,8 @@ final class ElasticGrowth {
             }
             if (capacity.hasIdleWorkersFor(further)) {
                 actions.add(new Action.Grow(job, job.width() + further.width()));
-                job.setLease(new Job.Lease(job.kind(), job.width() + further.width()));
-                job.setGrowsIn(pool.settings().name());
+                job.nextStart().setLease(new NextStart.Lease(job.kind(), job.width() + further.width()));
+                job.nextStart().setGrowsIn(pool.settings().name());
                 stopping.put(job, further);
             }
             capacity.allocate(further);

@@ -2,6 +2,7 @@ package io.muster.policies.backfill;
 
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.model.Job;
+import io.muster.policies.model.NextStart;
 import io.muster.policies.pool.ShapeChooser;
 import io.muster.policies.workers.WorkerGroups;
 import java.util.List;
@@ -43,7 +44,7 @@ final class GangSizer {
     @Nullable
     Fit fit(Job job, Bound bound) {
         List<WorkerKind> kinds = workers.kindsFor(job);
-        Job.Lease lease = job.lease();
+        NextStart.Lease lease = job.nextStart().lease();
         int most = Math.min(job.maxWidth(), machines.idleLimitFor(job));
         ShapeChooser.Supply supply = new ShapeChooser.Supply() {
             @Override

@@ -107,8 +107,8 @@ final class Locality {
                 && job.dueAt() == Micros.NEVER
                 && job.pool().equals(job.submission().pool())
                 && job.spec().reservation() == null
-                && job.lease() == null
-                && job.growsIn() == null
+                && job.nextStart().lease() == null
+                && job.nextStart().growsIn() == null
                 && !job.turns().hasTurn()
                 && !job.isCopy()
                 && job.width() == job.maxWidth()
@@ -116,7 +116,7 @@ final class Locality {
     }
 
     void delay(Allocation allocation, Delay delay) {
-        allocation.job().setLocalityWait(delay.span());
+        allocation.job().nextStart().setLocalityWait(delay.span());
         passedUp.put(allocation.job(), allocation);
         delays.put(allocation.job(), delay);
     }

@@ -81,7 +81,7 @@ final class LocalityPass {
     /** Adds when the workers that waiting gangs keep are expected to be free again. */
     void addKeptWorkersTo(AvailabilityProfile profile, WorkerLimit limit) {
         for (Allocation part : kept) {
-            long start = requireNonNull(part.job().localityWait()).until();
+            long start = requireNonNull(part.job().nextStart().localityWait()).until();
             profile.add(start + context.estimate(part.job()).runTime(), part.partOf(limit));
         }
     }
@@ -95,7 +95,7 @@ final class LocalityPass {
         }
         Predicate<Worker> isSuitable = worker -> claims.mayUse(job, worker);
         List<Option> atOnce = bestIdle(allocation, files, isSuitable);
-        LocalityWait begun = job.localityWait();
+        LocalityWait begun = job.nextStart().localityWait();
         long missing = atOnce.size() < allocation.width() && begun != null ? begun.missingBytes() : mostMissing(atOnce);
         long fetchedAt = context.now() + fetchTime(missing);
         int gpus =
@@ -127,7 +127,7 @@ final class LocalityPass {
         long fetchTime = missing == 0 || fetchRate() == 0 ? 0 : fetchTime(mostMissing(best));
         availability.plan(allocation, chosen, context.now(), fetchTime);
         chosen.forEach(worker -> worker.setFilesExpectedAt(context.now() + fetchTime));
-        LocalityWait span = allocation.job().localityWait();
+        LocalityWait span = allocation.job().nextStart().localityWait();
         context.caches()
                 .count(
                         pool.settings().name(),

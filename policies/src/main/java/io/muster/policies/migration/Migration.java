@@ -8,6 +8,7 @@ import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.Turns;
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.model.Job;
+import io.muster.policies.model.NextStart;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.pool.Pool;
 import io.muster.policies.pool.SpareWorkers;
@@ -181,8 +182,8 @@ public final class Migration {
         Job job = move.job();
         String pool = move.to().settings().name();
         String amount = BigDecimal.valueOf(saving).round(new MathContext(3)).toPlainString();
-        job.setLease(new Job.Lease(move.kind(), job.width()));
-        job.setGrowsIn(pool);
+        job.nextStart().setLease(new NextStart.Lease(move.kind(), job.width()));
+        job.nextStart().setGrowsIn(pool);
         stopping.put(job, move);
         move.from().attempts().endTurn(job, Outcome.movedTo(pool, "which is expected to cost " + amount + " less"));
     }

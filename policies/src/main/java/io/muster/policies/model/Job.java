@@ -26,9 +26,6 @@ import org.jspecify.annotations.Nullable;
  * <p>It has at most one running attempt. Each copy of the job is a further instance, which shares the original's record.
  */
 public final class Job {
-    /** The workers that were first leased for a job's next attempt. */
-    public record Lease(WorkerKind kind, int width) {}
-
     private final long arrival;
     private final Job original;
     private final int copyOrder;
@@ -42,13 +39,10 @@ public final class Job {
     private boolean promoted;
     private @Nullable Routing routing;
     private WorkerKind kind = WorkerKind.PLAIN;
-    private @Nullable Lease lease;
-    private @Nullable LocalityWait localityWait;
-    private @Nullable String growsIn;
+    private NextStart nextStart;
     private @Nullable String keyedPool;
     private GangRequest key;
     private int maxWidth;
-    private ImageFailures imageFailures = ImageFailures.NONE;
 
     public Job(JobRecord record) {
         this(record, null, 0);
@@ -61,7 +55,7 @@ public final class Job {
         this.request = GangRequest.of(record.submission());
         this.record = record;
         this.turns = new TurnState(record);
-        this.growsIn = Turns.movesTo(record);
+        this.nextStart = new NextStart(Turns.movesTo(record));
         this.key = request;
         this.maxWidth = request.maxTasks();
     }
@@ -205,39 +199,12 @@ public final class Job {
         kind = workers;
     }
 
+    public NextStart nextStart() {
+        return nextStart;
+    }
+
     public TurnState turns() {
         return turns;
-    }
-
-    public @Nullable Lease lease() {
-        return lease;
-    }
-
-    public void setLease(@Nullable Lease workers) {
-        lease = workers;
-    }
-
-    public @Nullable LocalityWait localityWait() {
-        return localityWait;
-    }
-
-    public void setLocalityWait(LocalityWait span) {
-        localityWait = span;
-    }
-
-    /** Counts a worker that the job's image kept from starting, and returns how many tries in a row have failed so. */
-    public int countImageFailure(long requestedAt, long now) {
-        imageFailures = imageFailures.after(requestedAt, now);
-        return imageFailures.tries();
-    }
-
-    /** The pool that keeps workers for the job, which was stopped in order to grow or to move. */
-    public @Nullable String growsIn() {
-        return growsIn;
-    }
-
-    public void setGrowsIn(String pool) {
-        growsIn = pool;
     }
 
     /** The job's {@linkplain GangRequest#keyIn scheduling key} in this pool. */
@@ -311,10 +278,7 @@ public final class Job {
             original.record = record().with(started);
         }
         adopt(started, workers);
-        lease = null;
-        localityWait = null;
-        growsIn = null;
-        imageFailures = ImageFailures.NONE;
+        nextStart = new NextStart(null);
     }
 
     /** Takes a user's change. A waiting job must be out of every gate and queue at the time. */

@@ -3,6 +3,7 @@ package io.muster.policies.pool;
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.history.RuntimeEstimate;
 import io.muster.policies.model.Job;
+import io.muster.policies.model.NextStart;
 import io.muster.policies.status.PendingStatus;
 import java.util.List;
 import java.util.function.Predicate;
@@ -80,7 +81,7 @@ public final class ShapeChooser {
 
     private @Nullable WorkerKind firstWithRoom(Job job, Predicate<WorkerKind> hasRoom) {
         List<WorkerKind> kinds = pool.workers().kindsFor(job);
-        Job.Lease lease = job.lease();
+        NextStart.Lease lease = job.nextStart().lease();
         if (lease != null && kinds.contains(lease.kind()) && hasRoom.test(lease.kind())) {
             return lease.kind();
         }

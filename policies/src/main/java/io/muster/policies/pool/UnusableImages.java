@@ -36,7 +36,8 @@ final class UnusableImages {
         long requestedAt = worker.record().requestedAt();
         for (Job job : waiting) {
             if (job.kind().equals(worker.kind()) && job.waitingSince() <= requestedAt) {
-                int tries = job.countImageFailure(requestedAt, pool.context().now());
+                int tries = job.nextStart()
+                        .countImageFailure(requestedAt, pool.context().now());
                 if (tries >= (mayPass ? TRIES_IF_CAUSE_MAY_PASS : TRIES)) {
                     String message = "could not start: image " + image + " failed in " + tries + " tries: " + cause;
                     failures.put(job, new Outcome(Outcome.Reason.TASK_FAILED, message, CANNOT_RUN_CODE, null));

@@ -111,7 +111,7 @@ final class RoutingPass {
 
     private RoutingRule.Choice choose(Job job, List<PoolCandidate> able) {
         for (PoolCandidate candidate : able) {
-            if (candidate.name().equals(job.growsIn()) && candidate.canStart(job)) {
+            if (candidate.name().equals(job.nextStart().growsIn()) && candidate.canStart(job)) {
                 return new RoutingRule.Choice(candidate, () -> "it has the workers for which the gang was restarted");
             }
         }
