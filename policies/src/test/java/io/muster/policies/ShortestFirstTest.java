@@ -114,6 +114,20 @@ class ShortestFirstTest {
     }
 
     @Test
+    void anOverdueJobTakesTheFirmReservationOfAJobThatPassedIt() {
+        given(pool(BACKFILL).fixedAt(2).with("minWorkers", 2).with("order", "shortest"))
+                .submit(job("busy", 1, 100 * HOUR).name("busy"))
+                .submit(job("old", 2, 100 * HOUR).name("old"))
+                .after(HOUR)
+                .submit(job("short", 2, 10).name("short"), job("backfilled", 1, 100).name("backfilled"))
+                .expectRunning("busy", "backfilled")
+                .finish("backfilled")
+                .after(47 * HOUR)
+                .finish("busy")
+                .expectRunning("old");
+    }
+
+    @Test
     void jobsAreRankedByWhatThoseThatDeclaredTheSameTimeReallyTook() {
         SchedulerScenario pool = busyPool(1).finish("busy");
         for (int n = 0; n < 9; n++) {
@@ -133,6 +147,9 @@ class ShortestFirstTest {
                 .submit(job("learnt", 1, 500).name("honest"))
                 .after(500)
                 .finish("learnt")
+                .submit(job("kept", 1, 1).name("one"))
+                .after(1)
+                .finish("kept")
                 .submit(job("lie", 1, 1).name("one"))
                 .submit(job("honest", 1, 500).name("honest"))
                 .submit(many(50, n -> job("lie" + n, 1, 1).name(trick.equals("new name") ? "name" + n : "one")))

@@ -150,7 +150,7 @@ final class BackfillPass {
             return;
         }
         Job first = requireNonNull(queue.iterator(capacity.total()).next(capacity::canCountOnWorkers));
-        if (!queue.outranks(first, previous.holder()) && !queue.passesAsShorter(first, previous.holder())) {
+        if (!queue.outranks(first, previous.holder()) && !queue.passesHolder(first, previous.holder())) {
             keepsPrevious = true;
             order.skip(previous.holder());
             serve(previous.holder());

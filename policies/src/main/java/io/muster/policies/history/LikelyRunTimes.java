@@ -12,7 +12,7 @@ import io.muster.policies.history.RuntimePredictor.Ratio;
  *
  * @param means the mean ratio of actual to declared time, for each time that a series has declared
  * @param series the ratios over all jobs of a series
- * @param newSeries the cautious ratio over the first job of each of a user's series
+ * @param newSeries the cautious ratio over a user's overruns, and the first job of each of that user's series
  */
 record LikelyRunTimes(
         BoundedMap<Declaration, Ratio> means,
@@ -60,7 +60,7 @@ record LikelyRunTimes(
                 means.with(declaration, mean.update(sample)),
                 series.with(
                         key, new SeriesRatios(before.mean.update(sample), before.cautious.updateCautiously(sample))),
-                series.get(key) == null
+                sample > 1 || series.get(key) == null
                         ? newSeries.with(key.submitter(), newSeriesRatio(key).updateCautiously(sample))
                         : newSeries);
     }

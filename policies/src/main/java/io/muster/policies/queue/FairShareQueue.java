@@ -76,9 +76,9 @@ public final class FairShareQueue {
         }
     }
 
-    /** Whether {@code job} may take the reservation from {@code other} for being shorter. */
-    public boolean passesAsShorter(Job job, Job other) {
-        return shortest != null && !isStarving(other) && shortest.passes(job, other);
+    /** Whether the order within a queue lets {@code job} take a firm reservation from its holder. */
+    public boolean passesHolder(Job job, Job holder) {
+        return shortest != null && !isStarving(holder) && shortest.takesReservationFrom(job, holder);
     }
 
     /** The queues that have waiting jobs which are not promoted. */

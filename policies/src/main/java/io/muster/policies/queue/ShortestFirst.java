@@ -51,15 +51,20 @@ public final class ShortestFirst implements StartOrder {
         return context.now() < overdueAt(job);
     }
 
-    /** Whether the job is a later and shorter peer of the other, and the other's delay has not run out. */
-    public boolean passes(Job job, Job other) {
-        return keys.containsKey(job)
-                && keys.containsKey(other)
-                && job.queue().equals(other.queue())
-                && job.priority() == other.priority()
-                && job.effectiveSubmitTime() >= other.effectiveSubmitTime()
-                && compare(job, other) < 0
-                && context.now() < withoutPriority(keyOf(other), other);
+    /**
+     * Whether the job may take a firm reservation from its holder. A later and shorter peer may within the holder's delay.
+     * An older one that is overdue may until the holder is overdue too, so a series of them cannot starve it.
+     */
+    public boolean takesReservationFrom(Job job, Job holder) {
+        if (!keys.containsKey(job)
+                || !keys.containsKey(holder)
+                || !job.queue().equals(holder.queue())
+                || job.priority() != holder.priority()) {
+            return false;
+        }
+        return job.effectiveSubmitTime() < holder.effectiveSubmitTime()
+                ? !mayBePassed(job) && mayBePassed(holder)
+                : compare(job, holder) < 0 && context.now() < withoutPriority(keyOf(holder), holder);
     }
 
     void add(Job job) {
