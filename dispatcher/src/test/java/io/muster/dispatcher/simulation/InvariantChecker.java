@@ -235,6 +235,27 @@ final class InvariantChecker {
         }
     }
 
+    private void checkPlacement(JobView job, AttemptView last) {
+            for (String worker : last.workers()) {
+                WorkerRecord placement = committedState.workers().find(worker).orElseThrow();
+                check(placement.pool().equals(last.pool()), "a gang stays inside one pool", job.id());
+                check(
+                        !last.pool().equals("second")
+                                || job.spec().queue().equals(placement.kind().queue()),
+                        "an isolated worker serves one queue",
+                        worker);
+            }
+            check(
+                    (last.routedBecause() != null) == job.spec().pool().equals("route"),
+                    "a routed job says why it went there",
+                    job.id());
+            if (last.routedBecause() != null) {
+                RouteChecker.checkChoice(job, last, run.settings, reasons);
+            }
+            reasons.add(
+                    job.attempts().stream().map(AttemptView::pool).distinct().count() > 1 ? "routed again" : "started");
+    }
+
     private void checkJobEvent(JobView job, String step) {
         reasons.add(job.reason());
         if (job.state().isFinal()) {
@@ -268,24 +289,7 @@ final class InvariantChecker {
                 last);
         if (step.equals("started")) {
             checkSizeAndShape(job, last);
-            for (String worker : last.workers()) {
-                WorkerRecord placement = committedState.workers().find(worker).orElseThrow();
-                check(placement.pool().equals(last.pool()), "a gang stays inside one pool", job.id());
-                check(
-                        !last.pool().equals("second")
-                                || job.spec().queue().equals(placement.kind().queue()),
-                        "an isolated worker serves one queue",
-                        worker);
-            }
-            check(
-                    (last.routedBecause() != null) == job.spec().pool().equals("route"),
-                    "a routed job says why it went there",
-                    job.id());
-            if (last.routedBecause() != null) {
-                RouteChecker.checkChoice(job, last, run.settings, reasons);
-            }
-            reasons.add(
-                    job.attempts().stream().map(AttemptView::pool).distinct().count() > 1 ? "routed again" : "started");
+            checkPlacement(job, last);
         }
         for (int rank = 0; rank < last.workers().size(); rank++) {
             String name = nameOf(job.id(), last.number(), rank);

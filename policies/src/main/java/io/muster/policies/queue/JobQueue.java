@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
  * shortest job stands for it in that order. So a short job passes only jobs of its own priority.
  */
 final class JobQueue {
-    private static final Predicate<Job> ANY = job -> true;
-
     private record Lane(JobIndex inOrder, @Nullable JobIndex shortestFirst) {}
 
     private final StartOrder order;
@@ -71,7 +69,7 @@ final class JobQueue {
         Cursor cursor = new Cursor();
         for (Lane lane : lanes.values()) {
             JobIndex.Cursor inOrder = lane.inOrder.cursor(widest);
-            Job oldest = inOrder.peek(ANY);
+            Job oldest = inOrder.peek(any -> true);
             cursor.inLanes.add(
                     lane.shortestFirst == null
                                     || oldest == null
@@ -79,7 +77,7 @@ final class JobQueue {
                             ? inOrder
                             : lane.shortestFirst.cursor(widest));
         }
-        Job head = cursor.peek(ANY);
+        Job head = cursor.peek(any -> true);
         if (head != null && !head.equals(first)) {
             first = head;
             firstSince = now;
