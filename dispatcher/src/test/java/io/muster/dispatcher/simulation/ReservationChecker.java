@@ -11,7 +11,6 @@ import io.muster.api.pool.ReservationView;
 import io.muster.dispatcher.journal.Journal;
 import io.muster.dispatcher.state.CommittedReservation;
 import io.muster.dispatcher.state.State;
-import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.ReservationRecord;
 import io.muster.policies.facts.ReservedTimes;
 import io.muster.policies.ledger.Usage;
@@ -102,7 +101,7 @@ final class ReservationChecker {
                 .filter(each -> each.windowAt(at) != null && each.windowAt(at).contains(at))
                 .toList();
         String named = job.spec().reservation();
-        if (named != null) {
+        if (named != null && job.attempts().size() == 1) {
             check(
                     open.stream().anyMatch(each -> each.id().equals(named)),
                     "a job starts within its reservation",
@@ -126,7 +125,7 @@ final class ReservationChecker {
         return state.jobs().started().stream()
                 .filter(job -> job.state() == JobState.RUNNING
                         && !job.submission().queue().equals(reservation.queue()))
-                .map(JobRecord::lastAttempt)
+                .flatMap(job -> job.runningAttempts().stream())
                 .filter(attempt -> attempt.pool().equals(reservation.pool()) && attempt.outcome() == null)
                 .mapToInt(attempt -> attempt.placements().size())
                 .sum();

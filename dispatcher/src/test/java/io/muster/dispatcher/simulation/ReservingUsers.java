@@ -2,6 +2,7 @@ package io.muster.dispatcher.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.muster.api.Micros;
 import io.muster.api.document.Documents;
 import io.muster.api.document.Fields;
 import io.muster.api.job.JobCommand;
@@ -10,8 +11,9 @@ import io.muster.api.pool.ReservationRequest;
 import io.muster.policies.facts.ReservationRecord;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 
-/** Users who make and cancel reservations and maintenance windows, and who submit jobs into them. */
+/** Users who make and cancel reservations and maintenance windows, and who submit jobs into them and against them. */
 final class ReservingUsers {
     private final SimulationRun run;
     private final SimulatedEnvironment env;
@@ -27,10 +29,22 @@ final class ReservingUsers {
         if (run.settings.pools().get("default").policy().isEarlyBinding()) {
             return;
         }
-        for (int number = env.oneOf(List.of(0, 0, 1, 3)); number > 0; number--) {
+        int count = env.oneOf(List.of(0, 0, 1, 3));
+        for (int number = count; number > 0; number--) {
             String id = "reservation-" + number;
             env.after(env.random.nextLong(env.faultsStopAt - env.now) / 2, () -> reserve(id));
         }
+        if (count > 0) {
+            env.after(env.random.nextLong(env.faultsStopAt - env.now) / 2, this::reserveForAfterTheFaults);
+        }
+    }
+
+    /** Amid the faults a wide job seldom starts at all, so only a later window shows whether it is kept out. */
+    private void reserveForAfterTheFaults() {
+        long from = (env.faultsStopAt - env.now) / Micros.SECOND + 60;
+        send(
+                "{id: late, pool: default, queue: q0, workers: 1, from: %ds, for: 45s}".formatted(from),
+                this::sendRival);
     }
 
     private void reserve(String id) {
@@ -46,12 +60,16 @@ final class ReservingUsers {
                         env.random.nextInt(5, 120),
                         env.random.nextInt(5, 60),
                         env.random.nextInt(4) == 0 ? ", every: 1d" : "");
+        send(text, this::use);
+    }
+
+    private void send(String text, Consumer<ReservationRecord> onMade) {
         ReservationRequest request = ReservationRequest.read(
                 Fields.of(Documents.read(text.getBytes(UTF_8)).get(0), "a reservation"));
         client.send(batch -> batch.reservations().reserve(request, "ada"), true, answer -> {
             ReservationRecord made = answer.reservation().record();
             if (run.reservationChecker.acknowledged(made)) {
-                use(made);
+                onMade.accept(made);
             }
         });
     }
@@ -66,18 +84,29 @@ final class ReservingUsers {
                             true,
                             wasLive -> run.reservationChecker.cancellationAcknowledged(id)));
         }
+        sendRival(reservation);
         if (!reservation.isMaintenance() && env.random.nextBoolean()) {
-            JobSpec job = JobSpec.builder(JobCommand.shell("work"))
+            submit(JobSpec.builder(JobCommand.shell("work"))
                     .id("in-" + id)
                     .queue(reservation.queue())
-                    .pool(reservation.pool())
                     .reservation(id)
-                    .tasks(env.random.nextInt(1, reservation.workers() + 1))
-                    .gracePeriod(Duration.ofMillis(500))
-                    .build();
-            run.changeChecker.submitted(job);
-            client.send(
-                    batch -> batch.submit(List.of(job), "ada"), false, done -> run.checker.acceptedJobs.add(job.id()));
+                    .tasks(env.random.nextInt(1, reservation.workers() + 1)));
         }
+    }
+
+    /** The other users' jobs are too few and too short to want reserved workers. This one is too wide to do without. */
+    private void sendRival(ReservationRecord reservation) {
+        int most = run.settings.pools().get("default").maxWorkers();
+        JobSpec.Builder rival = JobSpec.builder(JobCommand.shell("work"))
+                .id("rival-of-" + reservation.id())
+                .queue("rival")
+                .tasks(Math.min(most, most - reservation.workers() + 1));
+        env.after(Math.max(0, reservation.times().start() - env.now), () -> submit(rival));
+    }
+
+    private void submit(JobSpec.Builder builder) {
+        JobSpec job = builder.pool("default").gracePeriod(Duration.ofMillis(500)).build();
+        run.changeChecker.submitted(job);
+        client.send(batch -> batch.submit(List.of(job), "ada"), false, done -> run.checker.acceptedJobs.add(job.id()));
     }
 }

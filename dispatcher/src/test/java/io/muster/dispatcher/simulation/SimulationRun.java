@@ -66,7 +66,7 @@ final class SimulationRun {
         String cheap =
                 oneSize.replace(", pricePerHour: 1", "") + ", pricePerHour: 0.01, policy: backfill, timeSlice: 2s";
         yaml =
-                ("{limits: {finishedJobs: %d}, queues: {q0: {}, q1: {maxWorkers: 5, maxCpus: 16}}, kubernetes: {namespace: n, server: 'http://s', agentImage: a}, pools: {default: {%s%s, maxWorkers: %d, leaseTimeout: 2m}, second: {maxWorkers: 3%s, idleTimeout: 5, leaseTimeout: 2m, isolation: queue}, "
+                ("{limits: {finishedJobs: %d}, queues: {q0: {}, rival: {}, q1: {maxWorkers: 5, maxCpus: 16}}, kubernetes: {namespace: n, server: 'http://s', agentImage: a}, pools: {default: {%s%s, maxWorkers: %d, leaseTimeout: 2m}, second: {maxWorkers: 3%s, idleTimeout: 5, leaseTimeout: 2m, isolation: queue}, "
                                 + Volunteers.SETTINGS + "}, routes: {route: {pools: %s, rule: %s}}}")
                         .formatted(
                                 forgetsJobs ? 2 : 1000,
