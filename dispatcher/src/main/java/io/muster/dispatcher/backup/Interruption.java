@@ -7,7 +7,9 @@ import io.muster.api.job.JobAction;
 import io.muster.api.job.JobChange;
 import io.muster.api.job.JobState;
 import io.muster.api.pool.WorkerState;
+import io.muster.dispatcher.admission.JobLimits;
 import io.muster.dispatcher.commit.CommitBuilder;
+import io.muster.dispatcher.commit.Retention;
 import io.muster.dispatcher.state.CommittedArray;
 import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.ArrayProgress;
@@ -21,6 +23,7 @@ import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.ledger.Bucket;
 import io.muster.policies.ledger.Charge;
 import io.muster.policies.status.Change;
+import io.muster.settings.Settings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -42,7 +45,7 @@ record Interruption(State state, List<Bucket> changedBuckets, long heldJobs) {
     private static final WorkerCause LEASE_CLOSED =
             new WorkerCause(WorkerCause.Reason.SHUTDOWN, "it was leased when the restored backup was taken");
 
-    static Interruption of(State backup, long at, long outputEnd) {
+    static Interruption of(State backup, long at, long outputEnd, Settings settings) {
         List<Change> ends = new ArrayList<>();
         Map<Long, ArrayProgress> arrays = new HashMap<>();
         for (JobRecord job : backup.jobs().started()) {
@@ -63,6 +66,8 @@ record Interruption(State state, List<Bucket> changedBuckets, long heldJobs) {
                 .forEach(reservation -> ends.add(endUnusedTime(reservation, at)));
         CommitBuilder closed = new CommitBuilder(backup, backup.progress().costLabels(), at, Integer.MAX_VALUE);
         closed.record(ends, outputEnd);
+        Retention.sliceUnusedTime(
+                ends, closed, new JobLimits(settings.limits(), Long.MAX_VALUE), settings.timeZone(), at);
 
         JobChange hold = new JobChange(JobAction.HOLD, Micros.toInstant(at), USER, null, null);
         List<Change> holds = closed.state()

@@ -109,6 +109,11 @@ public final class Retention {
 
     /** No record keeps a reservation's unused time once it has ended, so it goes into the slices at once. */
     public void sliceUnusedTime(List<Change> changes, CommitBuilder builder, long now) {
+        sliceUnusedTime(changes, builder, jobLimits, zone, now);
+    }
+
+    public static void sliceUnusedTime(
+            List<Change> changes, CommitBuilder builder, JobLimits jobLimits, ZoneId zone, long now) {
         List<Charge> closed = changes.stream()
                 .flatMap(change -> change instanceof Change.OfReservation changed
                         ? Charge.of(changed.reservation(), changed.closed()).stream()

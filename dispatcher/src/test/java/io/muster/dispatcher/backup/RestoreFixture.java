@@ -74,7 +74,7 @@ final class RestoreFixture {
                 }
             }
             HistoryMark mark = archived.finish(reader.trailer());
-            Interruption backup = Interruption.of(staged.state(), Micros.of(header.takenAt()), header.outputEnd());
+            Interruption backup = Interruption.of(staged.state(), Micros.of(header.takenAt()), header.outputEnd(), target.settings);
             OutputRelocation output = new OutputRelocation(backup.state());
             output.finish(0, header.outputEnd());
             RestoreRules rules = new RestoreRules(target.settings, header);

@@ -13,7 +13,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.muster.api.Micros;
 import io.muster.api.pool.ReservationView;
 import io.muster.dispatcher.loop.SchedulerHarness;
+import io.muster.policies.ledger.Ledger;
+import io.muster.policies.ledger.Slice;
+import io.muster.policies.ledger.Usage;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class RestoredReservationsTest {
@@ -38,6 +43,21 @@ class RestoredReservationsTest {
                         .mapToLong(bucket -> bucket.usage().reserved())
                         .sum())
                 .isEqualTo(2 * 120 * MINUTE);
+    }
+
+    @Test
+    void theUnusedTimeThatWasOpenAtTheBackupIsInThePartsOfAnHour() throws IOException {
+        reserve(source, "id: demo, workers: 2, from: 30m, for: 3h");
+        pass(source, 50 * MINUTE);
+        target.now = source.now;
+
+        restore(backUp(source), target);
+
+        Ledger ledger = target.state().ledger();
+        List<Usage> minutes = new ArrayList<>();
+        ledger.slices(Slice.Resolution.MINUTE, 0, target.now + Micros.HOUR)
+                .forEach(slice -> ledger.visit(slice, (account, usage) -> minutes.add(usage)));
+        assertThat(minutes.stream().mapToLong(Usage::reserved).sum()).isEqualTo(2 * 20 * MINUTE);
     }
 
     @Test
