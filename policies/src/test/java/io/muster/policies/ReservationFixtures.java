@@ -2,11 +2,13 @@ package io.muster.policies;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.ThreadMXBean;
 import io.muster.api.Micros;
 import io.muster.api.job.JobSpec;
 import io.muster.policies.facts.ReservationRecord;
 import io.muster.policies.facts.ReservedTimes;
 import io.muster.policies.status.ReservationStatus;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,5 +45,13 @@ final class ReservationFixtures {
         List<ReservationStatus> statuses = new ArrayList<>();
         scenario.then(scheduler -> statuses.addAll(scheduler.reservations().statuses()));
         return statuses.get(0);
+    }
+
+    /** A measure of work that, unlike time, does not depend on the machine's load. */
+    static long bytesAllocatedBy(Runnable work) {
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long before = threads.getCurrentThreadAllocatedBytes();
+        work.run();
+        return threads.getCurrentThreadAllocatedBytes() - before;
     }
 }

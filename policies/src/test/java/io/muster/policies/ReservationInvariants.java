@@ -163,7 +163,7 @@ final class ReservationInvariants {
 
     private void aJobStartsOnlyWhereItMay(JobRecord job, long now) {
         String named = job.spec().reservation();
-        if (named != null) {
+        if (named != null && job.attemptsOfRun().size() == 1) {
             assertThat(live.get(named).windowAt(now).from()).as("its window").isLessThanOrEqualTo(now);
         }
         Outcome stop = state.jobs.getOrDefault(job.id(), job).lastAttempt().outcome();
@@ -175,7 +175,8 @@ final class ReservationInvariants {
     private void othersLeaveItsWorkers(ReservationStatus status, long now) {
         ReservationRecord reservation = status.reservation();
         PoolSettings pool = settings.pool(reservation.pool());
-        if (pool.isExternal() && status.problem() != null && live.size() > 1) {
+        String problem = status.problem();
+        if (pool.isExternal() && problem != null && !problem.endsWith("still busy") && live.size() > 1) {
             // So many machines may have left that two reservations no longer fit together.
             return;
         }

@@ -2,6 +2,7 @@ package io.muster.policies;
 
 import static io.muster.policies.Fixtures.job;
 import static io.muster.policies.Fixtures.pool;
+import static io.muster.policies.ReservationFixtures.bytesAllocatedBy;
 import static io.muster.policies.ReservationFixtures.limited;
 import static io.muster.policies.ReservationFixtures.maintenance;
 import static io.muster.policies.ReservationFixtures.reservation;
@@ -14,9 +15,13 @@ import io.muster.api.Micros;
 import io.muster.policies.facts.ReservationRecord;
 import io.muster.policies.facts.ReservedTimes;
 import io.muster.settings.PolicyName;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReservationRefusalTest {
     private final SchedulerScenario four = given(pool(PolicyName.BACKFILL).fixedAt(4));
@@ -43,6 +48,54 @@ class ReservationRefusalTest {
                                 .join("default", "m"),
                         reservation(2, 100, 60)))
                 .endsWith("has 1 until more machines join");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"default, maxWorkers", "other, maxWorkers", "other, maxCpus"})
+    void aQueuesReservationsTogetherMustFitItsQuota(String firstPool, String quota) {
+        SchedulerScenario pools = given(
+                        pool(PolicyName.BACKFILL).fixedAt(8),
+                        pool(PolicyName.BACKFILL).named("other").fixedAt(8))
+                .sharing("queues: {demo: {" + quota + ": 4}}")
+                .then(reserve(ReservationRecord.of("r", firstPool, null, 3, "demo", times(1200, 600), "ada", 0)));
+
+        assertThat(refusal(pools, second(2, times(900, 600))))
+                .startsWith("with the queue's other reservations it needs 5 workers at 1970-01-01T00:20:00Z")
+                .contains(quota + " of queue demo is 4")
+                .endsWith("the earliest start that would work is 1970-01-01T00:30:00Z");
+        assertThat(refusal(pools, second(1, times(900, 600)))).isEmpty();
+        assertThat(refusal(pools, second(4, times(600, 600)))).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aGracePeriodMustEndBeforeIt(boolean isStopping) {
+        four.submit(job("slow", 4).preemptible(!isStopping).gracePeriod(Duration.ofHours(1)));
+        if (isStopping) {
+            four.cancel("slow");
+        }
+
+        assertThat(refusal(four, reservation(1, 300, 60)))
+                .contains("job slow has a gracePeriod and may run until 1970-01-01T01:00:00Z")
+                .endsWith("the earliest start that would work is 1970-01-01T01:00:00Z");
+    }
+
+    @Test
+    void theSearchForALaterStartIsBounded() {
+        SchedulerScenario busy = given(pool(PolicyName.BACKFILL).fixedAt(20))
+                .then(reserve(maintenance(ReservationRecord.WHOLE_POOL, 60 * 86_400, 7200)));
+        for (int number = 0; number < 10; number++) {
+            long start = (10 + 5 * number) * 60 * Micros.SECOND;
+            ReservedTimes hourly = new ReservedTimes(start, Micros.SECOND, Micros.HOUR, 59 * ReservedTimes.DAY, null);
+            busy.then(reserve(ReservationRecord.of("h" + number, "default", null, 1, "demo", hourly, "ada", 0)));
+        }
+        ReservedTimes wanted = new ReservedTimes(Micros.HOUR, Micros.HOUR / 2, Micros.HOUR, Micros.NEVER, null);
+
+        long allocated = bytesAllocatedBy(() -> assertThat(refusal(busy, second(1, wanted)))
+                .contains("maintenance window r")
+                .doesNotContain("earliest"));
+
+        assertThat(allocated).isLessThan(200_000_000);
     }
 
     @Test

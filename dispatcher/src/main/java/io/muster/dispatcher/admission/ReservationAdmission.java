@@ -93,11 +93,14 @@ public record ReservationAdmission(Settings settings) {
             throw unusable("the job needs " + Text.count(job.fewestTasks(), "worker") + ", but " + name + " has "
                     + reservation.workers());
         }
-        Optional<Shape> shape =
-                settings.scheduler().pool(reservation.pool()).shapes().find(reservation.shape());
+        PoolSettings pool = settings.scheduler().pool(reservation.pool());
+        Optional<Shape> shape = pool.shapes().find(reservation.shape());
         if (shape.isPresent() && !shape.get().resources().covers(job.taskResources())) {
             throw unusable("each task needs " + job.taskResources().describe() + ", but the workers of " + name
                     + " have " + shape.get().resources().describe());
+        }
+        if (shape.isPresent() && !pool.shapesFor(job.taskResources()).contains(shape.get())) {
+            throw unusable("the workers of " + name + " have GPUs, and the job gets those only if it asks for a GPU");
         }
         return job.toBuilder().pool(reservation.pool()).buildUnchecked();
     }

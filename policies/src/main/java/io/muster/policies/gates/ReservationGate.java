@@ -29,8 +29,8 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a job that names a reservation until one of its windows has begun, and a job that could not start even in an
- * empty pool until the windows in its way have passed. Such a job so takes neither quota nor backfill's reservation.
+ * Holds a new job that names a reservation until one of its windows has begun, and a job that could not start even in
+ * an empty pool until the windows in its way have passed. Such a job so takes neither quota nor backfill's reservation.
  */
 final class ReservationGate implements Gate {
     private final Map<String, ReservationCalendar> calendars;
@@ -64,7 +64,8 @@ final class ReservationGate implements Gate {
 
     @Override
     public boolean hold(Job job) {
-        String named = job.spec().reservation();
+        // Only the first start is bound to a window. Otherwise whatever stopped the job later would cancel it.
+        String named = job.isNew() ? job.spec().reservation() : null;
         ReservationCalendar calendar = calendars.get(job.submission().pool());
         long now = context.now();
         long until = Micros.NEVER;

@@ -14,6 +14,7 @@ import io.muster.policies.model.Job;
 import io.muster.policies.model.Registry;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.model.Worker;
+import io.muster.policies.reservations.Evictions;
 import io.muster.policies.reservations.ReservationCalendar;
 import io.muster.policies.status.GroupStatus;
 import io.muster.policies.status.PoolStatus;
@@ -122,7 +123,7 @@ public final class Pool implements JobTarget {
     /** Runs the policy's steps and carries out their plans. Returns when to decide again if nothing else happens. */
     public long schedule() {
         if (!isInService()) {
-            return Micros.NEVER;
+            return lifecycle.isClosed() || calendar().isEmpty() ? Micros.NEVER : evictForMaintenance();
         }
         lifecycle.replaceOutdatedAgents();
         long wakeAt = workers().leasesPausedUntil();
@@ -153,6 +154,12 @@ public final class Pool implements JobTarget {
 
     public boolean hasAllocated(Job waitingJob) {
         return policy instanceof Backfilling backfilling && backfilling.hasAllocated(waitingJob);
+    }
+
+    private long evictForMaintenance() {
+        Evictions evictions = Evictions.forMaintenance(calendar());
+        evictions.due().forEach(attempts::evict);
+        return evictions.wakeAt();
     }
 
     private void carryOut(Action action) {

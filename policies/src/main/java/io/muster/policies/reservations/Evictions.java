@@ -27,6 +27,8 @@ public final class Evictions {
         EXPECTED_TO_END,
         PREEMPTIBLE_IN_TIME,
         OVERRAN_ESTIMATE,
+        /** It was let into its own reservation whatever the windows after that left. */
+        NAMED_A_RESERVATION,
         PREEMPTIBLE,
         OTHER
     }
@@ -37,9 +39,27 @@ public final class Evictions {
     private long wakeAt = Micros.NEVER;
 
     public Evictions(ReservationCalendar calendar) {
+        this(calendar, calendar.overlaps());
+    }
+
+    private Evictions(ReservationCalendar calendar, List<Overlap> overlaps) {
         this.calendar = calendar;
         this.context = calendar.context();
-        calendar.overlaps().forEach(this::plan);
+        overlaps.forEach(this::plan);
+    }
+
+    /** A drained pool could give a queue no workers, so it stops gangs only for maintenance. */
+    public static Evictions forMaintenance(ReservationCalendar calendar) {
+        List<Overlap> overlaps = new ArrayList<>();
+        for (Overlap overlap : calendar.overlaps()) {
+            List<AdvanceReservation> maintenance = overlap.reservations().stream()
+                    .filter(each -> each.record().isMaintenance())
+                    .toList();
+            if (!maintenance.isEmpty()) {
+                overlaps.add(new Overlap(overlap.from(), overlap.to(), maintenance));
+            }
+        }
+        return new Evictions(calendar, overlaps);
     }
 
     /** The gangs to stop now, each with the reservation that needs its workers. */
@@ -112,7 +132,10 @@ public final class Evictions {
             return Loss.EXPECTED_TO_END;
         }
         Duration estimate = spec.timeLimit() == null ? spec.estimate() : null;
-        return estimate != null && run.start() + Micros.of(estimate) <= stopTime ? Loss.OVERRAN_ESTIMATE : Loss.OTHER;
+        if (estimate != null && run.start() + Micros.of(estimate) <= stopTime) {
+            return Loss.OVERRAN_ESTIMATE;
+        }
+        return spec.reservation() == null ? Loss.OTHER : Loss.NAMED_A_RESERVATION;
     }
 
     /** A job's record has room for only so many attempts, and no reservation is worth losing a job. */

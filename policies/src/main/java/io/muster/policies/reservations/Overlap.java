@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,15 +27,47 @@ public record Overlap(long from, long to, List<AdvanceReservation> reservations)
      */
     static @Nullable Overlap find(
             Collection<AdvanceReservation> all, long from, long to, long horizon, Predicate<Overlap> isWanted) {
+        return find(all, from, to, horizon, time -> time, isWanted);
+    }
+
+    /** Like {@link #find}, but looks only within the windows of {@code member}, which is one of them all. */
+    static @Nullable Overlap findWith(
+            AdvanceReservation member,
+            Collection<AdvanceReservation> all,
+            long from,
+            long horizon,
+            Predicate<Overlap> isWanted) {
+        LongUnaryOperator skip = time -> {
+            ReservedTimes.Window window =
+                    time == Micros.NEVER ? null : member.record().windowAt(time);
+            return window == null ? Micros.NEVER : Math.max(time, window.from());
+        };
+        return find(
+                all,
+                from,
+                Micros.NEVER,
+                horizon,
+                skip,
+                each -> each.reservations.contains(member) && isWanted.test(each));
+    }
+
+    private static @Nullable Overlap find(
+            Collection<AdvanceReservation> all,
+            long from,
+            long to,
+            long horizon,
+            LongUnaryOperator skip,
+            Predicate<Overlap> isWanted) {
+        WindowSweep sweep = new WindowSweep(all);
         List<ReservedTimes.Window> firstWindows = all.stream()
                 .flatMap(each -> Stream.ofNullable(each.record().windowAt(from)))
                 .toList();
         for (long time = from; time < to; ) {
-            Overlap overlap = at(all, time);
+            Overlap overlap = sweep.advanceTo(time);
             if (!overlap.reservations.isEmpty() && isWanted.test(overlap)) {
                 return overlap;
             }
-            time = nextStartAfter(all, time);
+            time = skip.applyAsLong(sweep.nextStart());
             time = time - from <= horizon ? time : firstWithin(firstWindows, time);
         }
         return null;
@@ -65,26 +98,6 @@ public record Overlap(long from, long to, List<AdvanceReservation> reservations)
 
     public static String format(long time) {
         return Micros.toInstant(time).truncatedTo(ChronoUnit.SECONDS).toString();
-    }
-
-    private static Overlap at(Collection<AdvanceReservation> all, long time) {
-        List<AdvanceReservation> active =
-                all.stream().filter(each -> each.isActiveAt(time)).toList();
-        long end = Micros.NEVER;
-        for (AdvanceReservation each : active) {
-            end = Math.min(end, each.windowAt(time).to());
-        }
-        return new Overlap(time, end, active);
-    }
-
-    private static long nextStartAfter(Collection<AdvanceReservation> all, long time) {
-        long next = Micros.NEVER;
-        for (AdvanceReservation each : all) {
-            ReservedTimes.Window window = each.record().windowAt(time);
-            window = window != null && window.from() <= time ? each.record().windowAt(window.to()) : window;
-            next = window == null ? next : Math.min(next, window.from());
-        }
-        return next;
     }
 
     private static long firstWithin(List<ReservedTimes.Window> windows, long notBefore) {

@@ -36,9 +36,6 @@ public final class ReservationCalendar {
     /** How far ahead every repeat is looked at. A job that runs into a later clash is stopped when that comes near. */
     static final long HORIZON = 31 * ReservedTimes.DAY;
 
-    /** How many windows a job may be put off by before it counts as having no gap at all. */
-    private static final int MAX_POSTPONEMENTS = 100;
-
     private static final long LEASE_MARGIN = 10 * Micros.SECOND;
 
     private final PoolSettings settings;
@@ -46,6 +43,7 @@ public final class ReservationCalendar {
     private final WorkerGroups workers;
     private final RunningGangs running;
     private final ReservableLimits limits;
+    private final GapSearch gaps = new GapSearch(this);
     private final Map<String, AdvanceReservation> byId = new LinkedHashMap<>();
     private final Set<Job> postponed = new LinkedHashSet<>();
     private final Set<String> justCancelled = new HashSet<>();
@@ -125,7 +123,7 @@ public final class ReservationCalendar {
         }
         long earliest = Micros.NEVER;
         for (WorkerKind kind : workers.kindsFor(job)) {
-            earliest = Math.min(earliest, earliestStart(job, kind, notBefore));
+            earliest = Math.min(earliest, gaps.earliestStart(new GangRun(job, kind, job.width(), notBefore)));
         }
         return earliest;
     }
@@ -228,7 +226,19 @@ public final class ReservationCalendar {
         if (run.job().isStopping() || run.limitAt() <= stopTime) {
             return false;
         }
-        return now >= stopTime || (!run.job().spec().preemptible() && run.declaredEnd(context) > stopTime);
+        return now >= stopTime || (!mayRunUntilStopped(run) && run.declaredEnd(context) > stopTime);
+    }
+
+    /**
+     * Whether the gang may go before a window however long it is. A job may always start in the reservation that it
+     * names, unless it has already lost its work to a window. Once it runs, it counts for as long as it declares.
+     */
+    boolean mayRunUntilStopped(GangRun run) {
+        Job job = run.job();
+        String id = job.attempt() == null ? job.spec().reservation() : null;
+        AdvanceReservation named = id == null ? null : byId.get(id);
+        return job.spec().preemptible()
+                || (named != null && named.mayBeUsedBy(job, run.kind(), run.start()) && run.longestLostAttempt() == 0);
     }
 
     /** The room during the overlap beside the running gangs that pass the test. */
@@ -281,28 +291,8 @@ public final class ReservationCalendar {
         return limits;
     }
 
-    private long earliestStart(Job job, WorkerKind kind, long notBefore) {
-        long start = notBefore;
-        for (int tries = 0; tries < MAX_POSTPONEMENTS && start < Micros.NEVER / 2; tries++) {
-            GangRun run = new GangRun(job, kind, job.width(), start);
-            long end = job.spec().preemptible() ? start : Math.min(Micros.NEVER / 2, run.declaredEnd(context));
-            Overlap obstacle = Overlap.find(
-                    inForce(), start, end + run.gracePeriod() + lead() + 1, HORIZON, each -> leavesNoRoom(each, run));
-            if (obstacle == null) {
-                return start;
-            }
-            // A job may run into a window of its own queue if it starts within that window.
-            start = obstacle.reservations().stream()
-                    .filter(each -> each.isFor(job, kind))
-                    .mapToLong(each -> each.windowAt(obstacle.from()).from())
-                    .filter(from -> from > run.start())
-                    .reduce(obstacle.to(), Math::min);
-        }
-        return Micros.NEVER;
-    }
-
     /** A gang that is too wide for the pool anyway does not wait because of a reservation. */
-    private boolean leavesNoRoom(Overlap overlap, GangRun run) {
+    boolean leavesNoRoom(Overlap overlap, GangRun run) {
         return runsInto(run, overlap)
                 && new WindowRoom(overlap, limits).widthFor(run) < run.width()
                 && limits.all().stream()
@@ -315,6 +305,7 @@ public final class ReservationCalendar {
 
     private void edited() {
         edits++;
+        gaps.forget();
         overlapsValidUntil = Long.MIN_VALUE;
     }
 }

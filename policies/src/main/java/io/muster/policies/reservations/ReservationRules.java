@@ -63,21 +63,31 @@ final class ReservationRules {
             return needs + "pool " + pool.name()
                     + (pool.isExternal() ? " has " + most + " until more machines join" : " can have " + most + shape);
         }
-        if (record.queue() == null) {
+        String quota = exceededQuota(List.of(reservation), settings);
+        return quota == null ? null : needs + quota;
+    }
+
+    /** Names a quota that is too small for these reservations together, which are all for one queue. */
+    static @Nullable String exceededQuota(List<AdvanceReservation> together, SchedulerSettings settings) {
+        String name = together.get(0).record().queue();
+        if (name == null) {
             return null;
         }
-        QueueSettings queue = settings.sharing().queue(record.queue());
-        if (record.workers() > queue.maxWorkers()) {
-            return needs + "maxWorkers of queue " + record.queue() + " is " + queue.maxWorkers();
+        QueueSettings queue = settings.sharing().queue(name);
+        if (together.stream().mapToLong(each -> each.record().workers()).sum() > queue.maxWorkers()) {
+            return "maxWorkers of queue " + name + " is " + queue.maxWorkers();
         }
         for (Map.Entry<Resource, Long> quota : queue.maxResources().entrySet()) {
             Resource resource = quota.getKey();
-            long leastPerTask = resource == Resource.GPU
-                    ? Math.min(1, reservation.kind().resources().gpus())
-                    : settings.quotaUse(resource, Resources.NONE, pool.name());
-            if (record.workers() * leastPerTask > quota.getValue()) {
-                return needs + resource.quotaSetting() + " of queue " + record.queue() + " is "
-                        + resource.describe(quota.getValue());
+            long needed = 0;
+            for (AdvanceReservation each : together) {
+                long leastPerTask = resource == Resource.GPU
+                        ? Math.min(1, each.kind().resources().gpus())
+                        : settings.quotaUse(resource, Resources.NONE, each.record().pool());
+                needed += each.record().workers() * leastPerTask;
+            }
+            if (needed > quota.getValue()) {
+                return resource.quotaSetting() + " of queue " + name + " is " + resource.describe(quota.getValue());
             }
         }
         return null;

@@ -64,6 +64,9 @@ public final class ReservationStatuses {
         String problem = lastingProblemOf(reservation);
         if (problem == null && idle.containsKey(reservation) && ready < reservation.workers()) {
             problem = shortageOf(reservation, ready);
+        } else if (problem == null && record.isMaintenance() && inUse > 0) {
+            problem = "of its " + Text.count(reservation.workers(), "worker") + ", "
+                    + GroupStatus.are(inUse, "still busy");
         }
         return new ReservationStatus(
                 record, reservation.windowAt(now), phase, reservation.workers(), ready, inUse, problem);

@@ -51,7 +51,7 @@ public final class ReservedProjection {
      * Micros#NEVER} if it would not, or would start sooner on others, for which it must wait until {@code otherwise}.
      */
     public long startOnReservedWorkers(Job job, long otherwise, long runTime) {
-        String named = job.spec().reservation();
+        String named = job.isNew() ? job.spec().reservation() : null;
         for (Map.Entry<AdvanceReservation, AvailabilityProfile> each : reserved.entrySet()) {
             AdvanceReservation reservation = each.getKey();
             long notBefore = Math.max(now, job.submission().startsAfter());
