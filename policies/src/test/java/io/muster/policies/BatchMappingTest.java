@@ -103,19 +103,33 @@ class BatchMappingTest {
     /** The fast pool's 400 workers end the first 1,000 jobs in three rounds, and the slow pool needs four for one. */
     @Test
     void aBacklogBeyondTheDepthDoesNotLeaveASlowPoolIdle() {
-        SchedulerScenario scenario = measure(given(
+        SchedulerScenario scenario = withManyFastWorkers(RouteRule.MIN_MIN)
+                .submit(many(1100, number -> routed(100).id("first" + number)))
+                .expectIn("slow")
+                .submit(many(1000, number -> routed(100).id("second" + number)));
+
+        assertThat(scenario.in(JobState.RUNNING)).hasSize(401);
+    }
+
+    /** It plans the 400 jobs that start and 1,000 that wait, and the slow pool would end none of those sooner. */
+    @Test
+    void earliestHasTheSameDepth() {
+        SchedulerScenario scenario = withManyFastWorkers(RouteRule.EARLIEST)
+                .submit(many(2100, number -> routed(100).id("job" + number)));
+
+        scenario.expectIn("slow", "job1400");
+        assertThat(scenario.jobs.get("job1400").lastAttempt().routedBecause()).contains("the route's backlog");
+    }
+
+    private static SchedulerScenario withManyFastWorkers(RouteRule rule) {
+        return measure(given(
                                 pool(BACKFILL).named("fast").fixedAt(400).with("minWorkers", 400),
                                 pool(BACKFILL).named("slow").fixedAt(1).with("minWorkers", 1))
                         .route(RouteRule.FIRST_FREE, null)
                         .submit(job("filler", 399).pool("fast")))
                 .cancel("filler")
                 .stop("filler")
-                .route(RouteRule.MIN_MIN, null)
-                .submit(many(1100, number -> routed(100).id("first" + number)))
-                .expectIn("slow")
-                .submit(many(1000, number -> routed(100).id("second" + number)));
-
-        assertThat(scenario.in(JobState.RUNNING)).hasSize(401);
+                .route(rule, null);
     }
 
     private static SchedulerScenario oneWorker() {

@@ -29,16 +29,12 @@ import org.jspecify.annotations.Nullable;
  * turn. So deadlines, priorities and fair share hold, and no job is passed by one that came an ageing period after it.
  */
 final class BatchMapping implements RoutingRule {
-    /** How many jobs are mapped. This bounds the work of a decision. */
-    static final int DEPTH = 1000;
-
     /** A job with its expected run time, or with its earliest expected end. */
     private record Timed(Job job, long time) {}
 
     private final boolean takesLargest;
     private final Comparator<Timed> mappingOrder;
     private final List<PoolCandidate> candidates;
-    private final long waitingTasks;
     private final SchedulingContext context;
     private final Projections projections;
     private final EarliestFinish earliest;
@@ -48,19 +44,15 @@ final class BatchMapping implements RoutingRule {
 
     private boolean gathered;
     private int latestBatchSize;
-    private long mappedTasks;
-    private long mappedUntil;
 
     BatchMapping(boolean takesLargest, List<PoolCandidate> candidates, long waitingTasks, SchedulingContext context) {
         this.takesLargest = takesLargest;
         this.mappingOrder = Comparator.<Timed>comparingLong(each -> takesLargest ? -each.time : each.time)
                 .thenComparingLong(each -> each.job.arrival());
         this.candidates = candidates;
-        this.waitingTasks = waitingTasks;
         this.context = context;
         this.projections = Projections.cautious(candidates, context);
-        this.earliest = new EarliestFinish(projections);
-        this.mappedUntil = context.now();
+        this.earliest = new EarliestFinish(projections, waitingTasks, context.now());
         this.latestBatchSize = 1;
     }
 
@@ -79,8 +71,6 @@ final class BatchMapping implements RoutingRule {
             Timed next = batch.takeNext(mayGoSomewhere);
             if (next != null) {
                 latestBatchSize = batch.size--;
-                mappedTasks += next.job.width();
-                mappedUntil = Math.max(mappedUntil, next.time);
                 return next.job;
             }
         }
@@ -92,39 +82,19 @@ final class BatchMapping implements RoutingRule {
     public Choice choose(Job job, List<PoolCandidate> able) {
         int size = latestBatchSize;
         if (size == 0) {
-            return chooseBeyondDepth(job, able);
+            return earliest.chooseBeyondDepth(job, able);
         }
-        Choice choice = earliest.choose(job, able);
+        Choice choice = earliest.plan(job, able);
         return size == 1
                 ? choice
                 : choice.withReasonAfter(() -> "of " + Text.count(size, "job")
                         + " left to map, its earliest end was the " + (takesLargest ? "latest" : "soonest") + ", and ");
     }
 
-    /**
-     * A backlog that is too deep to map must not leave a slow pool idle. So a job behind the mapped ones takes any room
-     * in which it would end before the whole backlog does, at the pace of the mapped jobs.
-     */
-    private Choice chooseBeyondDepth(Job job, List<PoolCandidate> able) {
-        double length = (double) (mappedUntil - context.now()) * waitingTasks / Math.max(1, mappedTasks);
-        long backlogEnd = context.now() + Math.round(Math.min(1e18, length));
-        List<PoolCandidate> withRoom = able.stream()
-                .filter(pool -> pool.canStart(job) && projections.of(pool, job).endOf(job) <= backlogEnd)
-                .toList();
-        if (withRoom.isEmpty()) {
-            Choice choice = earliest.choose(job, able);
-            return new Choice(
-                    choice.candidate(), choice.reason(), !choice.candidate().canStart(job));
-        }
-        return earliest.choose(job, withRoom)
-                .withReasonAfter(() -> "the route's backlog was expected to take "
-                        + projections.formatTimeUntil(backlogEnd) + ", and of the pools with room, ");
-    }
-
     private void gather(FairShareQueue.FairShareIterator order, Predicate<Job> mayGoSomewhere) {
         gathered = true;
         Map<String, Batch> latestByQueue = new HashMap<>();
-        while (turns.size() < DEPTH) {
+        while (turns.size() < EarliestFinish.DEPTH) {
             Job job = order.next(mayGoSomewhere);
             if (job == null) {
                 return;

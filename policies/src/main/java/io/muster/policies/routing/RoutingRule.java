@@ -34,7 +34,7 @@ interface RoutingRule {
         return switch (route.rule()) {
             case FIRST_FREE -> RoutingRule::firstFree;
             case STALL -> new StallingBuffer(route.buffer(), waitingTasks);
-            case EARLIEST -> new EarliestFinish(Projections.cautious(candidates, context));
+            case EARLIEST -> new EarliestFinish(Projections.cautious(candidates, context), waitingTasks, context.now());
             case MIN_MIN -> new BatchMapping(false, candidates, waitingTasks, context);
             case MAX_MIN -> new BatchMapping(true, candidates, waitingTasks, context);
             case CHEAPEST -> new CheapestPool(candidates, waitingTasks, context);
