@@ -2,6 +2,8 @@ package io.muster.policies;
 
 import static io.muster.policies.Fixtures.job;
 import static io.muster.policies.Fixtures.pool;
+import static io.muster.policies.ReservationFixtures.reserve;
+import static io.muster.policies.ReservationFixtures.times;
 import static io.muster.policies.SchedulerScenario.given;
 import static io.muster.settings.PolicyName.BACKFILL;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -11,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.muster.api.job.Deadline;
 import io.muster.api.job.JobSpec;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.ReservationRecord;
 import io.muster.settings.RouteRule;
 import io.muster.settings.SettingsReader;
 import java.time.Duration;
@@ -144,6 +147,39 @@ class MigrationTest {
     }
 
     @Test
+    void aGangStaysOnceItHasLostTheWorkerOfAFinishedTask() {
+        running(gang(), dear(), cheap())
+                .exit("a", 0, 0)
+                .lose("w-1")
+                .restart()
+                .after(HOUR / 2)
+                .expectWorkers(1, 0)
+                .expectStopping();
+    }
+
+    @Test
+    void aGangStaysOnTheWorkersThatAreReservedForItsQueueUntilTheWindowEnds() {
+        SchedulerScenario scenario = given(dear(), cheap())
+                .migratingRoute()
+                .then(reserve(reservationIn("dear", "demo", 60, HOUR / 2 + 1)))
+                .after(55)
+                .allUp()
+                .after(5)
+                .submit(gang().queue("demo"));
+
+        expectNoMove(scenario);
+        scenario.after(1).allUp().expectStopping("a");
+    }
+
+    /** A window at 100 s is too near for the gang to start again, and one at half an hour would preempt it. */
+    @Test
+    void aGangMovesOnlyWhereNoWindowLacksRoomForItBeforeItEnds() {
+        besideMaintenanceAt(100).expectWorkers(4, 0).expectStopping();
+        besideMaintenanceAt(HOUR / 2).expectWorkers(4, 0).expectStopping();
+        besideMaintenanceAt(2 * HOUR).expectStopping("a");
+    }
+
+    @Test
     void aRouteOfEarlyBindingPoolsIsRefused() {
         byte[] file =
                 "{pools: {a: {policy: backfill}, b: {policy: afcfs}}, routes: {r: {pools: [a, b], migrate: true}}}"
@@ -152,6 +188,20 @@ class MigrationTest {
         assertThatThrownBy(() -> SettingsReader.readSchedulerSettings(file))
                 .hasMessageContaining("migrate")
                 .hasMessageContaining("needs two pools with policy backfill");
+    }
+
+    /** Half of the cheap pool is busy, and a maintenance window takes the other half. */
+    private static SchedulerScenario besideMaintenanceAt(long from) {
+        return running(gang(), dear(), cheap().with("maxWorkers", 4))
+                .submit(job("busy", 2, 10 * HOUR).pool("cheap"))
+                .allUp()
+                .then(reserve(reservationIn("cheap", null, from, HOUR)))
+                .after(EARLIEST)
+                .allUp();
+    }
+
+    private static ReservationRecord reservationIn(String pool, String queue, long from, long seconds) {
+        return ReservationRecord.of("r", pool, null, 2, queue, times(from, seconds), "ada", 0);
     }
 
     private static void expectNoMove(SchedulerScenario scenario) {

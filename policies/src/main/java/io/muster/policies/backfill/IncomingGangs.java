@@ -1,9 +1,11 @@
 package io.muster.policies.backfill;
 
+import io.muster.api.Micros;
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.model.Job;
 import io.muster.policies.pool.PoolContext;
 import io.muster.policies.pool.SpareWorkers;
+import io.muster.policies.reservations.ReservedCapacity;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -33,9 +35,10 @@ final class IncomingGangs implements SpareWorkers {
         if (pool.machines().anyUnsuitableFor(job) || pool.calendar().obstacleFor(job) != null) {
             return 0;
         }
-        return Math.min(
+        int free = Math.min(
                 capacity().obtainable(kind, !pool.workers().hasFailedLately(kind)),
                 capacity().expected(kind));
+        return pool.calendar().isEmpty() ? free : Math.min(free, leftByReservations(job, kind));
     }
 
     @Override
@@ -45,6 +48,19 @@ final class IncomingGangs implements SpareWorkers {
         capacity().allocate(allocation);
         kept.add(allocation);
         return areIdle;
+    }
+
+    /**
+     * The gang's route must find room for it here once it has stopped. And the saving is reckoned for all of its
+     * remaining time, so no window may preempt it before it ends.
+     */
+    private int leftByReservations(Job job, WorkerKind kind) {
+        int forRoute = pool.workers().capacity()
+                - pool.calendar().keptFrom(job, kind)
+                - pool.running().tasks();
+        long end = pool.context().expectedEnd(job) + Micros.of(job.spec().gracePeriod());
+        return Math.min(forRoute, ReservedCapacity.widthUntil(pool.calendar(), job, kind, end))
+                - kept.stream().mapToInt(Allocation::width).sum();
     }
 
     private FreeCapacity capacity() {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.muster.api.Micros;
 import io.muster.policies.attempts.AvailabilityProfile;
-import io.muster.policies.facts.ReservedTimes;
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.model.Job;
 import io.muster.policies.pool.PoolContext;
@@ -60,10 +59,15 @@ final class ReservedPass {
     /** Takes the reserved workers out of a capacity from which these gangs have been given their part. */
     static void withhold(PoolContext pool, FreeCapacity capacity, List<Allocation> awaitingWorkers) {
         if (!pool.calendar().isEmpty()) {
-            ReservedCapacity reserved = ReservedCapacity.ofDue(pool.calendar());
-            awaitingWorkers.forEach(each -> reserved.take(each.job(), each.kind(), each.width()));
-            withhold(reserved, capacity);
+            withhold(reservedBeside(pool, awaitingWorkers), capacity);
         }
+    }
+
+    /** What the due reservations keep once these gangs have their part. */
+    static ReservedCapacity reservedBeside(PoolContext pool, List<Allocation> awaitingWorkers) {
+        ReservedCapacity reserved = ReservedCapacity.ofDue(pool.calendar());
+        awaitingWorkers.forEach(each -> reserved.take(each.job(), each.kind(), each.width()));
+        return reserved;
     }
 
     private static void withhold(ReservedCapacity reserved, FreeCapacity capacity) {
@@ -179,14 +183,8 @@ final class ReservedPass {
 
     /** Adds the workers that were withheld, which come free for other queues when their window ends. */
     void addWithheldTo(AvailabilityProfile profile, WorkerLimit limit) {
-        if (reserved == null || holder == null) {
-            return;
-        }
-        long now = pool.context().now();
-        for (AdvanceReservation each : reserved.warm()) {
-            ReservedTimes.Window window = requireNonNull(each.record().windowAt(now));
-            long freeAt = each.isFor(holder, holder.kind()) ? Math.max(now, window.from()) : window.to();
-            profile.add(freeAt, unused(each) * limit.sizeOf(each.kind()));
+        if (reserved != null && holder != null) {
+            reserved.addUnusedTo(profile, limit, holder, holder.kind());
         }
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.muster.api.Micros;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Outcome;
+import io.muster.policies.facts.TaskPlacement;
 import io.muster.policies.facts.Turns;
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.model.Job;
@@ -12,6 +13,7 @@ import io.muster.policies.model.NextStart;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.pool.Pool;
 import io.muster.policies.pool.SpareWorkers;
+import io.muster.policies.reservations.ReservedCapacity;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
@@ -92,8 +94,12 @@ public final class Migration {
         if (pool.settings().isExternal() || !pool.isInService()) {
             return;
         }
+        ReservedCapacity reserved = pool.calendar().isEmpty() ? null : ReservedCapacity.ofDue(pool.calendar());
         for (Job job : pool.running().preemptible()) {
-            Move move = job.submission().pool().equals(route) && mayMove(job) ? bestMove(job, pool) : null;
+            // A queue pays for its reserved workers whether or not it uses them.
+            boolean isPaidFor = reserved != null && reserved.isOnReservedWorkers(job);
+            Move move =
+                    job.submission().pool().equals(route) && !isPaidFor && mayMove(job) ? bestMove(job, pool) : null;
             if (move != null) {
                 double saving = move.saving(releasedBy(move));
                 if (keepWorkers(move)) {
@@ -106,6 +112,7 @@ public final class Migration {
     private boolean mayMove(Job job) {
         if (!job.spec().checkpoint()
                 || job.isStopping()
+                || hasLostAWorker(job)
                 || !job.original().copies().isEmpty()
                 || job.spec().hold()
                 || wouldWaitForQuota.test(job)) {
@@ -118,6 +125,11 @@ public final class Migration {
             wakeAt = Math.min(wakeAt, context.now() + tooEarly);
         }
         return tooEarly <= 0 && elapsed < Turns.allowedFor(job.record());
+    }
+
+    /** A gang goes on if it loses the worker of a task that has ended. A move would have to lease that worker again. */
+    private static boolean hasLostAWorker(Job job) {
+        return requireNonNull(job.attempt()).record().placements().stream().anyMatch(TaskPlacement::wasLost);
     }
 
     private @Nullable Move bestMove(Job job, Pool from) {

@@ -1,9 +1,14 @@
 package io.muster.policies.reservations;
 
+import static java.util.Objects.requireNonNull;
+
+import io.muster.policies.attempts.AvailabilityProfile;
+import io.muster.policies.facts.ReservedTimes;
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.workers.WorkerGroup;
+import io.muster.policies.workers.WorkerLimit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -47,6 +52,15 @@ public final class ReservedCapacity {
         return new ReservedCapacity(calendar, false);
     }
 
+    /** How many workers the windows that begin before {@code end} leave to the job, beside all the running gangs. */
+    public static int widthUntil(ReservationCalendar calendar, Job job, WorkerKind kind, long end) {
+        GangRun run = new GangRun(job, kind, job.width(), calendar.context().now());
+        return calendar.overlaps().stream()
+                .filter(overlap -> overlap.from() < end || calendar.runsInto(run, overlap))
+                .mapToInt(overlap -> calendar.roomDuring(overlap, gang -> true).widthFor(run))
+                .reduce(Integer.MAX_VALUE, Math::min);
+    }
+
     /** The due reservations that keep workers for a queue. */
     public List<AdvanceReservation> warm() {
         return due.stream().filter(each -> !each.record().isMaintenance()).toList();
@@ -59,6 +73,15 @@ public final class ReservedCapacity {
                 .findFirst()
                 .map(room -> room.unused(reservation))
                 .orElse(0);
+    }
+
+    /** Adds the unused workers from when the job can have them: the start of its own window, or the end of another's. */
+    public void addUnusedTo(AvailabilityProfile profile, WorkerLimit limit, Job job, WorkerKind kind) {
+        for (AdvanceReservation each : warm()) {
+            ReservedTimes.Window window = requireNonNull(each.record().windowAt(now));
+            long freeAt = each.isFor(job, kind) ? Math.max(now, window.from()) : window.to();
+            profile.add(freeAt, unused(each) * limit.sizeOf(each.kind()));
+        }
     }
 
     public boolean isOnReservedWorkers(Job gang) {
