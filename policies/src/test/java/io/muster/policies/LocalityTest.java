@@ -186,6 +186,19 @@ class LocalityTest {
     }
 
     @Test
+    void aGangWhoseWaitIsOverGetsTheNextWorkersAlthoughAnotherQueueLeads() {
+        busyHolder(workers(3, "wait"), 4)
+                .then(holds("w-1", "a"))
+                .submit(job("gang", 2, 4).upload("a"), job("one", 1, 100))
+                .after(1)
+                .submit(job("leader", 1, 1000).queue("other"))
+                .after(20)
+                .expectWaiting("gang", "leader")
+                .finish("one")
+                .expectOn("gang", "w-1", "w-3");
+    }
+
+    @Test
     void aJobWithADeadlineDoesNotWait() {
         busyHolder(workers(2, "wait"), 4)
                 .submit(needing("a", "due", 4).deadline(Deadline.after(Duration.ofHours(1))))

@@ -71,6 +71,18 @@ class RouteBackfillTest {
                 .expectIn("b", "b1", "short");
     }
 
+    /** The gap in the first pool lasts only until the reserved worker comes free, after 600 s. */
+    @Test
+    void aRouteCountsOnTheEndOfAnAdvanceReservationAsThePoolDoes() {
+        given(pool(BACKFILL).fixedAt(4), pool(BACKFILL).named("b").fixedAt(2))
+                .route(RouteRule.FIRST_FREE, null)
+                .then(ReservationFixtures.reserve(ReservationFixtures.reservation(1, 0, 600)))
+                .submit(job("a1", 2, 5000), job("b1", 1, 5000).pool("b"))
+                .submit(job("a2", 2, 100), job("a3", 2, 100), job("b2", 2).pool("b"))
+                .submit(routed("long", 1, 9000), routed("short", 1, 1000))
+                .expectIn("b", "b1", "short");
+    }
+
     @Test
     void aGapInThePreferredPoolGoesBeforeRoomInTheNext() {
         given(

@@ -83,14 +83,14 @@ public final class AttemptLifecycle {
     }
 
     public void preempt(Job victim, Job preemptor) {
-        String message = "preempted by job " + preemptor.id() + ", whose priority is " + preemptor.priority();
-        update(victim, attempt -> attempt.preempt(message));
+        String cause = "by job " + preemptor.id() + ", whose priority is " + preemptor.priority();
+        update(victim, attempt -> attempt.preempt(Outcome.preempted(cause)));
     }
 
     /** Preempts the gang if it allows that. Otherwise it is requeued, which uses neither a retry nor an attempt. */
     public void evict(Job gang, ReservationRecord reservation) {
         if (gang.isCopy() || (gang.spec().preemptible() && !gang.isOnLastAttempt())) {
-            update(gang, attempt -> attempt.preempt("preempted for " + reservation.describe()));
+            update(gang, attempt -> attempt.preempt(Outcome.preempted("for " + reservation.describe())));
             return;
         }
         JobChange requeue =
@@ -104,12 +104,12 @@ public final class AttemptLifecycle {
     }
 
     public void stopToGrow(Job job, int width) {
-        update(job, attempt -> attempt.preempt("stopped to grow from " + job.width() + " to " + width + " workers"));
+        update(job, attempt -> attempt.preempt(Outcome.stoppedToGrow(job.width(), width)));
     }
 
     public void endTurn(Job job, Outcome outcome) {
         job.turns().stopping(context.now());
-        update(job, attempt -> attempt.preempt(outcome.message()));
+        update(job, attempt -> attempt.preempt(outcome));
     }
 
     /** Applies an event to the job's running attempt, and ends the attempt if none of its tasks is left. */

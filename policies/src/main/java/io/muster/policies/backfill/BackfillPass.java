@@ -15,7 +15,6 @@ import io.muster.policies.pool.ShapeChooser;
 import io.muster.policies.queue.FairShareQueue;
 import io.muster.policies.workers.WorkerGroups;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -125,7 +124,7 @@ final class BackfillPass {
     /** A job that has waited for its files has had its turn, so only a more urgent job goes before it. */
     private void serveAfterDelay(Allocation allocation) {
         Job job = allocation.job();
-        Job first = queue.iterator(capacity.total()).next(capacity::canCountOnWorkers);
+        Job first = reservation == null ? queue.iterator(capacity.total()).next(capacity::canCountOnWorkers) : null;
         if (first == null || queue.outranks(first, job) || allocated.contains(job) || !reserved.allows(allocation)) {
             return;
         }
@@ -135,25 +134,37 @@ final class BackfillPass {
             shapes.assign(job, allocation.kind());
             order.skip(job);
             allocate(allocation);
+        } else if (job.width() > 1) {
+            // Without the reservation, other jobs would take the gang's workers one by one as they came free.
+            order.skip(job);
+            serve(job);
         }
     }
 
     /**
-     * The holder of a {@linkplain Reservation#isFirm firm} reservation goes first, unless a much more urgent job, or a shorter one that may pass it, now
-     * leads the queue.
+     * The holder of a {@linkplain Reservation#isFirm firm} reservation goes first, unless a much more urgent job, or
+     * one that the queue's order lets pass it, now leads the queue. A job that has its turn of a time slice, and a gang
+     * that has waited for its files, go before the holder but leave it the reservation.
      */
     private void serveFirmReservation() {
-        if (previous == null
-                || !previous.isFirm()
-                || allocated.contains(previous.holder())
-                || !capacity.canCountOnWorkers(previous.holder())) {
+        Job holder = previous != null && previous.isFirm() ? previous.holder() : null;
+        if (holder == null || allocated.contains(holder) || !capacity.canCountOnWorkers(holder)) {
             return;
         }
-        Job first = requireNonNull(queue.iterator(capacity.total()).next(capacity::canCountOnWorkers));
-        if (!queue.outranks(first, previous.holder()) && !queue.passesHolder(first, previous.holder())) {
-            keepsPrevious = true;
-            order.skip(previous.holder());
-            serve(previous.holder());
+        FairShareQueue.FairShareIterator ahead = queue.iterator(capacity.total());
+        List<Job> toServe = new ArrayList<>();
+        Job first = requireNonNull(ahead.next(capacity::canCountOnWorkers));
+        while (first.turns().hasTurn() && !first.isPromoted() && queue.outranks(first, holder)) {
+            toServe.add(first);
+            first = requireNonNull(ahead.next(capacity::canCountOnWorkers));
+        }
+        keepsPrevious = !queue.outranks(first, holder) && !queue.passesHolder(first, holder);
+        if (keepsPrevious && reservation == null) {
+            toServe.add(holder);
+            for (Job job : toServe) {
+                order.skip(job);
+                serve(job);
+            }
         }
     }
 
@@ -205,7 +216,7 @@ final class BackfillPass {
         Predicate<WorkerKind> competes = capacity.competesWith(holder);
         for (Job candidate : BackfillCandidates.among(
                 order,
-                job -> mayFit(job) && couldAdmit(window, job),
+                job -> sizer.mayFit(job) && sizer.anyKindFor(job, kind -> window.couldAdmit(kind, job.width())),
                 job -> competes.test(workers.kindsFor(job).get(0)),
                 leeway)) {
             GangSizer.Fit fit = fits(candidate) && !allocated.contains(candidate) ? sizer.fit(candidate, bound) : null;
@@ -215,15 +226,6 @@ final class BackfillPass {
                 current.recordBackfill(candidate, reason, holderIsFirst);
             }
         }
-    }
-
-    private boolean couldAdmit(Reservation.Window window, Job job) {
-        for (WorkerKind kind : workers.kindsFor(job)) {
-            if (window.couldAdmit(kind, job.width())) {
-                return true;
-            }
-        }
-        return false;
     }
 
     /** Gives the job its part of the pool, by preemption if need be, or else makes it the reservation's holder. */
@@ -247,23 +249,16 @@ final class BackfillPass {
                 order.skipAllLike(job);
             }
         } else if (capacity.canCountOnWorkers(job) && !tryPreemptFor(job)) {
-            shapes.assign(job, dependableKindsFor(job).get(0));
+            shapes.assign(job, sizer.dependableKindsFor(job).get(0));
             job.nextStart().setLease(null);
             reserved.holderChosen(job);
             reservation = previous == null ? new Reservation(job, context) : previous.forBlockedJob(job);
         }
     }
 
-    private List<WorkerKind> dependableKindsFor(Job job) {
-        return workers.kindsFor(job).stream()
-                .filter(kind -> capacity.canCountOn(kind, job.width()))
-                .sorted(Comparator.comparing(workers::hasFailedLately))
-                .toList();
-    }
-
     /** Gives the job its part of the pool if preemption frees enough in one of its shapes. */
     private boolean tryPreemptFor(Job job) {
-        for (WorkerKind kind : gangs.anyPreemptible() ? dependableKindsFor(job) : List.<WorkerKind>of()) {
+        for (WorkerKind kind : gangs.anyPreemptible() ? sizer.dependableKindsFor(job) : List.<WorkerKind>of()) {
             Allocation allocation = new Allocation(job, kind, job.width());
             if (reserved.mayPreemptFor(job, kind) && capacity.preemptFor(allocation, gangs)) {
                 shapes.assign(job, kind);
@@ -321,12 +316,7 @@ final class BackfillPass {
     }
 
     private boolean fits(Job job) {
-        return capacity.fits(job) && !machineClaims.lacksMachines(job);
-    }
-
-    /** A search skips all the jobs with the request of one that does not fit, so it must not go by a replica's machines. */
-    private boolean mayFit(Job job) {
-        return machineClaims.avoidsMachines(job) ? capacity.fits(job) : fits(job);
+        return sizer.fits(job);
     }
 
     private boolean noJobWaitsAheadOfHolder() {

@@ -107,10 +107,7 @@ public final class BackfillPolicy implements Policy, Backfilling {
             reservation = null;
             return Plan.NOTHING;
         }
-        PlannedGangs gangs = new PlannedGangs(pool);
-        if (slices != null) {
-            gangs.expectTurns(slices::expectedEndOfTurn);
-        }
+        PlannedGangs gangs = runningGangs();
         BackfillPass pass =
                 new BackfillPass(pool, queue, gangs, shapes, this::takeWorkersFor, locality, reservedJobs, reservation);
         latestPass = pass.run();
@@ -125,7 +122,7 @@ public final class BackfillPolicy implements Policy, Backfilling {
             return null;
         }
         if (blocked != null && reservation != null) {
-            return new RouteGap(pool, latestPass, reservation.forBlockedJob(blocked));
+            return new RouteGap(pool, latestPass, runningGangs(), reservation.forBlockedJob(blocked));
         }
         if (waiter == null) {
             return null;
@@ -135,7 +132,7 @@ public final class BackfillPolicy implements Policy, Backfilling {
                 (route, earlier) -> earlier != null && earlier.holder().equals(waiter)
                         ? earlier
                         : new Reservation(waiter, pool.context()));
-        return new RouteGap(pool, latestPass, outside);
+        return new RouteGap(pool, latestPass, runningGangs(), outside);
     }
 
     @Override
@@ -146,6 +143,15 @@ public final class BackfillPolicy implements Policy, Backfilling {
     @Override
     public SpareWorkers spareWorkers() {
         return incoming;
+    }
+
+    /** A pass and a route's gap must expect the same ends, or the pool would refuse the jobs that the route sends. */
+    private PlannedGangs runningGangs() {
+        PlannedGangs gangs = new PlannedGangs(pool);
+        if (slices != null) {
+            gangs.expectTurns(slices::expectedEndOfTurn);
+        }
+        return gangs;
     }
 
     private Plan planTurns() {

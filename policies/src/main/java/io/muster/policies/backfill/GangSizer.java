@@ -5,7 +5,9 @@ import io.muster.policies.model.Job;
 import io.muster.policies.model.NextStart;
 import io.muster.policies.pool.ShapeChooser;
 import io.muster.policies.workers.WorkerGroups;
+import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -85,6 +87,31 @@ final class GangSizer {
             shapes.apply(fit.allocation.job(), fit.allocation.width(), fit.choice);
         }
         return fit.allocation;
+    }
+
+    boolean fits(Job job) {
+        return capacity.fits(job) && !machines.lacksMachines(job);
+    }
+
+    /** A search skips all the jobs with the request of one that does not fit, so it must not go by a replica's machines. */
+    boolean mayFit(Job job) {
+        return machines.avoidsMachines(job) ? capacity.fits(job) : fits(job);
+    }
+
+    List<WorkerKind> dependableKindsFor(Job job) {
+        return workers.kindsFor(job).stream()
+                .filter(kind -> capacity.canCountOn(kind, job.width()))
+                .sorted(Comparator.comparing(workers::hasFailedLately))
+                .toList();
+    }
+
+    boolean anyKindFor(Job job, Predicate<WorkerKind> test) {
+        for (WorkerKind kind : workers.kindsFor(job)) {
+            if (test.test(kind)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static int widest(List<WorkerKind> kinds, ToIntFunction<WorkerKind> room) {

@@ -20,7 +20,7 @@ final class RouteGap implements Gap {
     private final FreeCapacity capacity;
     private final Reservation.Window window;
 
-    RouteGap(PoolContext pool, PassResult pass, Reservation reservation) {
+    RouteGap(PoolContext pool, PassResult pass, PlannedGangs gangs, Reservation reservation) {
         this.pool = pool;
         this.pass = pass;
         this.reservation = reservation;
@@ -34,7 +34,7 @@ final class RouteGap implements Gap {
         this.window = reservation.openWindow(
                 new Allocation(holder, kind, holder.width()),
                 capacity.roomsOf(kind),
-                this::profile,
+                room -> profile(room, gangs, kind),
                 job -> pool.running().jobs().contains(job) || pass.hasAllocated(job),
                 Leeway.byArrival(pool.context(), holder),
                 start -> pool.calendar().earliestStart(holder, start));
@@ -101,8 +101,13 @@ final class RouteGap implements Gap {
         return startOf(allocation) + pool.context().estimate(allocation.job()).runTime();
     }
 
-    private AvailabilityProfile profile(FreeCapacity.Room room) {
-        return new PlannedGangs(pool)
-                .profile(room, pass.awaitingWorkers(), pool.latency().lease());
+    private AvailabilityProfile profile(FreeCapacity.Room room, PlannedGangs gangs, WorkerKind holderKind) {
+        AvailabilityProfile profile =
+                gangs.profile(room, pass.awaitingWorkers(), pool.latency().lease());
+        if (!pool.calendar().isEmpty()) {
+            ReservedPass.reservedBeside(pool, pass.awaitingWorkers())
+                    .addUnusedTo(profile, room.limit, holder(), holderKind);
+        }
+        return profile;
     }
 }

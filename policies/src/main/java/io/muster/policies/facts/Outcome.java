@@ -15,7 +15,8 @@ public record Outcome(
 
     private static final String WARNING = "; warning: ";
 
-    // Stored jobs are recognised by these words, so they must not change. A new reason would stop older releases.
+    // Stored turns are recognised by these opening words, so they must not change. A new reason or field would stop
+    // older releases. No user's text can imitate them, as each PREEMPTED message opens with the scheduler's own words.
     private static final String SLICE_ENDED = "its time slice ended: ";
     private static final String MOVES_TO = "stopped to move to pool ";
 
@@ -32,6 +33,15 @@ public record Outcome(
         return new Outcome(Reason.PREEMPTED, MOVES_TO + pool + ", " + detail, null, null);
     }
 
+    /** The cause follows an opening word, so that no text in it can make this look like a turn. */
+    public static Outcome preempted(String cause) {
+        return new Outcome(Reason.PREEMPTED, "preempted " + cause, null, null);
+    }
+
+    public static Outcome stoppedToGrow(int from, int to) {
+        return new Outcome(Reason.PREEMPTED, "stopped to grow from " + from + " to " + to + " workers", null, null);
+    }
+
     /** Whether the attempt was stopped at the end of its time slice, or in order to move. */
     public boolean endsTurn() {
         return reason == Reason.PREEMPTED && (message.startsWith(SLICE_ENDED) || message.startsWith(MOVES_TO));
@@ -40,7 +50,7 @@ public record Outcome(
     /** The pool to which the gang was to move, if that is why it was stopped. */
     public @Nullable String movesTo() {
         return reason == Reason.PREEMPTED && message.startsWith(MOVES_TO)
-                ? message.substring(MOVES_TO.length(), message.indexOf(','))
+                ? message.substring(MOVES_TO.length()).split(",", 2)[0]
                 : null;
     }
 

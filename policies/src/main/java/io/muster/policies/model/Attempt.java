@@ -210,9 +210,9 @@ public final class Attempt {
         }
     }
 
-    public void preempt(String message) {
+    public void preempt(Outcome preempted) {
         if (record.outcome() == null) {
-            record = record.withOutcome(new Outcome(Outcome.Reason.PREEMPTED, message, null, null));
+            record = record.withOutcome(preempted);
         }
     }
 

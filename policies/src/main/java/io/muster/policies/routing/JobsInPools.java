@@ -215,7 +215,10 @@ final class JobsInPools {
 
     /** A sent job stops fitting if its pool is drained, loses machines, cannot lease, or starts other jobs instead. */
     private boolean noLongerFits(Job job) {
-        return !job.turns().hasTurn()
-                && !PoolCandidate.fitsBesideRunningTasks(poolOf(job).orElseThrow(), job);
+        Pool pool = poolOf(job).orElseThrow();
+        // The gangs in the way of a job that has its turn are already stopping.
+        return job.turns().hasTurn()
+                ? PoolCandidate.capacity(pool, job) < job.width()
+                : !PoolCandidate.fitsBesideRunningTasks(pool, job);
     }
 }
