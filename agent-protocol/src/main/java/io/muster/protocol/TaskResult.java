@@ -28,6 +28,9 @@ public record TaskResult(
     /** How long the processes that a command leaves running have before they get SIGTERM. */
     public static final Duration LEFTOVER_PROCESS_TIMEOUT = Duration.ofSeconds(5);
 
+    /** The exit code of a task whose outputs were not kept. It is {@code EX_IOERR} of {@code sysexits.h}. */
+    public static final int OUTPUTS_LOST = 74;
+
     public TaskResult {
         requireNonNull(ending);
         usage = ReportedUsage.checked(usage);
@@ -81,6 +84,11 @@ public record TaskResult(
 
     public boolean succeeded() {
         return ending == Ending.EXITED && exitCode == 0;
+    }
+
+    /** A task whose files cannot be fetched ends with 126, like any other that cannot be run. */
+    public static boolean mayMeanFailedTransfer(int exitCode) {
+        return exitCode == OUTPUTS_LOST || exitCode == 126;
     }
 
     /** A shell exits with 126 for a command that cannot be run, and with 127 for one that is not found. */

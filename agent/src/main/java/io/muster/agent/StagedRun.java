@@ -16,9 +16,6 @@ import java.util.function.BooleanSupplier;
 
 /** Runs a task's command between the staging of its files, and decides what a failed transfer means for its result. */
 record StagedRun(WorkerFiles files, String key, long revision, Assignment task) {
-    /** {@code EX_IOERR} of {@code sysexits.h}. */
-    static final int OUTPUTS_LOST = 74;
-
     /** Returns once the command's processes are gone. */
     interface Command {
         Exit run() throws IOException, InterruptedException, ExecutionException;
@@ -58,7 +55,7 @@ record StagedRun(WorkerFiles files, String key, long revision, Assignment task) 
         }
         if (exit.isSuccess() && losses.outputs().isPresent()) {
             String failure = "exited with code 0, but " + losses.outputs().get();
-            return new Exit(exit.ending(), OUTPUTS_LOST, failure, System.nanoTime(), exit.cutShort());
+            return new Exit(exit.ending(), TaskResult.OUTPUTS_LOST, failure, System.nanoTime(), exit.cutShort());
         }
         String warning = loss.map(lost -> "rank " + task.rank() + " has ended, but " + lost)
                 .orElse(exit.detail());

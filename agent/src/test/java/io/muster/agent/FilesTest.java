@@ -124,7 +124,7 @@ class FilesTest extends AgentFixture {
 
         TaskResult result = run(withFiles("echo 1 >loss; ln -s $SHARED data"));
 
-        assertThat(result.exitCode()).isEqualTo(StagedRun.OUTPUTS_LOST);
+        assertThat(result.exitCode()).isEqualTo(TaskResult.OUTPUTS_LOST);
         assertThat(result.detail()).contains("code 0, but not all its outputs were kept: the link 'data' leads out");
         assertThat(store.unpackLast(store.outputs, shared).toFile().list()).containsExactly("loss");
     }

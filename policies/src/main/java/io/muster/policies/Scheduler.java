@@ -102,9 +102,11 @@ public final class Scheduler {
 
     /** Acts on everything that was reported since the previous decision. */
     public Decisions decide() {
+        gates.stalledReplicas().workersToGiveUp().forEach(id -> workerLost(id, "it did not end its replica in time"));
         gates.review();
         pools.maintainWorkers();
         pools.routeJobs();
+        gates.speculation().keepWorkers();
         long wakeAt = Math.min(pools.schedule(), gates.speculation().schedule(pools::workersForCopiesOf));
         wakeAt = Math.min(wakeAt, reservations.finishDecision());
         return new Decisions(changes.drain(), Math.min(wakeAt, gates.wakeAt()));

@@ -1,37 +1,22 @@
 package io.muster.policies;
 
 import static io.muster.policies.Fixtures.job;
-import static io.muster.policies.SchedulerScenario.given;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.api.Micros;
 import io.muster.api.job.JobAction;
 import io.muster.api.job.JobArray;
-import io.muster.api.job.JobChange;
-import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobState;
-import io.muster.api.pool.WorkerState;
-import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.Reputation;
 import io.muster.policies.status.PoolStatus;
-import io.muster.protocol.JoinRequest;
 import io.muster.protocol.TaskResult;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Replication with a quorum, and the reputation of machines. */
-class ReplicasTest {
-    private static final double CHECKED = 0;
-    private static final double NOT_CHECKED = 0.5;
-
-    private final SchedulerScenario pool = given(new PoolBuilder()
-            .with("provider", "external")
-            .with("policy", "backfill")
-            .with("maxWorkers", 20));
-
+class ReplicasTest extends ReplicaFixture {
     @Test
     void theFirstQuorumWinsAndTheOtherReplicasAreStopped() {
         join("a", "b", "c").submit(replicated("j", 3, 2));
@@ -244,87 +229,5 @@ class ReplicasTest {
 
         assertThat(reformed.checkRate()).isEqualTo(0.05);
         assertThat(reformed.afterOutvoted(Micros.HOUR).restsUntil()).isEqualTo(Micros.HOUR + 600 * Micros.SECOND);
-    }
-
-    private static JobSpec.Builder replicated(String id, int replicas, int quorum) {
-        return job(id, 1).outputs(List.of("out")).replicas(replicas).quorum(quorum);
-    }
-
-    private static JobSpec.Builder adaptive(String id) {
-        return replicated(id, 2, 2).adaptive(true);
-    }
-
-    private SchedulerScenario join(String... machines) {
-        Stream.of(machines).forEach(machine -> pool.join("default", machine));
-        return pool;
-    }
-
-    private void change(String id, JobAction action) {
-        JobChange change = new JobChange(action, Micros.toInstant(0), "ada", null, null);
-        pool.then(scheduler -> scheduler.amender().apply(pool.jobs.get(id).after(change)));
-    }
-
-    private void outvoteLiar(String id) {
-        pool.submit(replicated(id, 3, 2));
-        answer(id, "liar", "wrong");
-        answer(id, "a", "x");
-        answer(id, "b", "x");
-        assertThat(pool.in(WorkerState.RELEASING)).hasSize(1);
-        pool.lose(pool.in(WorkerState.RELEASING).get(0));
-    }
-
-    private void answer(String id, String machine, String digest) {
-        answer(id, machine, digest, CHECKED);
-    }
-
-    private void answer(String id, String machine, String digest, double draw) {
-        save(id, machine, digest, draw, TaskResult.exited(0, 0));
-    }
-
-    private void save(String id, String machine, String digest, double draw, TaskResult result) {
-        int attempt = running(id, machine).number();
-        pool.then(scheduler -> {
-            scheduler.replicas().outputsSaved(id, attempt, digest, draw);
-            scheduler.taskEnded(id, attempt, 0, result);
-        });
-    }
-
-    private void end(String id, String machine, TaskResult result) {
-        int attempt = running(id, machine).number();
-        pool.then(scheduler -> scheduler.taskEnded(id, attempt, 0, result));
-    }
-
-    private AttemptRecord running(String id, String machine) {
-        List<AttemptRecord> found = pool.jobs.get(id).runningAttempts().stream()
-                .filter(attempt -> attempt.replica().machine().equals(machine))
-                .toList();
-        assertThat(found).as("the replicas of %s on %s", id, machine).hasSize(1);
-        return found.get(0);
-    }
-
-    private String machineOf(String id) {
-        assertThat(pool.jobs.get(id).runningAttempts()).hasSize(1);
-        return pool.jobs.get(id).lastAttempt().replica().machine();
-    }
-
-    private List<String> verdicts(String id) {
-        return pool.jobs.get(id).attempts().stream()
-                .map(attempt ->
-                        attempt.replica().machine() + " " + attempt.replica().verdict())
-                .sorted()
-                .toList();
-    }
-
-    private Reputation reputation(String machine) {
-        List<Reputation> found = new ArrayList<>();
-        pool.then(scheduler -> found.add(scheduler.history().reputation("default", machine, 0)));
-        return found.get(0);
-    }
-
-    private String refusalOf(String machine) {
-        List<JoinResult> results = new ArrayList<>();
-        pool.then(scheduler -> results.add(scheduler.joinMachine("default", new JoinRequest(machine, null))));
-        assertThat(results.get(0).worker()).isNull();
-        return results.get(0).message();
     }
 }

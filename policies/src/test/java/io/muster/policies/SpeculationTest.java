@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Of an array's four elements, three take 100 s. So the last, {@code a_3}, is a straggler from 150 s on. */
@@ -210,6 +211,25 @@ class SpeculationTest {
         exit(2, 0);
 
         assertThat(slow().runningAttempts()).extracting(AttemptRecord::number).containsExactly(3);
+    }
+
+    /** At 110 s the elements have run 410 s. A fifth of that does not cover a copy, and half of it covers one. */
+    @ParameterizedTest
+    @CsvSource({"20%, 1", "50%, 2"})
+    void anIdleWorkerIsKeptForALateElementIfTheShareCoversItsCopy(String share, int workers) {
+        SchedulerScenario elastic = given(pool(PolicyName.BACKFILL).with("idleTimeout", "10s"));
+        elastic.submit(array(share)).allUp().after(100).finish("a_0").finish("a_1").finish("a_2");
+        elastic.after(49).expectWorkers(workers, 0).after(1);
+        assertThat(elastic.jobs.get(SLOW).runningAttempts()).hasSize(workers);
+    }
+
+    @Test
+    void aKeptWorkerIsReleasedOnceItsElementEndsOrHasMissedItsCopy() {
+        SchedulerScenario elastic = given(pool(PolicyName.BACKFILL).with("idleTimeout", "10s"));
+        elastic.submit(array("100%").tasks(2)).allUp().after(100).finish("a_0").finish("a_1");
+        elastic.after(20).expectWorkers(8, 0).finish("a_2").after(10).expectWorkers(4, 0);
+        // One worker is too few for the gang's copy.
+        elastic.lose("w-5").after(29).expectWorkers(3, 0).after(1).expectWorkers(2, 0);
     }
 
     private static JobSpec.Builder array(String share) {

@@ -103,13 +103,13 @@ public record JobView(
 
     /**
      * One attempt for each time that the job ran. Of an attempt and its copies that is the winner, or else the first that
-     * still runs, or else the original.
+     * still runs, or else the original. Of replicas that failed, it is the first that agreed, or else the first that answered.
      */
     public List<AttemptView> decisiveAttempts() {
         List<AttemptView> decisive = new ArrayList<>();
         for (AttemptView attempt : attempts) {
             AttemptView held = decisive.isEmpty() ? null : decisive.get(decisive.size() - 1);
-            if (held == null || attempt.copy() == null || (held.won() && wasRetriedBetween(held, attempt))) {
+            if (held == null || attempt.copy() == null || wasRetriedBetween(held, attempt)) {
                 decisive.add(attempt);
             } else if (!held.won() && (attempt.won() || (held.endedAt() != null && replaces(attempt, held)))) {
                 decisive.set(decisive.size() - 1, attempt);
@@ -125,7 +125,17 @@ public record JobView(
     }
 
     private static boolean replaces(AttemptView copy, AttemptView ended) {
-        return ended.copy() != null || (copy.endedAt() == null && !"COMPLETED".equals(ended.reason()));
+        return ended.copy() == null
+                ? copy.endedAt() == null && !"COMPLETED".equals(ended.reason())
+                : verdictOn(ended) == null || (hasAgreed(copy) && !hasAgreed(ended));
+    }
+
+    private static boolean hasAgreed(AttemptView attempt) {
+        return "AGREED".equals(verdictOn(attempt));
+    }
+
+    private static @Nullable String verdictOn(AttemptView attempt) {
+        return attempt.replica() == null ? null : attempt.replica().verdict();
     }
 
     private boolean wasRetriedBetween(AttemptView earlier, AttemptView later) {

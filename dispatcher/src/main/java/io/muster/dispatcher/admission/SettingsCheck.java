@@ -3,6 +3,7 @@ package io.muster.dispatcher.admission;
 import static java.util.stream.Collectors.toMap;
 
 import io.muster.api.job.JobState;
+import io.muster.api.job.Replication;
 import io.muster.dispatcher.failure.FatalException;
 import io.muster.dispatcher.state.PoolLocations;
 import io.muster.dispatcher.state.State;
@@ -29,9 +30,11 @@ public record SettingsCheck(Settings settings) {
             if (pools == null) {
                 throw missing(job.submission().pool());
             }
-            if (job.state() == JobState.QUEUED) {
+            boolean waits = job.state() == JobState.QUEUED;
+            // A replicated job sends further replicas to its pool while it runs.
+            if (waits || (job.state() == JobState.RUNNING && Replication.isAskedBy(job.spec()))) {
                 Admission.whyNoPoolCanRun(job.spec(), pools).ifPresent(why -> {
-                    throw new FatalException("job " + job.id() + " still waits, and " + why
+                    throw new FatalException("job " + job.id() + " still " + (waits ? "waits" : "runs") + ", and " + why
                             + "; keep the old setting until it has ended");
                 });
             }

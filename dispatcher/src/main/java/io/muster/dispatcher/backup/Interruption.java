@@ -42,6 +42,11 @@ record Interruption(State state, List<Bucket> changedBuckets, long heldJobs) {
 
     private static final Outcome INTERRUPTED =
             new Outcome(Outcome.Reason.WORKER_LOST, "it was running when the restored backup was taken", null, null);
+
+    /** Lost replicas count toward {@code maxAttempts}, and against their machines. */
+    private static final Outcome REPLICA_INTERRUPTED =
+            new Outcome(Outcome.Reason.PREEMPTED, INTERRUPTED.message(), null, null);
+
     private static final WorkerCause LEASE_CLOSED =
             new WorkerCause(WorkerCause.Reason.SHUTDOWN, "it was leased when the restored backup was taken");
 
@@ -89,7 +94,8 @@ record Interruption(State state, List<Bucket> changedBuckets, long heldJobs) {
         JobRecord ended = job;
         for (AttemptRecord attempt : job.runningAttempts()) {
             boolean keepsOutcome = isCancelled || attempt.hasReason(Outcome.Reason.SUPERSEDED);
-            ended = ended.with(attempt.ended(keepsOutcome ? requireNonNull(attempt.outcome()) : INTERRUPTED, at));
+            Outcome interrupted = attempt.replica() == null ? INTERRUPTED : REPLICA_INTERRUPTED;
+            ended = ended.with(attempt.ended(keepsOutcome ? requireNonNull(attempt.outcome()) : interrupted, at));
         }
         Outcome end = isCancelled
                 ? stopping

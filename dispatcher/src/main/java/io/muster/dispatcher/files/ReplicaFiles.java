@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -22,11 +23,20 @@ import java.util.stream.Stream;
  * machine could otherwise fetch them, or save their manifest without having the bytes. Any thread may call it.
  */
 public final class ReplicaFiles {
+    private static final int MAX_CACHED_DIGESTS = 500_000;
+
     private final FileStore store;
 
     /** By task key. A new leader starts without it, and an agent then sends its parts again. */
     private final Cache<String, Set<String>> sentParts =
             Caffeine.newBuilder().expireAfterAccess(Duration.ofMinutes(15)).build();
+
+    /** The digests of each task's upload and inputs, which would be slow to list again for every part. */
+    private final Cache<String, Set<String>> readable = Caffeine.newBuilder()
+            .expireAfterAccess(Duration.ofMinutes(1))
+            .maximumWeight(MAX_CACHED_DIGESTS)
+            .weigher((String task, Set<String> digests) -> digests.size())
+            .build();
 
     public ReplicaFiles(FileStore store) {
         this.store = store;
@@ -67,16 +77,20 @@ public final class ReplicaFiles {
         }
     }
 
-    /** Refuses a part or a folder of another replica's outputs as unknown, unless the task also starts with it. */
+    /** Refuses as unknown each part and folder that a replica does not start with, since any other may be a result. */
     public void checkMayRead(AssignedTask task, String what, String digest) {
         if (!isReplica(task)) {
             return;
         }
-        State state = store.state();
-        boolean isOfReplica = task.job().copiesOfRun().stream()
-                .flatMap(attempt -> outputsOf(new AssignedTask(task.job(), attempt, 0), state).stream())
-                .anyMatch(folder -> has(folder, digest));
-        if (isOfReplica && startingFolders(task, state).noneMatch(folder -> has(folder, digest))) {
+        Set<String> known = readable.getIfPresent(task.key());
+        // A retry of an earlier job may have changed the inputs.
+        if (known == null || !known.contains(digest)) {
+            known = startingFolders(task, store.state())
+                    .flatMap(ReplicaFiles::digestsIn)
+                    .collect(Collectors.toSet());
+            readable.put(task.key(), known);
+        }
+        if (!known.contains(digest)) {
             throw FileStore.unknown(queueOf(task), what, digest);
         }
     }
@@ -106,10 +120,10 @@ public final class ReplicaFiles {
                 .flatMap(saved -> state.files().folder(saved.folder()));
     }
 
-    private static boolean has(FileRecord.Folder folder, String digest) {
-        return folder.key().digest().equals(digest)
-                || folder.manifest().parts().stream()
-                        .anyMatch(part -> part.digest().equals(digest));
+    private static Stream<String> digestsIn(FileRecord.Folder folder) {
+        return Stream.concat(
+                Stream.of(folder.key().digest()),
+                folder.manifest().parts().stream().map(Manifest.Part::digest));
     }
 
     private Set<String> sentBy(AssignedTask task) {

@@ -50,6 +50,10 @@ record Starts(long from, long to) {
     private static OptionalLong startOfLatestSuccess(JobRecord job) {
         return job.attempts().stream()
                 .filter(AttemptRecord::hasWon)
+                // The outputs of a copy become the job's only when its run ends.
+                .filter(winner -> !winner.isCopy()
+                        || job.state().isFinal()
+                        || winner.number() <= job.submission().earlierAttempts())
                 .mapToLong(AttemptRecord::startedAt)
                 .max();
     }

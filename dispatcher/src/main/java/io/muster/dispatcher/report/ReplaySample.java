@@ -3,6 +3,7 @@ package io.muster.dispatcher.report;
 import io.muster.api.Micros;
 import io.muster.api.job.Deadline;
 import io.muster.api.job.JobSpec;
+import io.muster.api.job.Replication;
 import io.muster.api.report.PolicyResult;
 import io.muster.dispatcher.history.Found;
 import io.muster.dispatcher.history.JobHistory;
@@ -138,7 +139,7 @@ public record ReplaySample(
                 job.submission().at(),
                 JobTimes.runTimeAtFullWidth(job),
                 job.spec().tasks(),
-                withoutReservation(specToReplay(job.submission()), job));
+                withoutReplicas(withoutReservation(specToReplay(job.submission()), job)));
         Submission.Element element = job.submission().element();
         Submission array = element == null ? null : arrays.get(element.arrayArrival());
         return element == null || array == null
@@ -159,6 +160,18 @@ public record ReplaySample(
                 .startAfter(Deadline.at(Micros.toInstant(job.waitsFrom())))
                 .deadline(job.dueAt() == Micros.NEVER ? null : Deadline.at(Micros.toInstant(job.dueAt())))
                 .buildUnchecked();
+    }
+
+    /** The pool was external when such a job ran. Now it takes no replicas, so the job runs once. */
+    private static JobSpec withoutReplicas(JobSpec spec) {
+        return Replication.isAskedBy(spec)
+                ? spec.toBuilder()
+                        .replicas(null)
+                        .quorum(null)
+                        .maxReplicas(null)
+                        .adaptive(false)
+                        .buildUnchecked()
+                : spec;
     }
 
     /** A replay has no reservations, so a job that waited for one waits until it really started. */

@@ -10,6 +10,7 @@ import io.muster.api.job.Resources;
 import io.muster.dispatcher.loop.SchedulerHarness;
 import io.muster.policies.facts.AgentContact;
 import io.muster.policies.facts.WorkerRecord;
+import io.muster.protocol.JoinRequest;
 import io.muster.settings.PolicyName;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -55,5 +56,16 @@ class SettingsCheckTest {
 
         assertThatThrownBy(() -> harness.restartWith("pools: {default: {shapes: {cpu: {cpu: 1}}}}"))
                 .hasMessageContaining("job a still waits, and each task needs 1 GPU");
+    }
+
+    @Test
+    void aStartUnderAnotherPolicyIsRefusedWhileAReplicatedJobRuns() {
+        SchedulerHarness harness = new SchedulerHarness("pools: {default: {provider: external, policy: backfill}}", 1);
+        harness.step(batch -> batch.join("default", new JoinRequest("a", null)));
+        harness.step(batch -> batch.submit(
+                List.of(job("j").replicas(2).outputs(List.of("out")).build()), "ada"));
+        harness.connectWorkers();
+        assertThatThrownBy(() -> harness.restartWith("pools: {default: {provider: external, policy: afcfs}}"))
+                .hasMessageContaining("job j still runs, and");
     }
 }

@@ -9,6 +9,7 @@ import io.muster.api.files.SavedFolder;
 import io.muster.api.job.JobState;
 import io.muster.dispatcher.state.AssignedTask;
 import io.muster.dispatcher.state.FileRecord.Kind;
+import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Reputation;
 import io.muster.protocol.JoinRequest;
 import io.muster.protocol.TaskResult;
@@ -52,6 +53,35 @@ class ReplicaFilesTest extends FileFixture {
     }
 
     @Test
+    void aReplicaReadsNothingButWhatItStartsWith() {
+        String unrelated = upload("of another job");
+        put("not saved yet");
+        AssignedTask task = taskOn("w-1");
+        replicas.checkMayRead(task, "folder", task.job().spec().upload());
+        for (String digest : List.of(unrelated, digestOf("of another job"), digestOf("not saved yet"))) {
+            assertThatThrownBy(() -> replicas.checkMayRead(task, "part", digest))
+                    .hasMessageContaining("has no part");
+        }
+    }
+
+    @Test
+    void aDependantKeepsTheEarlierOutputsUntilARetryHasEnded() {
+        Stream.of("w-1", "w-2", "w-3").forEach(worker -> answer(worker, "first"));
+        service.reload(SETTINGS.replace("maxWorkers: 3", "maxWorkers: 4"));
+        service.step(batch -> batch.join("default", new JoinRequest("d", null)));
+        submit("id: next, after: [j], inputs: [j]");
+        retry("j");
+        for (AttemptRecord replica : job("j").runningAttempts().subList(0, 2)) {
+            answer(replica.placements().get(0).worker(), "second");
+        }
+        assertThat(job("j").winner()).isPresent();
+        assertThat(inputsOfNext()).containsExactly(manifestOf("first").digest());
+
+        answer(job("j").lastAttempt().placements().get(0).worker(), "second");
+        assertThat(inputsOfNext()).containsExactly(manifestOf("second").digest());
+    }
+
+    @Test
     void aReplicaSavesOnceAndNothingIsNoDigest() {
         Manifest first = save("w-1", "answer");
         save("w-1", "answer");
@@ -86,6 +116,13 @@ class ReplicaFilesTest extends FileFixture {
         sweepAfter(Duration.ofDays(90));
         service.restart();
         assertThat(latest().workers().reputations()).isEmpty();
+    }
+
+    private List<String> inputsOfNext() {
+        return new SavedFolders(latest())
+                .inputsOf(task("next", 0), "j", SavedFolders.Cursor.START).items().stream()
+                        .map(SavedFolder::digest)
+                        .toList();
     }
 
     private AssignedTask taskOn(String worker) {

@@ -9,6 +9,7 @@ import io.muster.policies.facts.WorkerCause;
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.policies.history.ProvisioningLatency;
+import io.muster.policies.model.ExpectedCopies;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.model.Worker;
@@ -163,7 +164,8 @@ final class BackfillAutoscaler {
                 plan.release(group, worker, WorkerCause.LEFT_OVER);
             }
         }
-        int kept = locality.workersToKeep(kind);
+        ExpectedCopies.Need copies = context.expectedCopies().in(settings.name(), kind);
+        int kept = locality.workersToKeep(kind) + copies.workers();
         while (plan.idle(group) > kept && plan.mayRelease(group, settings.minWorkers())) {
             long releaseAt = idle.nextReleaseAt(kind);
             if (releaseAt > context.now()) {
@@ -174,7 +176,7 @@ final class BackfillAutoscaler {
             long idleMillis = (context.now() - worker.changedAt()) / 1000;
             plan.release(group, worker, WorkerCause.idleFor(idleMillis * 1000));
         }
-        return Micros.NEVER;
+        return copies.until();
     }
 
     /** The group's idle and leasing workers, less those that its jobs need. It is negative if they need more. */

@@ -245,7 +245,7 @@ final class BackfillPass {
         } else if (machineClaims.lacksMachines(job)) {
             // A reservation would keep later jobs from the machines that do not suit this job.
             capacity.claimIdleWorkers(job, machineClaims.claimFor(job));
-            if (!machineClaims.avoidsMachines(job) || capacity.isExhausted()) {
+            if (!machineClaims.searchesPast(job) || capacity.isExhausted()) {
                 order.skipAllLike(job);
             }
         } else if (capacity.canCountOnWorkers(job) && !tryPreemptFor(job)) {

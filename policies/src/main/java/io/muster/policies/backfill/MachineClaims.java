@@ -23,7 +23,7 @@ final class MachineClaims {
     private final JoinedMachines machines;
     private final PlannedGangs gangs;
     private final Set<Worker> claimed = new HashSet<>();
-    private boolean anyJobWaits;
+    private int waitingJobs;
 
     MachineClaims(JoinedMachines machines, PlannedGangs gangs) {
         this.machines = machines;
@@ -45,10 +45,10 @@ final class MachineClaims {
     int claimFor(Job job) {
         List<Worker> idle = idleFor(job);
         claimed.addAll(idle);
-        if (!anyJobWaits) {
+        if (!anyJobWaits()) {
             preemptFor(job, job.width() - idle.size());
         }
-        anyJobWaits = true;
+        waitingJobs++;
         return idle.size();
     }
 
@@ -62,8 +62,13 @@ final class MachineClaims {
         return !avoidedBy(job).isEmpty();
     }
 
+    /** Whether the pass should go on to the jobs with the request of this one, which waits. The depth bounds its work. */
+    boolean searchesPast(Job job) {
+        return waitingJobs < BackfillPass.SEARCH_DEPTH && avoidsMachines(job);
+    }
+
     boolean anyJobWaits() {
-        return anyJobWaits;
+        return waitingJobs > 0;
     }
 
     boolean mayUse(Job job, Worker worker) {

@@ -9,6 +9,7 @@ import io.muster.api.job.JobState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +58,8 @@ public record JobRecord(
 
     /**
      * The attempt that stands for the job. Among copies and their original, that is the first that runs on, or else the
-     * first that is stopping, the winner, or the original.
+     * first that is stopping, the winner, or the original. Among replicas without a winner, it is the first that
+     * agreed, or else the first that was judged.
      */
     public AttemptRecord lastAttempt() {
         AttemptRecord newest = newestAttempt();
@@ -71,6 +73,8 @@ public record JobRecord(
                 .or(() -> running.stream().findFirst())
                 .or(this::winner)
                 .or(() -> latestAttempts().stream().findFirst().filter(first -> !first.isCopy()))
+                .or(() -> firstReplicaWith(verdict -> verdict == Replica.Verdict.AGREED))
+                .or(() -> firstReplicaWith(verdict -> true))
                 .orElse(newest);
     }
 
@@ -205,6 +209,15 @@ public record JobRecord(
 
     public JobRecord ended(Outcome how, long at) {
         return new JobRecord(submission, attempts, at, how);
+    }
+
+    private Optional<AttemptRecord> firstReplicaWith(Predicate<Replica.Verdict> test) {
+        return attemptsOfRun().stream()
+                .filter(attempt -> Optional.ofNullable(attempt.replica())
+                        .map(Replica::verdict)
+                        .filter(test)
+                        .isPresent())
+                .findFirst();
     }
 
     private long failures() {

@@ -5,15 +5,17 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
 /**
  * Sorts the replicas of a job's present run by what became of them.
  *
- * @param answered those that ended by themselves, earliest first
+ * @param answered those that ended by themselves, earliest first. Only the first of each machine counts
  * @param lost those whose machines were lost. A replica that was stopped for any other cause is in no list
  */
 public record Tally(List<AttemptRecord> answered, List<AttemptRecord> running, List<AttemptRecord> lost) {
@@ -33,6 +35,8 @@ public record Tally(List<AttemptRecord> answered, List<AttemptRecord> running, L
             }
         }
         tally.answered.sort(Comparator.comparingLong(AttemptRecord::endedAt));
+        Set<String> machines = new HashSet<>();
+        tally.answered.removeIf(replica -> !machines.add(replicaOf(replica).machine()));
         return tally;
     }
 
@@ -77,14 +81,24 @@ public record Tally(List<AttemptRecord> answered, List<AttemptRecord> running, L
         return used;
     }
 
-    /** The first replicas that made a quorum, or else the largest group that agrees. */
-    public List<AttemptRecord> leadingGroup(int quorum) {
+    /** The first replicas that succeeded with a quorum, or else the largest group that succeeded alike. */
+    public List<AttemptRecord> leadingSuccesses(int quorum) {
+        return largestGroup(answered.stream().filter(Tally::hasSucceeded).toList(), quorum);
+    }
+
+    /** The largest group that failed alike. */
+    public List<AttemptRecord> leadingFailures() {
+        return largestGroup(
+                answered.stream().filter(replica -> !hasSucceeded(replica)).toList(), Integer.MAX_VALUE);
+    }
+
+    private static List<AttemptRecord> largestGroup(List<AttemptRecord> replicas, int enough) {
         Map<String, List<AttemptRecord>> byAnswer = new HashMap<>();
         List<AttemptRecord> largest = List.of();
-        for (int index = 0; index < answered.size() && largest.size() < quorum; index++) {
+        for (int index = 0; index < replicas.size() && largest.size() < enough; index++) {
             List<AttemptRecord> group =
-                    byAnswer.computeIfAbsent(answerOf(answered.get(index)), first -> new ArrayList<>());
-            group.add(answered.get(index));
+                    byAnswer.computeIfAbsent(answerOf(replicas.get(index)), first -> new ArrayList<>());
+            group.add(replicas.get(index));
             largest = group.size() > largest.size() ? group : largest;
         }
         return largest;

@@ -106,8 +106,11 @@ final class JobCopies implements Gate {
         return hasWinner;
     }
 
-    /** Tells all the job's attempts to stop, in one change. */
+    /** Tells all the job's attempts to stop, in one change. A job that has a winner has done its work, and succeeds. */
     void cancel(Job job, Outcome outcome) {
+        if (job.record().winner().isPresent()) {
+            return;
+        }
         jobWithdrawn(job);
         JobRecord before = job.record();
         job.runners().forEach(runner -> requireNonNull(runner.attempt()).cancel(outcome));

@@ -20,19 +20,25 @@ import io.muster.policies.model.ChangeLog;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.Judge;
 import io.muster.policies.model.SchedulingContext;
+import io.muster.protocol.TaskResult;
 import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides a replicated job by the answers of its replicas, as BOINC's validator does.
  *
- * <p>A failure is an answer too. So one machine cannot fail a job, and a job that fails everywhere ends after one quorum.
- * Only a quorum that succeeded changes reputations, because a failure may show only that several machines lack something.
+ * <p>A failure is an answer too, but it may show only that a machine lacks something. Such machines are also the first to
+ * be free. So a quorum of failures counts only once no quorum can succeed, and changes no reputation.
  */
 final class QuorumJudge implements Judge {
     private final SchedulingContext context;
     private final ChangeLog changes;
+    private final Predicate<Job> hasUnusedMachine;
 
-    QuorumJudge(SchedulingContext context, ChangeLog changes) {
+    /** {@code hasUnusedMachine} says whether the job's pool has a machine for a further replica, idle or not. */
+    QuorumJudge(SchedulingContext context, ChangeLog changes, Predicate<Job> hasUnusedMachine) {
+        this.hasUnusedMachine = hasUnusedMachine;
         this.context = context;
         this.changes = changes;
     }
@@ -42,23 +48,23 @@ final class QuorumJudge implements Judge {
         Replication asked = Replication.of(job.spec());
         JobRecord record = job.record();
         Tally tally = Tally.of(record);
-        List<AttemptRecord> leading = tally.leadingGroup(asked.quorum());
-        if (leading.size() >= asked.quorum() || standsAlone(tally)) {
-            AttemptRecord first = leading.get(0);
-            return hasSucceeded(first) ? new Accept(first.number()) : new Reject(failedAlike(leading, tally));
+        List<AttemptRecord> successes = tally.leadingSuccesses(asked.quorum());
+        if (successes.size() >= asked.quorum() || standsAlone(tally)) {
+            return new Accept(successes.get(0).number());
         }
+        List<AttemptRecord> failures = tally.leadingFailures();
+        boolean hasFailedAlike = failures.size() >= asked.quorum();
         int answers = tally.answered().size();
-        int lacking = asked.quorum() - leading.size();
-        if (answers + lacking > asked.maxReplicas()) {
-            return new Reject(
-                    noQuorum(tally, "no " + asked.quorum() + " of its " + asked.maxReplicas() + " replicas can agree"));
+        int lacking = asked.quorum() - Math.max(successes.size(), hasFailedAlike ? 0 : failures.size());
+        Outcome limit = limitReached(record, tally, asked, lacking);
+        if (hasFailedAlike && (limit != null || (tally.running().isEmpty() && !hasUnusedMachine.test(job)))) {
+            return new Reject(failedAlike(failures, tally));
+        }
+        if (limit != null) {
+            return new Reject(limit);
         }
         if (hasLostTooMany(tally, record, asked)) {
-            String message = "it lost " + Text.count(tally.lost().size(), "replica") + " with their machines";
-            return new Reject(new Outcome(Outcome.Reason.WORKER_LOST, message, null, null));
-        }
-        if (record.roomForCopies() <= 0 && tally.running().isEmpty()) {
-            return new Reject(noQuorum(tally, "it has reached the limit of attempts without a quorum"));
+            return new Undecided(0);
         }
         int wanted = asked.adaptive() && answers == 0 ? 1 : Math.max(lacking, asked.replicas() - answers);
         return new Undecided(Math.max(0, wanted - tally.running().size()));
@@ -68,15 +74,30 @@ final class QuorumJudge implements Judge {
     public void decided(Job job, Verdict verdict) {
         Tally tally = Tally.of(job.record());
         int quorum = Replication.of(job.spec()).quorum();
-        List<AttemptRecord> leading = tally.leadingGroup(quorum);
         if (verdict instanceof Accept accept) {
-            accept(job, tally, job.record().attempts().get(accept.attempt() - 1), leading.size() >= quorum);
+            boolean wasChecked = tally.leadingSuccesses(quorum).size() >= quorum;
+            accept(job, tally, job.record().attempts().get(accept.attempt() - 1), wasChecked);
             return;
         }
+        List<AttemptRecord> leading = tally.leadingFailures();
         for (AttemptRecord replica : tally.answered()) {
             boolean agrees = leading.size() >= quorum && answerOf(replica).equals(answerOf(leading.get(0)));
             mark(job, replica, agrees ? Replica.Verdict.AGREED : Replica.Verdict.DIFFERED);
         }
+    }
+
+    /** Says why the job cannot get the {@code lacking} answers, or returns null if it can. */
+    private static @Nullable Outcome limitReached(JobRecord job, Tally tally, Replication asked, int lacking) {
+        if (tally.answered().size() + lacking > asked.maxReplicas()) {
+            return noQuorum(tally, "no " + asked.quorum() + " of its " + asked.maxReplicas() + " replicas can agree");
+        }
+        if (tally.running().size() < lacking && hasLostTooMany(tally, job, asked)) {
+            String message = "it lost " + Text.count(tally.lost().size(), "replica") + " with their machines";
+            return new Outcome(Outcome.Reason.WORKER_LOST, message, null, null);
+        }
+        return job.roomForCopies() <= 0 && tally.running().isEmpty()
+                ? noQuorum(tally, "it has reached the limit of attempts without a quorum")
+                : null;
     }
 
     private void accept(Job job, Tally tally, AttemptRecord winner, boolean wasChecked) {
@@ -96,14 +117,16 @@ final class QuorumJudge implements Judge {
                 marked.withOutcome(outcome.withWarnings(outcomeOf(winner).warnings())));
     }
 
-    /** A machine that ran out of time is slow, and not wrong. */
+    /** A machine that ran out of time is slow, and not wrong. A failed transfer may be the service's fault. */
     private static Replica.Verdict verdictOn(AttemptRecord replica, AttemptRecord winner) {
         if (answerOf(replica).equals(answerOf(winner))) {
             return Replica.Verdict.AGREED;
         }
         boolean wasSlow =
                 replica.hasReason(Outcome.Reason.TIME_LIMIT) || replica.hasReason(Outcome.Reason.SILENCE_LIMIT);
-        return wasSlow ? Replica.Verdict.DIFFERED : Replica.Verdict.OUTVOTED;
+        Integer code = outcomeOf(replica).exitCode();
+        boolean mayLackFiles = code != null && TaskResult.mayMeanFailedTransfer(code);
+        return wasSlow || mayLackFiles ? Replica.Verdict.DIFFERED : Replica.Verdict.OUTVOTED;
     }
 
     private void updateReputation(AttemptRecord replica, Replica.Verdict verdict) {

@@ -46,6 +46,7 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
     private final JobCopies copies;
     private final QuotaGate quotas;
     private final Speculation speculation;
+    private final StalledReplicas stalledReplicas;
     private final List<Gate> gates;
 
     public SchedulingGates(
@@ -66,7 +67,9 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
         this.dependencies = new DependencyGate(registry, arrays, changes);
         this.budgets = new BudgetGate(registry);
         this.suitableWorkers = new SuitableWorkersGate(changes, targetOf);
-        Judge quorum = new QuorumJudge(context, changes);
+        Judge quorum = new QuorumJudge(
+                context, changes, job -> targetOf.apply(job).shortageFor(job).isEmpty());
+        this.stalledReplicas = new StalledReplicas(context);
         this.copies = new JobCopies(this, context, changes, job -> Replication.isAskedBy(job.spec()) ? quorum : null);
         this.quotas = new QuotaGate(settings, context, changes);
         this.speculation = new Speculation(
@@ -81,6 +84,7 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
                 suitableWorkers,
                 new ReservationGate(calendars, settings, context, registry, changes),
                 speculation,
+                stalledReplicas,
                 quotas);
     }
 
@@ -110,6 +114,10 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
 
     public Speculation speculation() {
         return speculation;
+    }
+
+    public StalledReplicas stalledReplicas() {
+        return stalledReplicas;
     }
 
     public void setElementRoom(ElementRoom room) {

@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * decides which of the two wins.
  *
  * <p>A copy never waits. It starts after the pools have decided, on workers that no job wants, so it neither passes a job
- * nor causes a lease. This gate holds no job, and is one only to hear of attempts.
+ * nor causes a lease. It only keeps idle workers from being released while an element is late. This gate holds no job,
+ * and is one only to hear of attempts.
  */
 public final class Speculation implements Gate {
     /** An allowance that lasts no longer than this counts as used up, which bounds the number of checks. */
@@ -43,6 +44,16 @@ public final class Speculation implements Gate {
         this.arrays = arrays;
         this.attemptsOf = attemptsOf;
         this.queueAllows = queueAllows;
+    }
+
+    /** Tells the pools which idle workers to keep for copies. It runs before they decide. */
+    public void keepWorkers() {
+        context.expectedCopies().clear();
+        for (SpeculatingArray each : speculating.values()) {
+            if (mayStartCopies(each)) {
+                keepWorkersFor(each);
+            }
+        }
     }
 
     /** Stops and starts copies. Returns when to do so again if nothing else happens. */
@@ -102,9 +113,46 @@ public final class Speculation implements Gate {
         return speculating.isEmpty() ? null : speculating.get(arrays.of(job));
     }
 
+    private boolean mayStartCopies(SpeculatingArray each) {
+        UnfinishedArray array = each.array;
+        return array.isOpen && !array.hasPending() && array.admitted.isEmpty() && each.knowsPeers(arrays::finished);
+    }
+
+    /**
+     * Keeps workers for the elements that have run for the median time, as far as the share covers their copies. An element
+     * that gets no copy when it becomes a straggler keeps them no longer.
+     */
+    private void keepWorkersFor(SpeculatingArray each) {
+        long now = context.now();
+        long left = Long.MIN_VALUE;
+        long room = each.array.room();
+        for (Job element : each.uncopied) {
+            if (room <= 0 || element.elapsed(now) < each.peers.median()) {
+                return;
+            }
+            long until = each.stragglesFrom(element) + retryInterval(each);
+            if (until > now && mayHaveCopy(element) && queueAllowsCopyOf(element)) {
+                left = (left == Long.MIN_VALUE ? each.uncommitted(now) : left) - expectedCost(element, each);
+                if (left < 0) {
+                    return;
+                }
+                context.expectedCopies().add(element, until);
+                room--;
+            }
+        }
+    }
+
+    private static long expectedCost(Job element, SpeculatingArray each) {
+        return element.width() * Math.max(MIN_CHECK_INTERVAL, each.peers.median());
+    }
+
+    private static long retryInterval(SpeculatingArray each) {
+        return Math.max(Micros.SECOND, each.peers.median() / 10);
+    }
+
     private long startCopies(SpeculatingArray each, Function<Job, WorkersForCopies> spareFor) {
         UnfinishedArray array = each.array;
-        if (!array.isOpen || array.hasPending() || !array.admitted.isEmpty() || !each.knowsPeers(arrays::finished)) {
+        if (!mayStartCopies(each)) {
             return Micros.NEVER;
         }
         long now = context.now();
@@ -119,12 +167,15 @@ public final class Speculation implements Gate {
                 continue;
             }
             left = left == Long.MIN_VALUE ? each.uncommitted(now) : left;
-            long expected = element.width() * Math.max(MIN_CHECK_INTERVAL, each.peers.median());
+            long expected = expectedCost(element, each);
             if (left < expected) {
                 // The allowance grows while the elements run.
-                return now + Math.max(Micros.SECOND, each.peers.median() / 10);
+                return now + retryInterval(each);
             }
-            if (startCopy(element, spare, each.peers)) {
+            if (queueAllowsCopyOf(element)) {
+                spare.start(
+                        element.addCopy(),
+                        each.peers.bestFirstFor(requireNonNull(element.attempt()).record()));
                 oldestFirst.remove();
                 left -= expected;
             }
@@ -138,14 +189,11 @@ public final class Speculation implements Gate {
                 && element.record().roomForCopies() > 1;
     }
 
-    private boolean startCopy(Job element, WorkersForCopies spare, Peers peers) {
+    private boolean queueAllowsCopyOf(Job element) {
         Job copy = element.addCopy();
-        if (!queueAllows.test(copy)) {
-            element.removeCopy(copy);
-            return false;
-        }
-        spare.start(copy, peers.bestFirstFor(requireNonNull(element.attempt()).record()));
-        return true;
+        boolean isAllowed = queueAllows.test(copy);
+        element.removeCopy(copy);
+        return isAllowed;
     }
 
     private long enforceShare(SpeculatingArray each) {

@@ -13,6 +13,7 @@ public final class SchedulingContext {
     private final WorkerCaches caches;
     private final long ageing;
     private final ArrayBacklog arrayBacklog = new ArrayBacklog();
+    private final ExpectedCopies expectedCopies = new ExpectedCopies();
 
     public SchedulingContext(
             SchedulerClock clock, FairShareSettings fairShare, SchedulingHistory history, Registry registry) {
@@ -46,6 +47,10 @@ public final class SchedulingContext {
 
     public ArrayBacklog arrayBacklog() {
         return arrayBacklog;
+    }
+
+    public ExpectedCopies expectedCopies() {
+        return expectedCopies;
     }
 
     public RuntimeEstimate estimate(Job job) {

@@ -54,9 +54,9 @@ public final class JoinedMachines {
                         || worker.record().hardware().covers(request.resources()));
     }
 
-    /** The machines that a replica may not run on, because its job has used them. Any other job has none. */
+    /** The machines that a replicated job has used, and on which its further replicas may not run. Any other job has none. */
     public static Set<String> usedBy(Job job) {
-        return job.isCopy() && !job.isNew() && Replication.isAskedBy(job.spec())
+        return !job.isNew() && Replication.isAskedBy(job.spec())
                 ? Tally.of(job.record()).usedMachines()
                 : Set.of();
     }
