@@ -273,6 +273,16 @@ components:
         usage: {$ref: '#/components/schemas/ResourceUsage'}
         usageByRank: {type: array, items: {type: [object, 'null']}, description: Only HTTP gives it.}
         hosts: {type: array, items: {type: string}, description: The addresses of its tasks by rank. Only HTTP gives it.}
+        copy: {type: integer, description: 'Its number, if it is a speculative copy or a replica.'}
+        won: {type: boolean, description: Present if it is a copy whose result is the job's.}
+        replica:
+          type: object
+          description: Present if the job has replicas.
+          required: [machine]
+          properties:
+            machine: {type: string}
+            digest: {type: string, description: That of its stored outputs.}
+            verdict: {type: string, description: 'AGREED, OUTVOTED, DIFFERED or UNCHECKED, once the job has been decided.'}
     WorkerView:
       type: object
       required: [id, pool, state, waiting, reason, message, pricePerHour, leasedAt]

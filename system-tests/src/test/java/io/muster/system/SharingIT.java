@@ -96,7 +96,7 @@ class SharingIT extends SharedService {
 
     @Test
     void aGangMovesToTheCheaperPoolOfItsRoute() {
-        api.submit(resuming("id: mover, pool: moving, estimate: 1h", 1));
+        api.submit(resuming("id: mover, name: mover, pool: moving, estimate: 1h", 1));
 
         JobView moved = api.awaitEnd("mover");
 
@@ -119,8 +119,8 @@ class SharingIT extends SharedService {
     void aShortJobPassesALongOneWhichSaysSo() {
         api.submit("{id: blocker, pool: single, command: 'echo up; exec sleep 600'}");
         api.awaitLines("blocker", 1);
-        api.submit("{id: long, pool: single, estimate: 1h, command: 'true'}");
-        api.submit("{id: short, pool: single, estimate: 1m, command: 'true'}");
+        api.submit("{id: long, name: long, pool: single, estimate: 1h, command: 'true'}");
+        api.submit("{id: short, name: short, pool: single, estimate: 1m, command: 'true'}");
 
         assertThat(api.job("long").message()).contains("the later job short goes first");
         assertThat(muster.run("pools").out()).contains("order=shortest");

@@ -145,10 +145,10 @@ class UpgradeIT {
     private static void assertEndedWorkIsKept(History history, ApiClient api) {
         history.ended().forEach(job -> assertSameAsInTheRelease(api.job(job.id()), job));
         assertThat(api.logs("finished", "rank=1")).isEqualTo("données 1\n");
-        // The release reports neither the period before, nor the losses, nor its zone.
+        // The release reports neither the period before, nor the losses, nor its zone, nor monotony.
         assertThat(api.report(history.period()))
                 .usingRecursiveComparison()
-                .ignoringFields("previous", "losses", "timeZone")
+                .ignoringFields("previous", "losses", "timeZone", "measures.monotony")
                 .isEqualTo(history.bill());
     }
 

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 
 class StoredTypesTest {
     private static final Set<Class<?>> JSON_TYPES =
-            Set.of(String.class, Integer.class, Long.class, BigDecimal.class, List.class, Map.class);
+            Set.of(String.class, Boolean.class, Integer.class, Long.class, BigDecimal.class, List.class, Map.class);
 
     private record Leaky(Map<String, List<StoredOutcome>> stored, List<TaskPlacement> domain, Object anything) {}
 
