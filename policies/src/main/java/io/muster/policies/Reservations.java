@@ -70,7 +70,8 @@ public final class Reservations {
         if (!pool.isInService() && !wanted.isMaintenance()) {
             return Optional.of("pool " + wanted.pool() + " is drained, and leases no workers until it is resumed");
         }
-        return ReservationCheck.refusal(wanted, pool.calendar(), pools.calendars().values(), settings);
+        return ReservationCheck.refusal(
+                wanted, pool.calendar(), pools.calendars().values(), settings);
     }
 
     /** The caller has checked that there is no {@link #refusal}. */

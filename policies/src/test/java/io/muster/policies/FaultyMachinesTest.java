@@ -26,7 +26,8 @@ class FaultyMachinesTest extends ReplicaFixture {
         answer("j", "a", "x");
         answer("j", "b", "x");
         JobRecord job = pool.jobs.get("j");
-        JobRecord twice = job.with(job.attempts().get(1).with(job.attempts().get(0).replica()));
+        JobRecord twice =
+                job.with(job.attempts().get(1).with(job.attempts().get(0).replica()));
         assertThat(Tally.of(twice).answered()).hasSize(1);
     }
 

@@ -197,7 +197,8 @@ class JobsAroundWindowsTest {
                     id,
                     attempt.number(),
                     0,
-                    new TaskResult(TaskResult.Ending.STOPPED, 143, scheduler.counters().time(), null)));
+                    new TaskResult(
+                            TaskResult.Ending.STOPPED, 143, scheduler.counters().time(), null)));
         }
         assertThat(scenario.jobs.get(id).state()).isEqualTo(JobState.QUEUED);
     }

@@ -119,7 +119,9 @@ class ShortestFirstTest {
                 .submit(job("busy", 1, 100 * HOUR).name("busy"))
                 .submit(job("old", 2, 100 * HOUR).name("old"))
                 .after(HOUR)
-                .submit(job("short", 2, 10).name("short"), job("backfilled", 1, 100).name("backfilled"))
+                .submit(
+                        job("short", 2, 10).name("short"),
+                        job("backfilled", 1, 100).name("backfilled"))
                 .expectRunning("busy", "backfilled")
                 .finish("backfilled")
                 .after(47 * HOUR)

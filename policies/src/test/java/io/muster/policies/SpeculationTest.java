@@ -218,7 +218,12 @@ class SpeculationTest {
     @CsvSource({"20%, 1", "50%, 2"})
     void anIdleWorkerIsKeptForALateElementIfTheShareCoversItsCopy(String share, int workers) {
         SchedulerScenario elastic = given(pool(PolicyName.BACKFILL).with("idleTimeout", "10s"));
-        elastic.submit(array(share)).allUp().after(100).finish("a_0").finish("a_1").finish("a_2");
+        elastic.submit(array(share))
+                .allUp()
+                .after(100)
+                .finish("a_0")
+                .finish("a_1")
+                .finish("a_2");
         elastic.after(49).expectWorkers(workers, 0).after(1);
         assertThat(elastic.jobs.get(SLOW).runningAttempts()).hasSize(workers);
     }

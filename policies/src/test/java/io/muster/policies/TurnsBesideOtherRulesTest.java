@@ -58,15 +58,15 @@ class TurnsBesideOtherRulesTest {
     /** The gap in "first" lasts only until the slice of "a" ends, although "a" is expected to run for much longer. */
     @Test
     void aRouteCountsOnTheEndOfASliceAsThePoolDoes() {
-        given(
-                        sliced().named("first").fixedAt(3),
-                        pool(BACKFILL).named("second").fixedAt(2))
+        given(sliced().named("first").fixedAt(3), pool(BACKFILL).named("second").fixedAt(2))
                 .route(RouteRule.FIRST_FREE, null)
                 .submit(
                         gang("a", 2).pool("first").estimate(Duration.ofSeconds(5000)),
                         job("running", 1, 5000).pool("second"))
                 .submit(gang("b", 3).pool("first"), job("blocked", 2).pool("second"))
-                .submit(job("long", 1, 9000).pool("route"), job("short", 1, 1000).pool("route"))
+                .submit(
+                        job("long", 1, 9000).pool("route"),
+                        job("short", 1, 1000).pool("route"))
                 .expectIn("second", "running", "short");
     }
 

@@ -81,7 +81,8 @@ public final class Restores {
         for (; item instanceof BackupItem.StateRecord record; item = reader.next()) {
             staged.add(record);
         }
-        Interruption backup = Interruption.of(staged.state(), Micros.of(header.takenAt()), header.outputEnd(), settings.get());
+        Interruption backup =
+                Interruption.of(staged.state(), Micros.of(header.takenAt()), header.outputEnd(), settings.get());
         rules.checkJobs(backup.state());
         if (dryRun) {
             reader.skipItems();

@@ -35,7 +35,8 @@ class ReservationAdmissionTest {
 
     @Test
     void aJobThatWouldNeverGetTheReservedShapeIsRefused() {
-        assertThatThrownBy(() -> admission.admit(asking(1000, 0), GPUS)).hasMessageContaining("only if it asks for a GPU");
+        assertThatThrownBy(() -> admission.admit(asking(1000, 0), GPUS))
+                .hasMessageContaining("only if it asks for a GPU");
 
         assertThat(admission.admit(asking(1000, 1), GPUS).pool()).isEqualTo("default");
         // No shape without GPUs is large enough for this one.

@@ -74,7 +74,8 @@ final class RestoreFixture {
                 }
             }
             HistoryMark mark = archived.finish(reader.trailer());
-            Interruption backup = Interruption.of(staged.state(), Micros.of(header.takenAt()), header.outputEnd(), target.settings);
+            Interruption backup =
+                    Interruption.of(staged.state(), Micros.of(header.takenAt()), header.outputEnd(), target.settings);
             OutputRelocation output = new OutputRelocation(backup.state());
             output.finish(0, header.outputEnd());
             RestoreRules rules = new RestoreRules(target.settings, header);

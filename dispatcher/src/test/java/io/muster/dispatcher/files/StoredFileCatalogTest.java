@@ -20,7 +20,8 @@ class StoredFileCatalogTest extends FileFixture {
         submit("id: prepare, tasks: 3, outputs: out");
         submit("id: train, after: prepare, inputs: prepare");
         save("prepare", 1, Kind.OUTPUTS, "data");
-        String holder = job("prepare").lastAttempt().placements().get(holdingRank).worker();
+        String holder =
+                job("prepare").lastAttempt().placements().get(holdingRank).worker();
         int part = CacheReport.fingerprint(
                 job("train").submission().queue(),
                 manifestOf("data").parts().get(0).digest());

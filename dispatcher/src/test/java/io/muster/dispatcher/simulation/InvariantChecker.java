@@ -236,24 +236,23 @@ final class InvariantChecker {
     }
 
     private void checkPlacement(JobView job, AttemptView last) {
-            for (String worker : last.workers()) {
-                WorkerRecord placement = committedState.workers().find(worker).orElseThrow();
-                check(placement.pool().equals(last.pool()), "a gang stays inside one pool", job.id());
-                check(
-                        !last.pool().equals("second")
-                                || job.spec().queue().equals(placement.kind().queue()),
-                        "an isolated worker serves one queue",
-                        worker);
-            }
+        for (String worker : last.workers()) {
+            WorkerRecord placement = committedState.workers().find(worker).orElseThrow();
+            check(placement.pool().equals(last.pool()), "a gang stays inside one pool", job.id());
             check(
-                    (last.routedBecause() != null) == job.spec().pool().equals("route"),
-                    "a routed job says why it went there",
-                    job.id());
-            if (last.routedBecause() != null) {
-                RouteChecker.checkChoice(job, last, run.settings, reasons);
-            }
-            reasons.add(
-                    job.attempts().stream().map(AttemptView::pool).distinct().count() > 1 ? "routed again" : "started");
+                    !last.pool().equals("second")
+                            || job.spec().queue().equals(placement.kind().queue()),
+                    "an isolated worker serves one queue",
+                    worker);
+        }
+        check(
+                (last.routedBecause() != null) == job.spec().pool().equals("route"),
+                "a routed job says why it went there",
+                job.id());
+        if (last.routedBecause() != null) {
+            RouteChecker.checkChoice(job, last, run.settings, reasons);
+        }
+        reasons.add(job.attempts().stream().map(AttemptView::pool).distinct().count() > 1 ? "routed again" : "started");
     }
 
     private void checkJobEvent(JobView job, String step) {

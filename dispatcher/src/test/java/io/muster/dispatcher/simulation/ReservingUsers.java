@@ -42,9 +42,7 @@ final class ReservingUsers {
     /** Amid the faults a wide job seldom starts at all, so only a later window shows whether it is kept out. */
     private void reserveForAfterTheFaults() {
         long from = (env.faultsStopAt - env.now) / Micros.SECOND + 60;
-        send(
-                "{id: late, pool: default, queue: q0, workers: 1, from: %ds, for: 45s}".formatted(from),
-                this::sendRival);
+        send("{id: late, pool: default, queue: q0, workers: 1, from: %ds, for: 45s}".formatted(from), this::sendRival);
     }
 
     private void reserve(String id) {
@@ -105,7 +103,8 @@ final class ReservingUsers {
     }
 
     private void submit(JobSpec.Builder builder) {
-        JobSpec job = builder.pool("default").gracePeriod(Duration.ofMillis(500)).build();
+        JobSpec job =
+                builder.pool("default").gracePeriod(Duration.ofMillis(500)).build();
         run.changeChecker.submitted(job);
         client.send(batch -> batch.submit(List.of(job), "ada"), false, done -> run.checker.acceptedJobs.add(job.id()));
     }

@@ -175,7 +175,8 @@ public final class Speculation implements Gate {
             if (queueAllowsCopyOf(element)) {
                 spare.start(
                         element.addCopy(),
-                        each.peers.bestFirstFor(requireNonNull(element.attempt()).record()));
+                        each.peers.bestFirstFor(
+                                requireNonNull(element.attempt()).record()));
                 oldestFirst.remove();
                 left -= expected;
             }

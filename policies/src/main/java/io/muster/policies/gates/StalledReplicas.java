@@ -77,8 +77,8 @@ public final class StalledReplicas implements Gate {
 
     private void noteOverdue() {
         long now = context.now();
-        overdueSince.replaceAll(
-                (replica, since) -> replica.isStopping() || dueAt(replica) <= now ? Math.min(since, now) : Micros.NEVER);
+        overdueSince.replaceAll((replica, since) ->
+                replica.isStopping() || dueAt(replica) <= now ? Math.min(since, now) : Micros.NEVER);
     }
 
     private static long dueAt(Job replica) {

@@ -60,6 +60,8 @@ record GangRun(Job job, WorkerKind kind, int width, long start) {
 
     private static boolean wasRequeuedByWindow(AttemptRecord attempt) {
         return attempt.hasReason(Outcome.Reason.REQUEUED)
-                && BY_WINDOW.matcher(requireNonNull(attempt.outcome()).message()).lookingAt();
+                && BY_WINDOW
+                        .matcher(requireNonNull(attempt.outcome()).message())
+                        .lookingAt();
     }
 }

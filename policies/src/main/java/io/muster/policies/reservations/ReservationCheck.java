@@ -113,8 +113,8 @@ public final class ReservationCheck {
                                         && queue.equals(each.record().queue())),
                         Stream.of(wanted))
                 .toList();
-        Overlap over =
-                firstClash(wanted, ofQueue, each -> ReservationRules.exceededQuota(each.reservations(), settings) != null);
+        Overlap over = firstClash(
+                wanted, ofQueue, each -> ReservationRules.exceededQuota(each.reservations(), settings) != null);
         if (over == null) {
             return null;
         }
@@ -174,8 +174,8 @@ public final class ReservationCheck {
             return null;
         }
         long end = stoppableAt(last);
-        String cause = "running jobs hold workers that it needs, and job " + last.job().id()
-                + (isStoppable(last) ? " has a gracePeriod and " : " is not preemptible and ");
+        String cause = "running jobs hold workers that it needs, and job "
+                + last.job().id() + (isStoppable(last) ? " has a gracePeriod and " : " is not preemptible and ");
         return end == Micros.NEVER
                 ? new Obstacle(cause + "has no timeLimit or estimate", Micros.NEVER)
                 : new Obstacle(

@@ -83,7 +83,8 @@ final class ReservationRules {
             for (AdvanceReservation each : together) {
                 long leastPerTask = resource == Resource.GPU
                         ? Math.min(1, each.kind().resources().gpus())
-                        : settings.quotaUse(resource, Resources.NONE, each.record().pool());
+                        : settings.quotaUse(
+                                resource, Resources.NONE, each.record().pool());
                 needed += each.record().workers() * leastPerTask;
             }
             if (needed > quota.getValue()) {

@@ -121,7 +121,8 @@ final class PoolCandidate {
     /** How many of the job's workers would be leased for it, rather than be there already or come free. */
     long workersToLease(Job job, WorkerKind kind) {
         WorkerGroup group = pool.workers().of(kind);
-        long present = (long) group.size() + pool.running().tasks() - group.ready().running();
+        long present =
+                (long) group.size() + pool.running().tasks() - group.ready().running();
         return Math.max(0, Math.min(taken + job.width(), capacity(job)) - Math.max(taken, present));
     }
 
