@@ -86,6 +86,9 @@ public final class ComparisonText {
         }
         Console.print("");
         table.print();
+        if (rows.get(0).shapes().isEmpty()) {
+            Console.print("The lease gain and CPE count hours, whatever they cost. To compare prices, read the cost.");
+        }
     }
 
     public static void explainIntervals(List<PolicyResult> rows) {

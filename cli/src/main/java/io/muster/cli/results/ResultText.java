@@ -2,6 +2,7 @@ package io.muster.cli.results;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.Locale;
 import io.muster.api.document.Fields;
 import io.muster.api.report.Measures;
 import io.muster.api.report.PolicyResult;
@@ -43,7 +44,8 @@ public record ResultText(PolicyResult result) {
                                 "cost",
                                 "response gain",
                                 "lease gain",
-                                "CPE"))
+                                "CPE"),
+                        showsMonotony(settings) ? Stream.of("monotony") : Stream.<String>empty())
                 .flatMap(part -> part)
                 .toList();
     }
@@ -61,9 +63,19 @@ public record ResultText(PolicyResult result) {
         return Stream.of(
                         Stream.of(result.policy()),
                         settings.stream().map(name -> result.settings().getOrDefault(name, "-")),
-                        figures)
+                        figures,
+                        showsMonotony(settings) ? Stream.of(monotony()) : Stream.<String>empty())
                 .flatMap(part -> part)
                 .toList();
+    }
+
+    private static boolean showsMonotony(List<String> variedSettings) {
+        return variedSettings.contains("timeSlice");
+    }
+
+    private String monotony() {
+        Double monotony = result.measures().monotony();
+        return monotony == null ? "-" : String.format(Locale.ROOT, "%.3f", monotony);
     }
 
     public String response() {

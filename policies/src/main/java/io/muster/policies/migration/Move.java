@@ -54,7 +54,7 @@ record Move(Job job, long remaining, Pool from, Pool to, WorkerKind kind, Schedu
                 .sum();
         double leased = leaseDelay()
                 + saveTime(job)
-                + (double) nextAttempt(remaining)
+                + nextAttempt((double) remaining)
                 + to.idleTimeout()
                 + context.history().latency(name(to)).release();
         double billed = Math.max(leased, (double) Micros.of(to.settings().minimumBilled()));
