@@ -119,6 +119,19 @@ class FilesTest extends AgentFixture {
     }
 
     @Test
+    void aTaskThatIsToldToStopDoesNotMissItsOutputs() {
+        outputs = List.of("result");
+        dispatcher.setDesired(new DesiredState(0, KEY, false, withFiles("echo started; sleep 600")));
+        await().until(() -> dispatcher.output(KEY).contains("started"));
+
+        dispatcher.setDesired(new DesiredState(0, KEY, true, null));
+
+        assertThat(result().ending()).isEqualTo(TaskResult.Ending.STOPPED);
+        assertThat(store.outputs).hasSize(1);
+        assertThat(dispatcher.output(KEY)).doesNotContain("matches nothing");
+    }
+
+    @Test
     void aLinkThatLeavesFailsASuccessAndTheRestIsKept() throws IOException {
         outputs = List.of(".");
 

@@ -94,6 +94,16 @@ class JobsAroundWindowsTest {
                 .expectWait("endless", Reason.RESERVED, "give the job a timeLimit");
     }
 
+    @Test
+    void aJobThatFitsInNoGapIsToldSoAndWhatToDo() {
+        four.then(reserve(reservation(1, 1, 1).withTimes(hourly(1000, 600))))
+                .submit(job("endless", 4), limited("long", 4, 4000), limited("later", 4, 2000))
+                .expectWait("endless", Reason.RESERVED, "never start while the windows repeat, because it has no")
+                .expectWait("endless", Reason.RESERVED, "'muster update endless --time-limit TIME'")
+                .expectWait("long", Reason.RESERVED, "by its timeLimit and gracePeriod it is too long for every gap")
+                .expectWait("later", Reason.RESERVED, "it can start at 1970-01-01T00:26:40Z");
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aJobWithTooLowAnEstimateIsRestartedInTheSameGapOnlyIfItKeepsItsWork(boolean checkpoint) {

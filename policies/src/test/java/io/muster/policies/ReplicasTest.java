@@ -48,6 +48,15 @@ class ReplicasTest extends ReplicaFixture {
     }
 
     @Test
+    void aJobThatHasUsedEveryMachineSaysThatItsReplicasDiffer() {
+        join("a", "b").submit(replicated("j", 2, 2));
+        answer("j", "a", "x");
+        answer("j", "b", "y");
+
+        pool.expectWait("j", PoolStatus.Reason.TOO_FEW_MACHINES, "2 replicas gave 2 different answers");
+    }
+
+    @Test
     void aReplicaKeepsItsTurnForTheOneMachineThatItMayUse() {
         join("b").submit(job("first", 1));
         join("a").submit(replicated("j", 2, 2), job("later", 1), job("last", 1));

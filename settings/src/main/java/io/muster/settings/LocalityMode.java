@@ -11,10 +11,10 @@ public enum LocalityMode {
     /** A job may also wait for busy workers that hold them. */
     WAIT;
 
-    /** Also takes true and false, since a YAML 1.1 tool that rewrites the file turns a bare off into false. */
+    /** Also takes on, true and false, since a YAML 1.1 tool that rewrites the file turns a bare off into false. */
     static LocalityMode parse(String text) {
         return switch (text.strip().toLowerCase(Locale.ROOT)) {
-            case "true" -> WAIT;
+            case "true", "on" -> WAIT;
             case "false" -> OFF;
             default -> Scalars.choice(text, LocalityMode.class);
         };

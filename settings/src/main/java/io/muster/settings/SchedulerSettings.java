@@ -29,6 +29,13 @@ public record SchedulerSettings(
 
     public PoolSettings pool(String name) {
         PoolSettings pool = pools.get(name);
+        RouteSettings route = routes.get(name);
+        if (pool == null && route != null) {
+            throw new InvalidInputException(
+                    Refusal.UNKNOWN_POOL,
+                    Text.quote(name) + " is a route, not a pool; name one of its pools: "
+                            + String.join(", ", route.pools()));
+        }
         if (pool == null) {
             throw unknown(name, pools.keySet());
         }

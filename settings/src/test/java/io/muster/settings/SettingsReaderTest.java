@@ -113,6 +113,21 @@ class SettingsReaderTest {
     }
 
     @Test
+    void aRouteIsNotTakenForAnUnknownPool() {
+        Settings settings = read("pools: {a: {}, b: {}}\nroutes: {r: {pools: [a, b]}}", Map.of());
+
+        assertThatThrownBy(() -> settings.scheduler().pool("r"))
+                .hasMessage("'r' is a route, not a pool; name one of its pools: a, b");
+    }
+
+    @Test
+    void localityOnMeansTheSameAsTrue() {
+        Settings settings = read("pools: {a: {policy: backfill, locality: on}}", Map.of());
+
+        assertThat(settings.scheduler().pool("a").backfill().locality()).isEqualTo(LocalityMode.WAIT);
+    }
+
+    @Test
     void readsAGzippedUtf16FileWithDecimalCommas(@TempDir Path folder) throws IOException {
         Path file = folder.resolve("settings");
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(file))) {

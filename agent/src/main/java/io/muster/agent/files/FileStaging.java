@@ -28,7 +28,7 @@ public final class FileStaging implements AutoCloseable {
         this.paths = paths;
         files = paths.files();
         FileClient saver = new FileClient(new FileRequests(worker, control, control.abandoned()));
-        outputs = new Outputs(paths, saver, control.log());
+        outputs = new Outputs(paths, saver, control.log(), control.stopping());
         checkpoint = new Checkpoint(paths, saver, control.log());
         gangLink = paths.gangLink().map(link -> new GangLink(link, paths.scratch()));
     }

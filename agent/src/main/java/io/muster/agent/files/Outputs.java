@@ -10,6 +10,7 @@ import io.muster.protocol.AgentFileRoutes;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** Saves the files that a job's {@code outputs} name in one task's working folder. */
@@ -19,14 +20,16 @@ final class Outputs {
     private final TaskPaths paths;
     private final FileClient client;
     private final Consumer<String> log;
+    private final BooleanSupplier stopping;
 
     /** The sorted fingerprints of the matching entries that came with the upload or the inputs. */
     private long[] fetched = new long[0];
 
-    Outputs(TaskPaths paths, FileClient client, Consumer<String> log) {
+    Outputs(TaskPaths paths, FileClient client, Consumer<String> log, BooleanSupplier stopping) {
         this.paths = paths;
         this.client = client;
         this.log = log;
+        this.stopping = stopping;
     }
 
     /** Notes what is there before the command starts, so that an earlier run's results do not pass for this task's. */
@@ -81,7 +84,10 @@ final class Outputs {
         Snapshot written = matches.without(entry -> Arrays.binarySearch(fetched, entry.fingerprint()) >= 0);
         Snapshot packed = paths.files().compared() ? written.withUsualPermissions() : written;
         client.save(AgentFileRoutes.OUTPUTS, client.pack(packed, paths.files().maxBytes()));
-        patterns.unmatched().forEach(pattern -> log.accept("outputs " + Text.quote(pattern) + " matches nothing"));
+        // A task that was told to stop, as when its copy has won, is not expected to have written its outputs.
+        if (!stopping.getAsBoolean()) {
+            patterns.unmatched().forEach(pattern -> log.accept("outputs " + Text.quote(pattern) + " matches nothing"));
+        }
         long unchanged = matches.fileCount() - written.fileCount();
         if (unchanged > 0) {
             log.accept("the outputs leave out " + Text.count(unchanged, "file")

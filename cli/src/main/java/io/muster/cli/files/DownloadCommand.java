@@ -7,6 +7,7 @@ import io.muster.api.Text;
 import io.muster.api.files.SavedFolder;
 import io.muster.api.files.SavedFolderPage;
 import io.muster.api.job.ArrayView;
+import io.muster.api.job.AttemptView;
 import io.muster.api.job.JobView;
 import io.muster.archive.ArchiveException;
 import io.muster.archive.OutputLayout;
@@ -176,9 +177,27 @@ public final class DownloadCommand implements Runnable {
     private String describeNothing(JobView job) {
         String nothing = "job " + id + " has no outputs" + (rank == null ? "" : " from rank " + rank)
                 + (attempt == null ? "" : " in attempt " + attempt);
-        String earlier = attempt == null && job.attempts().size() > 1 ? "; --attempt gives an earlier attempt's" : "";
+        boolean isReplicated = job.attempts().stream().anyMatch(each -> each.replica() != null);
+        boolean hasWinner = job.attempts().stream().anyMatch(AttemptView::won);
+        if (isReplicated && !hasWinner) {
+            return nothing + (job.state().isFinal() ? "" : " yet") + "; it is " + job.state()
+                    + ", and only the outputs that its replicas agree on are kept";
+        }
+        boolean hasCopies = job.attempts().stream().anyMatch(each -> each.copy() != null);
+        if (hasCopies && job.attempts().stream().anyMatch(this::isAskedForAndLost)) {
+            return nothing + "; only the " + (isReplicated ? "agreed" : "winning attempt's")
+                    + " outputs are kept, and you get them without --attempt";
+        }
+        String earlier = attempt == null && !isReplicated && job.attempts().size() > 1 ? "; --attempt gives an earlier attempt's" : "";
         return job.state().isFinal()
                 ? nothing + "; 'muster logs " + id + "' may say why" + earlier
                 : nothing + " yet; it is " + job.state() + ", and a task's are kept when it ends" + earlier;
+    }
+
+    private boolean isAskedForAndLost(AttemptView view) {
+        return attempt != null
+                && view.number() == attempt
+                && !view.won()
+                && (view.copy() != null || "SUPERSEDED".equals(view.reason()));
     }
 }

@@ -56,9 +56,10 @@ record JobFollower(ApiClient client, JobView known, OutputPrinter printer, boole
             }
             boolean isCopy = next <= job.attempts().size()
                     && job.attempts().get(next - 1).copy() != null;
+            String copy = isCopy && job.attempts().get(next - 1).replica() != null ? "another replica" : "its copy";
             printer.note("attempt " + attempt + " ended: "
                     + job.attempts().get(attempt - 1).message()
-                    + (isCopy ? "; the output of its copy follows" : "; the job runs again"));
+                    + (isCopy ? "; the output of " + copy + " follows" : "; the job runs again"));
             attempt = next;
         }
     }

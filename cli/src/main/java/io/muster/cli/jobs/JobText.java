@@ -91,7 +91,8 @@ final class JobText {
     }
 
     private static String describeNumber(AttemptView attempt) {
-        return attempt.number() + (attempt.copy() == null ? "" : attempt.won() ? " (copy, won)" : " (copy)");
+        String kind = attempt.replica() == null ? "copy" : "replica";
+        return attempt.number() + (attempt.copy() == null ? "" : " (" + kind + (attempt.won() ? ", won)" : ")"));
     }
 
     private static String describeTasks(JobView job) {

@@ -10,12 +10,16 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Reservations as text for people. */
 final class ReservationText {
     private static final String EFFECT =
             "Before a window, those workers take no job that lacks a timeLimit or an estimate, unless it is preemptible.";
+    private static final String EFFECT_OF_REPEATS =
+            "While it repeats, such a job never starts if it needs those workers, even if it is queued already. Nor does"
+                    + " a job that is too long for the gaps. 'muster update ID --time-limit TIME' sets a job's limit.";
 
     private ReservationText() {}
 
@@ -51,12 +55,22 @@ final class ReservationText {
         String workers = Text.count(reservation.workers(), "worker")
                 + (reservation.shape() == null ? "" : " of shape " + reservation.shape())
                 + " in pool " + reservation.pool();
-        String purpose = reservation.maintenance() ? "maintenance" : "queue " + reservation.queue();
-        String first = (isDryRun ? "Muster could reserve " : "Reservation " + reservation.id() + " has ") + workers
-                + " for " + purpose + ".";
-        return reservation.maintenance()
-                ? List.of(first, timesOf(reservation), EFFECT)
-                : List.of(first, timesOf(reservation), costOf(reservation), EFFECT);
+        List<String> lines = new ArrayList<>();
+        if (reservation.maintenance()) {
+            lines.add((isDryRun ? "Muster could close " : "Reservation " + reservation.id() + " closes ") + workers
+                    + " for maintenance.");
+            lines.add(timesOf(reservation));
+        } else {
+            lines.add((isDryRun ? "Muster could reserve " : "Reservation " + reservation.id() + " has ") + workers
+                    + " for queue " + reservation.queue() + ".");
+            lines.add(timesOf(reservation));
+            lines.add(costOf(reservation));
+        }
+        lines.add(EFFECT);
+        if (reservation.every() != null) {
+            lines.add(EFFECT_OF_REPEATS);
+        }
+        return lines;
     }
 
     private static String timesOf(ReservationView reservation) {

@@ -136,9 +136,11 @@ record JobStatus(String reason, String message) {
         if (others.isEmpty()) {
             return "";
         }
+        boolean isReplicated = job.lastAttempt().replica() != null;
         return others.size() == 1
-                ? "; attempt " + others.get(0) + ", a copy, runs beside it"
-                : "; attempts " + String.join(", ", others) + " are copies that run beside it";
+                ? "; attempt " + others.get(0) + ", a " + (isReplicated ? "replica" : "copy") + ", runs beside it"
+                : "; attempts " + String.join(", ", others) + " are " + (isReplicated ? "replicas" : "copies")
+                        + " that run beside it";
     }
 
     private static String routingSuffix(@Nullable String reason) {

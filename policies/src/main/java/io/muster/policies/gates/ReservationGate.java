@@ -182,8 +182,10 @@ final class ReservationGate implements Gate {
                     hasGap ? inPool : requireNonNull(calendar.obstacleFor(job)).to());
         }
         Overlap obstacle = requireNonNull(blocking.get(0).obstacleFor(job));
-        String message = ReservedWaits.describe(job.spec(), obstacle.describe(), obstacle.from() <= now)
-                + (start == Micros.NEVER ? "" : "; it can start at " + Overlap.format(start));
+        String message = start == Micros.NEVER
+                ? ReservedWaits.describeLackOfGap(job.id(), job.spec(), obstacle.describe())
+                : ReservedWaits.describe(job.spec(), obstacle.describe(), obstacle.from() <= now) + "; it can start at "
+                        + Overlap.format(start);
         changes.addHold(job, PoolStatus.Reason.RESERVED, message);
         track(job, nextLook);
     }

@@ -56,8 +56,8 @@ final class Projections {
 
     String formatTimeUntil(long until) {
         long length = Math.min(until - context.now(), 100_000 * Micros.HOUR);
-        long unit = length < 10 * Micros.SECOND ? 1000 : Micros.SECOND;
-        return Durations.format(Micros.toDuration(length / unit * unit));
+        long unit = length < Micros.SECOND ? 1000 : Micros.SECOND;
+        return Durations.format(Micros.toDuration((length + unit / 2) / unit * unit));
     }
 
     private double slowdownOf(PoolCandidate candidate, Job routedJob) {

@@ -35,6 +35,21 @@ public record ReservedWaits(
                 + " and gracePeriod the job would not be gone by then";
     }
 
+    /** Says why no gap between the windows will ever do for the job, and what its user can do. */
+    public static String describeLackOfGap(String id, JobSpec job, String window) {
+        String never = "needs " + Text.count(job.fewestTasks(), "worker") + ", but " + window
+                + "; the job can never start while the windows repeat, because ";
+        if (job.preemptible()) {
+            return never + "it would be stopped at once in every gap between them";
+        }
+        String cause = job.timeLimit() == null && job.estimate() == null
+                ? "it has no timeLimit or estimate"
+                : "by its " + (job.timeLimit() == null ? "corrected estimate" : "timeLimit")
+                        + " and gracePeriod it is too long for every gap";
+        return never + cause + "; give the job a timeLimit that fits between them, with 'muster update " + id
+                + " --time-limit TIME'";
+    }
+
     @Override
     public PoolStatus.Wait explain(GroupStatus group, Submission job, PendingStatus pending, Predicate<String> isBusy) {
         PoolStatus.Wait wait = others.explain(group, job, pending, isBusy);

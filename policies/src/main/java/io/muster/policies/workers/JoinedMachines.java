@@ -131,7 +131,16 @@ public final class JoinedMachines {
         return Optional.of(new PoolStatus.Wait(
                 PoolStatus.Reason.TOO_FEW_MACHINES,
                 "its next replica needs a machine other than " + Text.list(List.copyOf(used), 5) + ", and pool "
-                        + pool.name() + " has none that suits it until another joins or ends its rest"));
+                        + pool.name() + " has none that suits it until another joins or ends its rest"
+                        + describeDisagreement(Tally.of(job.record()))));
+    }
+
+    private static String describeDisagreement(Tally tally) {
+        long answers = tally.answered().stream().map(Tally::answerOf).distinct().count();
+        return answers < 2
+                ? ""
+                : "; " + tally.answered().size() + " replicas gave " + answers
+                        + " different answers, so the command may not be deterministic";
     }
 
     private Stream<Worker> where(Predicate<Capability> test) {
