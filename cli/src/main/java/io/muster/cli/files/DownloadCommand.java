@@ -188,7 +188,9 @@ public final class DownloadCommand implements Runnable {
             return nothing + "; only the " + (isReplicated ? "agreed" : "winning attempt's")
                     + " outputs are kept, and you get them without --attempt";
         }
-        String earlier = attempt == null && !isReplicated && job.attempts().size() > 1 ? "; --attempt gives an earlier attempt's" : "";
+        String earlier = attempt == null && !isReplicated && job.attempts().size() > 1
+                ? "; --attempt gives an earlier attempt's"
+                : "";
         return job.state().isFinal()
                 ? nothing + "; 'muster logs " + id + "' may say why" + earlier
                 : nothing + " yet; it is " + job.state() + ", and a task's are kept when it ends" + earlier;

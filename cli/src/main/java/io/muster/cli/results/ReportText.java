@@ -66,7 +66,8 @@ public final class ReportText {
                 .add("Deadlines", describeDeadlines(measures))
                 .add("Share violation", percent(measures.shareViolation()) + " of jobs' time");
         if (measures.monotony() != null) {
-            table.add("Monotony", String.format(Locale.ROOT, "%.3f, from 0 to 1; lower is better", measures.monotony()));
+            table.add(
+                    "Monotony", String.format(Locale.ROOT, "%.3f, from 0 to 1; lower is better", measures.monotony()));
         }
         addCosts(table, report);
         table.print();

@@ -2,7 +2,6 @@ package io.muster.cli.results;
 
 import static java.util.stream.Collectors.joining;
 
-import java.util.Locale;
 import io.muster.api.document.Fields;
 import io.muster.api.report.Measures;
 import io.muster.api.report.PolicyResult;
@@ -10,6 +9,7 @@ import io.muster.cli.console.Units;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
