@@ -75,7 +75,9 @@ export function Attempts({ job, session }) {
   const rows = job.attempts.map((attempt) => ({
     key: attempt.number,
     cells: [
-      attempt.copy ? `${attempt.number} (${attempt.won ? "copy, won" : "copy"})` : attempt.number,
+      attempt.copy
+        ? `${attempt.number} (${attempt.replica ? "replica" : "copy"}${attempt.won ? ", won" : ""})`
+        : attempt.number,
       time(attempt.startedAt, session),
       duration(secondsOf(attempt)),
       attempt.tasks,
