@@ -15,6 +15,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The release archive, unpacked outside the checkout into a folder whose name contains a space. */
 class ReleaseArchiveIT {
@@ -49,17 +51,38 @@ class ReleaseArchiveIT {
     }
 
     @Test
-    void theDemoLeasesForWidthAndForLoadRunsItsGangsAndReports() {
+    void theDemoRunsEachStepAndReportsByTeam() {
         ChildProcess demo = muster.run("demo");
 
         assertThat(demo.exitCode()).as(demo.toString()).isZero();
         assertThat(demo.err())
-                .contains(
-                        "a gang is too wide", "ALF crossed its threshold", "all 4 parts add up to 3.141593", "released")
-                .doesNotContain("Exception", "WARN", "Job event=");
+                .containsSubsequence("leased: ", "gang-1 started", "all 4 parts add up to 3.141593")
+                .containsSubsequence(
+                        "sweep_2 started", "gather started", "10 terms give 3.041", "1000 terms give 3.140")
+                .containsSubsequence("train will be retried", "exited with code 1", "--attempt 2", "epoch 3 of 4")
+                .containsOnlyOnce("epoch 1 of 4")
+                .containsSubsequence("long started", "short started", "QUEUED (", "wide started", "released: ")
+                .doesNotContain("Exception", "WARN", "INFO", "Job event=");
         assertThat(demo.out())
-                .containsPattern("Jobs +12\n")
-                .contains("Response time", "Lease time", "Cost (USD)", "CPE of LJFS against AFCFS");
+                .containsPattern("Jobs +9\n")
+                .containsPattern("\nbiology +5 ")
+                .containsPattern("\nphysics +4 ")
+                .contains("Response time", "Lease time", "Cost (USD)")
+                .contains("CPE of AFCFS against BACKFILL", "CPE of LJFS against BACKFILL");
+    }
+
+    @Test
+    void theDemoFailsIfAJobSucceedsWithTheWrongResult(@TempDir Path tools) throws IOException {
+        // The job that gathers the array's outputs prints them with cat.
+        Path silentCat = Files.writeString(tools.resolve("cat"), "#!/bin/sh\n");
+        assertThat(silentCat.toFile().setExecutable(true)).isTrue();
+
+        ChildProcess demo =
+                muster.withVariable("PATH", tools + ":" + System.getenv("PATH")).run("demo");
+
+        assertThat(demo.exitCode()).as(demo.toString()).isEqualTo(1);
+        assertThat(demo.err()).contains("muster: step 2 of the demo failed: the job gather did not get");
+        assertThat(demo.out()).isEmpty();
     }
 
     @Test
@@ -85,11 +108,12 @@ class ReleaseArchiveIT {
         assertThat(broken).isEmpty();
     }
 
-    @Test
-    void anInterruptedDemoCleansUp() {
+    @ParameterizedTest
+    @CsvSource({"INT, gang-1 started, 130", "TERM, long started, 143"})
+    void anInterruptedDemoCleansUp(String signal, String moment, int exitCode) {
         ChildProcess demo =
-                muster.start("demo").awaitText("gang-1 started").signal("INT").awaitExit();
+                muster.start("demo").awaitText(moment).signal(signal).awaitExit();
 
-        assertThat(demo.exitCode()).isEqualTo(130);
+        assertThat(demo.exitCode()).isEqualTo(exitCode);
     }
 }

@@ -11,14 +11,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** The program that the sample gangs run. Each rank computes a part of pi, and rank 0 adds up the parts. */
+/** The program that the sample gang runs. Each rank computes a part of pi, and rank 0 adds up the parts. */
 public final class AllReduce {
     private static final int SLICES = 1_000_000;
     private static final long RETRY_MILLIS = 20;
 
     private AllReduce() {}
 
-    /** The argument is the number of milliseconds to sleep, which stands in for real work. */
     public static void main(String[] args) throws IOException, InterruptedException {
         int rank = Integer.parseInt(System.getenv("RANK"));
         int size = Integer.parseInt(System.getenv("WORLD_SIZE"));
@@ -31,7 +30,6 @@ public final class AllReduce {
         }
         double sum = rank == 0 ? gather(master, size, part) : contribute(master, part);
         System.out.printf(Locale.ROOT, "my part is %.6f; all %d parts add up to %.6f%n", part, size, sum);
-        Thread.sleep(Long.parseLong(args[0]));
         System.exit(Math.abs(sum - Math.PI) < 1e-6 ? 0 : 1);
     }
 

@@ -43,14 +43,12 @@ final class DemoKafka implements AutoCloseable {
         consumer.assign(List.of(new TopicPartition("muster.events", 0)));
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // If a job is not sent, the wait for its events times out.
-    void send(List<JobSpec> jobs) {
-        for (JobSpec job : jobs) {
-            ProducerRecord<byte[], byte[]> record =
-                    new ProducerRecord<>("muster.jobs", requireNonNull(job.id()).getBytes(UTF_8), Json.write(job));
-            record.headers().add("muster-user", "demo".getBytes(UTF_8));
-            producer.send(record);
-        }
+    @SuppressWarnings("FutureReturnValueIgnored") // If the job is not sent, the wait for its events times out.
+    void send(JobSpec job) {
+        ProducerRecord<byte[], byte[]> record =
+                new ProducerRecord<>("muster.jobs", requireNonNull(job.id()).getBytes(UTF_8), Json.write(job));
+        record.headers().add("muster-user", "demo".getBytes(UTF_8));
+        producer.send(record);
         producer.flush();
     }
 

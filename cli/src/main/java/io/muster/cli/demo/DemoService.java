@@ -21,6 +21,8 @@ import java.util.List;
  * Runs {@code muster up} in a temporary folder. However the demo ends, the process is stopped and the folder removed.
  */
 final class DemoService implements AutoCloseable {
+    private static final String WARNINGS_ONLY = "-Dquarkus.log.console.level=WARN";
+
     private final DataFolder data;
     private final Process process;
     private volatile boolean closing;
@@ -32,19 +34,18 @@ final class DemoService implements AutoCloseable {
 
     static DemoService start(List<String> flags) throws IOException {
         Path folder = Files.createTempDirectory("muster-demo-");
-        // The service shares the demo's terminal, and the demo itself says when each job starts and ends.
-        Path settings = Files.writeString(folder.resolve("settings.yaml"), "log: {jobs: false}\n");
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("muster.home"), "bin", "muster").toString(),
                 "up",
                 "--data=" + folder,
-                "--config=" + settings,
                 "--port=0",
                 "--kafka-port=0",
                 "--exit-with=" + ProcessHandle.current().pid()));
         command.addAll(flags);
         ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
         builder.environment().remove("MUSTER_TOKEN");
+        // The service shares the demo's terminal, where the demo itself says what happens.
+        builder.environment().merge("MUSTER_JAVA_OPTS", WARNINGS_ONLY, (users, ours) -> ours + " " + users);
         // The demo's tasks are Muster's own JVMs, so the user's JVM options must not be restored for them.
         builder.environment().keySet().removeIf(HiddenVariables::isHidden);
         DemoService service = new DemoService(folder, builder.start());
@@ -73,6 +74,12 @@ final class DemoService implements AutoCloseable {
 
     Path folder() {
         return data.root();
+    }
+
+    /** Creates a file in the folder. The lock keeps it from appearing while the folder is being removed. */
+    synchronized void createFile(Path file) throws IOException {
+        checkAlive();
+        Files.createFile(file);
     }
 
     String bootstrap() {
