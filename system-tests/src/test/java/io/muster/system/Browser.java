@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -18,7 +17,6 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
-import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.WindowType;
 import org.openqa.selenium.chrome.ChromeDriver;
@@ -242,10 +240,6 @@ final class Browser implements AutoCloseable {
                   .filter(e => e.clientWidth > 0 && e.scrollWidth > e.clientWidth + 1)
                   .filter(e => !e.closest("pre, .chart, [data-scrolls]"))
                   .map(e => `${e.tagName}.${e.className}: ${e.innerText.slice(0, 80)}`)"""));
-    }
-
-    void saveScreenshot(Path file) throws IOException {
-        Files.write(file, driver.getScreenshotAs(OutputType.BYTES));
     }
 
     void saveDownloadsIn(Path folder) {

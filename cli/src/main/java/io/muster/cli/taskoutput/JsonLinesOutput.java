@@ -32,12 +32,10 @@ public final class JsonLinesOutput extends OutputStream {
     private final @Nullable String job;
     private final boolean timed;
 
-    /** If the lines are not labelled with a rank, they all belong to {@code onlyRank}. */
-    public JsonLinesOutput(OutputStream out, int attempt, boolean labelled, int onlyRank) {
-        this(out, attempt, labelled, onlyRank, null, false);
-    }
-
-    /** Each object names {@code job} if that is given. If {@code timed}, each line begins with its time. */
+    /**
+     * If the lines are not labelled with a rank, they all belong to {@code onlyRank}. Each object names {@code job} if
+     * that is given. If {@code timed}, each line begins with its time.
+     */
     public JsonLinesOutput(
             OutputStream out, int attempt, boolean labelled, int onlyRank, @Nullable String job, boolean timed) {
         this.job = job;

@@ -1,5 +1,6 @@
 package io.muster.dispatcher.history;
 
+import io.muster.api.report.JobCostList.JobCost;
 import static java.util.Objects.requireNonNull;
 
 import io.muster.api.Micros;
@@ -240,9 +241,9 @@ public final class JobHistory {
         return new FoundJob(state.jobs().withArrival(job.submission().arrival()).orElseThrow(), state, false);
     }
 
-    private static JobCosts.Item itemOf(FoundJob found, CostSums.Owed owed) {
+    private static JobCost itemOf(FoundJob found, CostSums.Owed owed) {
         JobRecord job = found.record();
-        return new JobCosts.Item(
+        return new JobCost(
                 job.id(),
                 job.spec().name(),
                 Micros.toInstant(job.submission().at()),
@@ -250,7 +251,6 @@ public final class JobHistory {
                 job.submission().user(),
                 job.spec().tasks(),
                 found.state().jobs().stateOf(job),
-                job.submission().isArray(),
                 Micros.toSeconds(owed.micros()),
                 owed.cost());
     }

@@ -82,7 +82,7 @@ public record JobCostReports(JobHistory history, UsageCalculator calculator, Set
                 jobs.count(),
                 jobs.total(),
                 statement == null ? null : byPool(statement),
-                jobs.jobs().stream().map(JobCostReports::viewOf).toList());
+                jobs.jobs());
         boolean isComparable = found.caveat() == null && query.part() == CostPart.BUSY;
         return new Found<>(
                 list,
@@ -132,18 +132,5 @@ public record JobCostReports(JobHistory history, UsageCalculator calculator, Set
                         pool.getValue().idle(),
                         pool.getValue().overhead().add(pool.getValue().topUp())))
                 .toList();
-    }
-
-    private static JobCostList.JobCost viewOf(JobCosts.Item job) {
-        return new JobCostList.JobCost(
-                job.id(),
-                job.name(),
-                job.submittedAt(),
-                job.queue(),
-                job.user(),
-                job.tasks(),
-                job.state(),
-                job.busySeconds(),
-                job.cost());
     }
 }

@@ -1,5 +1,6 @@
 package io.muster.dispatcher.history;
 
+import io.muster.api.report.JobCostList.JobCost;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -165,7 +166,7 @@ class JobHistoryTest extends WithAHistory {
                     .costs(harness.state(), harness.scheduler.now, CostQuery.of(0, Micros.NEVER), 0, 1)
                     .value();
             assertThat(costs.jobs())
-                    .containsExactly(new JobCosts.Item(
+                    .containsExactly(new JobCost(
                             "sweep",
                             null,
                             Micros.toInstant(SchedulerHarness.START),
@@ -173,7 +174,6 @@ class JobHistoryTest extends WithAHistory {
                             "ana",
                             1,
                             JobState.FAILED,
-                            true,
                             180,
                             new BigDecimal(3)));
             runJobs(later);
