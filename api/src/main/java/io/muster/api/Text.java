@@ -19,6 +19,11 @@ public final class Text {
         return "'" + printable(shorten(text, QUOTED_LENGTH)) + "'";
     }
 
+    /** Hides what follows an equals sign in a field's name, because YAML reads <code>{KEY=secret}</code> as one name. */
+    public static String withoutValue(String name) {
+        return name.replaceFirst("(?s)=.*", "=...");
+    }
+
     public static String shorten(String text, int length) {
         return text.codePointCount(0, text.length()) <= length
                 ? text

@@ -94,8 +94,7 @@ public record CommandSettings(
     }
 
     private static void checkVariable(String name, String value) {
-        // YAML reads {KEY=secret} as one name, so the part after = must not be shown.
-        String shown = Text.quote(name.replaceFirst("(?s)=.*", "=..."));
+        String shown = Text.quote(Text.withoutValue(name));
         check(name.matches("[A-Za-z_][A-Za-z0-9_]*"), "env", "has " + shown + ", which is no name for a variable");
         check(!name.startsWith("MUSTER_"), "env", "has " + shown + ", but Muster sets the MUSTER_ variables itself");
         check(!value.contains("\0"), "env", "has a NUL character in the value of " + shown);

@@ -253,8 +253,7 @@ public final class Fields {
                                 .map(character -> "it has " + character)
                                 .orElse("give it a value or leave it out")
                 : " must be " + expected + ", not " + value.kind() + syntaxHint(value);
-        // YAML reads {KEY=secret} as one name, so the part after = must not be shown.
-        String shown = Text.printable(Text.shorten(path + name.replaceFirst("(?s)=.*", "=..."), 200));
+        String shown = Text.printable(Text.shorten(path + Text.withoutValue(name), 200));
         return withLine(new InvalidInputException(shown + problem), value.line());
     }
 

@@ -71,8 +71,7 @@ final class ArrayRules {
     }
 
     private static void checkParameter(JobSpec job, String name, String value) {
-        // YAML reads {KEY=secret} as one name, so the part after = is not shown.
-        String parameter = "has the parameter " + Text.quote(name.replaceFirst("(?s)=.*", "=..."));
+        String parameter = "has the parameter " + Text.quote(Text.withoutValue(name));
         check(
                 VARIABLE.matcher(name).matches(),
                 "array",

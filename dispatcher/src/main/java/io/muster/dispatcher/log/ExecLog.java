@@ -11,7 +11,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
-import org.jboss.logging.MDC;
 
 /**
  * Logs the start and the end of one session of {@code muster exec}, in the form of a job's lines. They record who did
@@ -38,7 +37,7 @@ public final class ExecLog {
         Map<String, String> fields = fields("exec-started");
         fields.put("terminal", Boolean.toString(request.terminal() != null));
         fields.put("command", new String(Json.write(request.command()), UTF_8));
-        write(fields);
+        LogFields.write("Job", fields, LOG::info);
     }
 
     public void ended(ExecEnd end) {
@@ -48,7 +47,7 @@ public final class ExecLog {
         if (end.message() != null) {
             fields.put("message", end.message());
         }
-        write(fields);
+        LogFields.write("Job", fields, LOG::info);
     }
 
     private Map<String, String> fields(String event) {
@@ -62,12 +61,5 @@ public final class ExecLog {
         fields.put("worker", session.worker());
         fields.put("session", session.id());
         return fields;
-    }
-
-    private static void write(Map<String, String> fields) {
-        // The JSON format writes the diagnostic context as fields.
-        fields.forEach(MDC::put);
-        LOG.info(JobLine.textOf(fields));
-        fields.keySet().forEach(MDC::remove);
     }
 }

@@ -1,8 +1,6 @@
 package io.muster.dispatcher.log;
 
-import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.muster.api.Json;
 import io.muster.api.Micros;
 import io.muster.api.Text;
@@ -15,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +39,6 @@ record JobLine(
         long micros,
         @Nullable Outcome outcome) {
     private static final int MAX_VALUE_LENGTH = 500;
-    private static final Pattern NEEDS_NO_QUOTES = Pattern.compile("[\\w.@/:+-]+");
 
     /** The result is empty for a change that is neither a start nor an end. */
     static Optional<JobLine> of(Change change) {
@@ -113,29 +109,9 @@ record JobLine(
         return fields;
     }
 
-    /** Formats one line of {@code key=value} pairs. No value can end the line, forge a field or control a terminal. */
-    static String textOf(Map<String, String> fields) {
-        return textOf("Job", fields);
-    }
-
-    static String textOf(String subject, Map<String, String> fields) {
-        return fields.entrySet().stream()
-                .map(field -> field.getKey() + "=" + quoted(field.getValue()))
-                .collect(joining(" ", subject + " ", ""));
-    }
-
     private static void put(Map<String, String> fields, String name, @Nullable Object value) {
         if (value != null) {
             fields.put(name, Text.shorten(value.toString(), MAX_VALUE_LENGTH));
         }
-    }
-
-    private static String quoted(String value) {
-        if (NEEDS_NO_QUOTES.matcher(value).matches()) {
-            return value;
-        }
-        String escaped = new String(JsonStringEncoder.getInstance().quoteAsString(value));
-        // Some readers of logs take Unicode's two separators for line ends.
-        return '"' + Text.printable(escaped).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029") + '"';
     }
 }

@@ -7,7 +7,6 @@ import io.muster.policies.status.Change;
 import io.muster.settings.Settings;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -15,7 +14,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import org.jboss.logging.Logger;
-import org.jboss.logging.MDC;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,11 +72,7 @@ public final class JobLog implements CommitListener, AutoCloseable {
     }
 
     private void write(JobLine line) {
-        Map<String, String> fields = line.fields();
-        // The JSON format writes the diagnostic context as fields.
-        fields.forEach(MDC::put);
-        log.accept(Logger.Level.INFO, JobLine.textOf(fields));
-        MDC.clear();
+        LogFields.write("Job", line.fields(), text -> log.accept(Logger.Level.INFO, text));
         long lost = dropped.getAndSet(0);
         if (lost > 0) {
             log.accept(

@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jboss.logging.Logger;
-import org.jboss.logging.MDC;
 
 /** Logs who has made or cancelled each advance reservation, and warns when one cannot be kept. */
 public final class ReservationLog implements CommitListener {
@@ -68,9 +67,6 @@ public final class ReservationLog implements CommitListener {
         if (times.period() > 0) {
             fields.put("every", Durations.format(Micros.toDuration(times.period())));
         }
-        // The JSON format writes the diagnostic context as fields.
-        fields.forEach(MDC::put);
-        LOG.info(JobLine.textOf("Reservation", fields));
-        fields.keySet().forEach(MDC::remove);
+        LogFields.write("Reservation", fields, LOG::info);
     }
 }

@@ -76,7 +76,7 @@ class JobLogTest {
 
     @Test
     void aUsersTextCannotForgeALineOrAFieldAndIsCutShort() {
-        assertThat(JobLine.textOf(Map.of("name", "é\" user=root\r\nJob \\\033[2J\u0085\u2028\u202e")))
+        assertThat(LogFields.textOf("Job", Map.of("name", "é\" user=root\r\nJob \\\033[2J\u0085\u2028\u202e")))
                 .isEqualTo("Job name=\"é\\\" user=root\\r\\nJob \\\\\\u001B[2J\\u0085\\u2028\\u202e\"");
         assertThat(linesOf(cancellationOf("x".repeat(100_000))).get(0)).contains(" user=" + "x".repeat(497) + "... ");
     }
@@ -103,7 +103,7 @@ class JobLogTest {
     private static List<String> linesOf(Change... changes) {
         return Stream.of(changes)
                 .flatMap(change -> JobLine.of(change).stream())
-                .map(line -> JobLine.textOf(line.fields()))
+                .map(line -> LogFields.textOf("Job", line.fields()))
                 .toList();
     }
 

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.muster.api.HiddenVariables;
 import io.muster.client.ApiClient;
 import io.muster.client.Console;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
@@ -52,11 +51,7 @@ public record Invocation(
 
     /** Looks for a file on PATH and then in the caller's folder, unless its name has a slash. */
     public Optional<Path> find(String name) {
-        String folders = name.contains("/") ? "" : variable("PATH").orElse("") + ":";
-        return Stream.of(folders.split(":", -1))
-                .map(entry -> folder.resolve(entry).resolve(name))
-                .filter(Files::isRegularFile)
-                .findFirst();
+        return SearchPath.filesNamed(name, variable("PATH").orElse(""), folder).findFirst();
     }
 
     public void inform(String message) {

@@ -1,5 +1,6 @@
 package io.muster.slurm.stepd;
 
+import io.muster.slurm.command.SearchPath;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.muster.agent.TaskCommand;
@@ -22,7 +23,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the tasks that a job's steps have on this node. */
@@ -151,11 +151,8 @@ final class NodeSteps {
 
     /** As on Slurm, the working folder is searched too. A file that may be run wins over one that may not. */
     private @Nullable Path find(StepLaunch launch, Path workdir) {
-        String name = launch.command().get(0);
-        String folders = name.contains("/") ? "" : JobShell.commandsFolder(node) + ":" + launch.searchPath() + ":";
-        return Stream.of(folders.split(":", -1))
-                .map(folder -> workdir.resolve(folder).resolve(name))
-                .filter(Files::isRegularFile)
+        String path = JobShell.commandsFolder(node) + ":" + launch.searchPath();
+        return SearchPath.filesNamed(launch.command().get(0), path, workdir)
                 .min(Comparator.comparing(file -> !Files.isExecutable(file)))
                 .orElse(null);
     }
