@@ -6,10 +6,6 @@ import io.muster.api.Text;
 import io.muster.dispatcher.failure.FatalException;
 import io.muster.settings.DataFolder;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.AccessDeniedException;
@@ -26,7 +22,7 @@ import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Claims the data folder and the ports before anything starts, so that a conflict gives one clear message. */
+/** Claims the data folder before anything starts, so that a conflict gives one clear message. */
 final class DataDirectory {
     private static final FileAttribute<?> OWNER_ONLY =
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
@@ -113,35 +109,6 @@ final class DataDirectory {
             Files.move(Files.writeString(temporary, line + "\n"), file, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
             throw unusable(e);
-        }
-    }
-
-    /** Returns the port if it is free. Port 0 asks for any free port. */
-    static int freePort(String host, int port, String flag) {
-        try (ServerSocket probe = new ServerSocket()) {
-            probe.bind(new InetSocketAddress(host, port));
-            if (port == 0) {
-                keepFromOthers(probe);
-            }
-            return probe.getLocalPort();
-        } catch (IOException e) {
-            throw new FatalException(
-                    Text.rootCauseMessage(e).contains("in use")
-                            ? "port " + port + " is already in use on " + host + "; choose another with " + flag
-                            : "cannot listen on " + host + ":" + port + ": " + Text.rootCauseMessage(e));
-        }
-    }
-
-    /**
-     * Leaves the port in TIME_WAIT. For a minute the kernel then gives it to nobody who asks for any port, while a server
-     * that names it can still bind it.
-     */
-    private static void keepFromOthers(ServerSocket probe) throws IOException {
-        InetAddress bound = probe.getInetAddress();
-        try (Socket client = new Socket()) {
-            client.connect(new InetSocketAddress(
-                    bound.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : bound, probe.getLocalPort()));
-            probe.accept().close();
         }
     }
 

@@ -92,7 +92,7 @@ public class Lifecycle implements QuarkusApplication {
                     data.kafka(),
                     config.launch().kafkaHost(),
                     kafkaPort,
-                    () -> DataDirectory.freePort(EmbeddedBroker.HOST, 0, "--kafka-port")));
+                    () -> Ports.freePort(EmbeddedBroker.HOST, 0, "--kafka-port")));
         }
         if (config.launch().brokerOnly()) {
             config.dataDirectory().writeAtomically(data.bootstrap(), config.bootstrap());

@@ -79,11 +79,11 @@ record RuntimeConfig(
             dataDirectory.lockExclusively(dataDirectory.paths().brokerLock());
             dataDirectory.checkSpace();
         }
-        int port = launch.brokerOnly() ? 0 : DataDirectory.freePort(launch.host(), launch.port(), "--port");
+        int port = launch.brokerOnly() ? 0 : Ports.freePort(launch.host(), launch.port(), "--port");
         InvalidInputException.check(
                 bootstrap != null || port == 0 || port != launch.kafkaPort(), "--port", "and --kafka-port must differ");
         Integer kafkaPort = bootstrap == null
-                ? DataDirectory.freePort(
+                ? Ports.freePort(
                         EmbeddedBroker.bindAddress(launch.kafkaHost()), launch.kafkaPort(), "--kafka-port")
                 : null;
         return new RuntimeConfig(

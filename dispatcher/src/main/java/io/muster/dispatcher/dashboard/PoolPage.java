@@ -1,5 +1,6 @@
 package io.muster.dispatcher.dashboard;
 
+import io.muster.dispatcher.view.PoolViews;
 import io.muster.api.Text;
 import io.muster.api.pool.PoolView;
 import io.muster.api.pool.ReservationView;
@@ -77,7 +78,7 @@ public record PoolPage(
                         .filter(lane -> lane != null && lane.tasks().size() < MAX_TASKS)
                         .forEach(lane -> lane.tasks().add(placed.getKey())));
         return new PoolPage(
-                views.pool(pool, failures),
+                new PoolViews(views.state()).pool(pool, failures),
                 WaitingJobs.in(pool.name(), views),
                 List.copyOf(lanes.values()),
                 leased.size(),

@@ -8,6 +8,7 @@ import io.muster.dispatcher.admission.Admission;
 import io.muster.dispatcher.loop.EventQueue;
 import io.muster.dispatcher.state.CommittedState;
 import io.muster.dispatcher.state.State;
+import io.muster.dispatcher.view.PoolViews;
 import io.muster.dispatcher.view.Views;
 import io.muster.settings.Grant;
 import io.muster.settings.PoolSettings;
@@ -81,7 +82,6 @@ public class MaintenanceResource {
                 .call("drain", batch -> batch.setDrained(name, drained))
                 .join()
                 .state();
-        return new Views(state, state.now(clock), admission.settings().pools())
-                .pool(pool, committed.providerFailures());
+        return new PoolViews(state).pool(pool, committed.providerFailures());
     }
 }

@@ -1,5 +1,6 @@
 package io.muster.dispatcher.http;
 
+import io.muster.dispatcher.view.PoolViews;
 import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.pool.MachineList;
@@ -53,7 +54,7 @@ public class PoolsResource {
     @Operation(operationId = "listPools", summary = "List the pools and routes with their load")
     public PoolList pools(@RestQuery @Nullable String queue, @Context RoutingContext context) {
         Settings settings = liveSettings.get();
-        Views views = views();
+        PoolViews views = new PoolViews(committed.get());
         String asking = requireNonNullElse(queue, AuthFilter.callerOf(context).defaultQueue());
         return new PoolList(
                 settings.pools().values().stream()

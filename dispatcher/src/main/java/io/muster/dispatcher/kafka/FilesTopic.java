@@ -32,7 +32,7 @@ public record FilesTopic(KafkaClients clients, Settings settings) {
      */
     public String prepare() {
         new TopicSetup(clients, settings).prepareCompacted(spec(), id().isPresent());
-        return TopicSetup.retryWhileUnknown(() -> id().orElseThrow(UnknownTopicOrPartitionException::new));
+        return TopicAdmin.retryWhileUnknown(() -> id().orElseThrow(UnknownTopicOrPartitionException::new));
     }
 
     /** Tombstones are tiny, so only the lag makes Kafka compact for them. The ratio bounds the size under many writes. */

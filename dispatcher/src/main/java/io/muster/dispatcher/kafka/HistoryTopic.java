@@ -18,7 +18,7 @@ public record HistoryTopic(KafkaClients clients, Settings settings) {
      */
     public String prepare() {
         new TopicSetup(clients, settings).prepareWithPreferences(spec(), id().isPresent());
-        return TopicSetup.retryWhileUnknown(() -> id().orElseThrow(UnknownTopicOrPartitionException::new));
+        return TopicAdmin.retryWhileUnknown(() -> id().orElseThrow(UnknownTopicOrPartitionException::new));
     }
 
     /** Returns nothing if the topic does not exist. */

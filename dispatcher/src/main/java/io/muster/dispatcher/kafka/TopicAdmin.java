@@ -1,5 +1,9 @@
 package io.muster.dispatcher.kafka;
 
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.InterruptException;
+import java.util.function.Supplier;
+import java.time.Duration;
 import static io.muster.dispatcher.kafka.KafkaClients.resultOf;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -27,6 +31,7 @@ import org.apache.kafka.common.errors.TopicExistsException;
 
 /** Creates and alters topics with as many of their preferred settings as the broker accepts, and warns of the rest. */
 final class TopicAdmin {
+    private static final Duration RETRY_DELAY = Duration.ofMillis(50);
     private final Admin admin;
     private final Consumer<String> warn;
 
@@ -137,7 +142,7 @@ final class TopicAdmin {
             resultOf(call);
             return Optional.empty();
         } catch (TopicExistsException justNow) {
-            // Another dispatcher or a producer has just created it. TopicSetup checks the settings that matter.
+            // Another dispatcher or a producer has just created it. TopicSafetyCheck checks the settings that matter.
             return Optional.empty();
         } catch (RetriableException e) {
             throw e;
@@ -168,5 +173,28 @@ final class TopicAdmin {
                 .map(setting -> ", " + setting.getKey() + "=" + setting.getValue())
                 .sorted()
                 .collect(joining());
+    }
+
+    /** A broker learns of a new topic a moment after it was created. */
+    static <T> T retryWhileUnknown(Supplier<T> description) {
+        long giveUpAt = System.nanoTime() + KafkaLimits.CALL_TIMEOUT.toNanos();
+        while (true) {
+            try {
+                return description.get();
+            } catch (UnknownTopicOrPartitionException e) {
+                if (System.nanoTime() - giveUpAt >= 0) {
+                    throw e;
+                }
+                pause(RETRY_DELAY);
+            }
+        }
+    }
+
+    static void pause(Duration time) {
+        try {
+            Thread.sleep(time.toMillis());
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
     }
 }

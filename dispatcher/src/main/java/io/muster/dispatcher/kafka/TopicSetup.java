@@ -1,38 +1,26 @@
 package io.muster.dispatcher.kafka;
 
 import static io.muster.dispatcher.kafka.KafkaClients.resultOf;
-import static io.muster.dispatcher.kafka.TopicSpec.KEPT_COMMIT_BYTES;
-import static io.muster.dispatcher.kafka.TopicSpec.UNLIMITED;
-import static java.util.Objects.requireNonNull;
 
 import io.muster.dispatcher.failure.FatalException;
 import io.muster.settings.KafkaSettings;
 import io.muster.settings.Settings;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jboss.logging.Logger;
 
-/** Creates the topics that are missing, and checks the settings that the state's safety depends on. */
+/** Creates the topics that are missing, and has the {@link TopicSafetyCheck} examine them. */
 public final class TopicSetup {
     private static final Logger LOG = Logger.getLogger(TopicSetup.class);
-    private static final Duration RETRY_DELAY = Duration.ofMillis(50);
+    private static final Duration BROKER_POLL_INTERVAL = Duration.ofMillis(500);
     private static final int MAX_TRIES = 4;
 
     private final KafkaClients clients;
@@ -41,6 +29,7 @@ public final class TopicSetup {
     private final KafkaSettings kafka;
     private final Consumer<String> warn;
     private final TopicAdmin topicAdmin;
+    private final TopicSafetyCheck safetyCheck;
 
     public TopicSetup(KafkaClients clients, Settings settings) {
         this(clients, settings, LOG::warn);
@@ -53,6 +42,7 @@ public final class TopicSetup {
         this.kafka = settings.kafka();
         this.warn = warn;
         this.topicAdmin = new TopicAdmin(admin, warn);
+        this.safetyCheck = new TopicSafetyCheck(admin, kafka, warn);
     }
 
     /** An id that differs from that of a deleted topic of the same name. If the broker sends no ids, it is the name. */
@@ -105,7 +95,7 @@ public final class TopicSetup {
             }
             refusals.forEach(warn);
         }
-        checkReplication(checkSettings(), brokers);
+        safetyCheck.checkReplication(safetyCheck.checkSettings(), wantedReplicas(brokers));
         if (kafka.createTopics() && existing.contains(kafka.outputTopic())) {
             topicAdmin.applyPreferences(TopicSpec.output(settings));
         }
@@ -145,7 +135,7 @@ public final class TopicSetup {
         if (kafka.createTopics()) {
             topics.forEach(topicAdmin::applySettings);
         }
-        checkSettings();
+        safetyCheck.checkSettings();
     }
 
     /** Creates a topic that is not needed at start-up, or else gives it its preferred settings. */
@@ -167,16 +157,7 @@ public final class TopicSetup {
         if (!exists) {
             create(topic);
         }
-        String cleanup = settingOf(topic.name(), configOf(topic.name()), TopicConfig.CLEANUP_POLICY_CONFIG);
-        if (!cleanup.equals(TopicConfig.CLEANUP_POLICY_COMPACT)) {
-            throw new FatalException("it needs cleanup.policy=compact; with " + cleanup + " Kafka would delete files");
-        }
-    }
-
-    private Config configOf(String topic) {
-        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-        return retryWhileUnknown(() -> resultOf(
-                requireNonNull(admin.describeConfigs(List.of(resource)).values().get(resource))));
+        safetyCheck.checkCompacted(topic);
     }
 
     private static List<TopicSpec> without(Set<String> existing, Stream<TopicSpec> topics) {
@@ -227,7 +208,7 @@ public final class TopicSetup {
                     wantedReplicas(brokers), brokers.up());
         }
         while (brokers.up() < wantedReplicas(brokers) && System.nanoTime() - giveUpAt < 0) {
-            pause(RETRY_DELAY.multipliedBy(10));
+            TopicAdmin.pause(BROKER_POLL_INTERVAL);
             brokers = Brokers.describe(clients);
         }
         return brokers;
@@ -241,99 +222,5 @@ public final class TopicSetup {
         return kafka.replicationFactor() != null
                 ? kafka.replicationFactor()
                 : Math.min(wantedReplicas(brokers), brokers.up());
-    }
-
-    /** Checks and returns the settings of the topics that hold state or events. */
-    private Map<String, Config> checkSettings() {
-        Map<String, Config> configs = new LinkedHashMap<>();
-        for (String topic : List.of(kafka.stateTopic(), kafka.commitsTopic(), kafka.eventsTopic())) {
-            Config config = configOf(topic);
-            check(topic, config);
-            configs.put(topic, config);
-        }
-        return configs;
-    }
-
-    private void check(String topic, Config config) {
-        if (numberOf(topic, config, TopicConfig.MAX_MESSAGE_BYTES_CONFIG) < KafkaLimits.MAX_RECORD_BYTES) {
-            throw new FatalException(
-                    "topic " + topic + " needs max.message.bytes=" + KafkaLimits.MAX_RECORD_BYTES + " or more");
-        }
-        String cleanup = settingOf(topic, config, TopicConfig.CLEANUP_POLICY_CONFIG);
-        if (topic.equals(kafka.stateTopic()) && !cleanup.equals(TopicConfig.CLEANUP_POLICY_COMPACT)) {
-            throw new FatalException("topic " + topic + " needs cleanup.policy=compact; with " + cleanup
-                    + " Kafka would delete jobs and costs");
-        }
-        if (topic.equals(kafka.commitsTopic()) && !retainsLatestCommits(topic, config)) {
-            throw new FatalException("topic " + topic
-                    + " needs cleanup.policy=delete, retention.ms=-1 and retention.bytes=" + KEPT_COMMIT_BYTES
-                    + " or more; otherwise Kafka could delete a job that was just accepted");
-        }
-    }
-
-    private static boolean retainsLatestCommits(String topic, Config config) {
-        long keptBytes = numberOf(topic, config, TopicConfig.RETENTION_BYTES_CONFIG);
-        return settingOf(topic, config, TopicConfig.CLEANUP_POLICY_CONFIG).equals(TopicConfig.CLEANUP_POLICY_DELETE)
-                && numberOf(topic, config, TopicConfig.RETENTION_MS_CONFIG) == UNLIMITED
-                && (keptBytes == UNLIMITED || keptBytes >= KEPT_COMMIT_BYTES);
-    }
-
-    private static long numberOf(String topic, Config config, String setting) {
-        return Long.parseLong(settingOf(topic, config, setting));
-    }
-
-    private static String settingOf(String topic, Config config, String setting) {
-        return ReplicationCheck.valueOf(config, setting)
-                .orElseThrow(() -> new FatalException("Kafka does not show " + setting + " of topic " + topic
-                        + ", so Muster cannot tell whether its records are safe there"));
-    }
-
-    /** Topics with the same settings share one line of the log. */
-    private void checkReplication(Map<String, Config> configs, Brokers brokers) {
-        ReplicationCheck check = new ReplicationCheck(wantedReplicas(brokers), kafka.replicationFactor() != null);
-        Map<String, List<String>> topicsByFacts = new LinkedHashMap<>();
-        Map<String, List<String>> topicsByRisk = new LinkedHashMap<>();
-        configs.forEach((topic, config) -> {
-            int replicas = retryWhileUnknown(() -> resultOf(requireNonNull(admin.describeTopics(List.of(topic))
-                            .topicNameValues()
-                            .get(topic))))
-                    .partitions()
-                    .get(0)
-                    .replicas()
-                    .size();
-            topicsByFacts
-                    .computeIfAbsent(ReplicationCheck.describe(replicas, config), facts -> new ArrayList<>())
-                    .add(topic);
-            check.risks(replicas, config)
-                    .forEach(risk -> topicsByRisk
-                            .computeIfAbsent(risk, same -> new ArrayList<>())
-                            .add(topic));
-        });
-        topicsByFacts.forEach((facts, topics) -> LOG.infof("%s: %s", String.join(", ", topics), facts));
-        topicsByRisk.forEach((risk, topics) ->
-                warn.accept("A broker's failure can lose records of " + String.join(", ", topics) + ": " + risk));
-    }
-
-    /** A broker learns of a new topic a moment after it was created. */
-    static <T> T retryWhileUnknown(Supplier<T> description) {
-        long giveUpAt = System.nanoTime() + KafkaLimits.CALL_TIMEOUT.toNanos();
-        while (true) {
-            try {
-                return description.get();
-            } catch (UnknownTopicOrPartitionException e) {
-                if (System.nanoTime() - giveUpAt >= 0) {
-                    throw e;
-                }
-                pause(RETRY_DELAY);
-            }
-        }
-    }
-
-    private static void pause(Duration time) {
-        try {
-            Thread.sleep(time.toMillis());
-        } catch (InterruptedException e) {
-            throw new InterruptException(e);
-        }
     }
 }

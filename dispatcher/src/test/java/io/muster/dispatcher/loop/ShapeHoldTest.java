@@ -1,5 +1,7 @@
 package io.muster.dispatcher.loop;
 
+import io.muster.dispatcher.state.ProviderFailures;
+import io.muster.dispatcher.view.PoolViews;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.api.Micros;
@@ -83,6 +85,6 @@ class ShapeHoldTest {
     }
 
     private PoolView shapedPool() {
-        return views().pool(harness.settings.pools().get("shaped"));
+        return new PoolViews(harness.state()).pool(harness.settings.pools().get("shaped"), new ProviderFailures());
     }
 }

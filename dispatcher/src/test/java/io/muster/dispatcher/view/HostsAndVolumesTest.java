@@ -70,6 +70,6 @@ class HostsAndVolumesTest {
 
     private List<VolumeView> volumesOf(String name, String queue) {
         PoolSettings pool = harness.settings.pools().get(name);
-        return views.pool(pool, new ProviderFailures(), queue).volumes();
+        return new PoolViews(views.state()).pool(pool, new ProviderFailures(), queue).volumes();
     }
 }

@@ -1,5 +1,6 @@
 package io.muster.dispatcher.view;
 
+import io.muster.dispatcher.state.ProviderFailures;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -41,8 +42,9 @@ class MachineViewsTest {
     void onlyALocalPoolWithoutShapesShowsItsMachine() {
         SchedulerHarness harness = new SchedulerHarness("pools: {default: {}, shaped: {shapes: {small: {cpu: 1}}}}", 1);
         Map<String, PoolSettings> pools = harness.settings.onLocalMachine(SLOT).pools();
+        PoolViews views = new PoolViews(harness.state());
 
-        assertThat(pools.values().stream().map(new Views(harness.state(), harness.now, pools)::pool))
+        assertThat(pools.values().stream().map(pool -> views.pool(pool, new ProviderFailures())))
                 .extracting(PoolView::machine, pool -> pool.shapes().size())
                 .containsExactly(tuple(SLOT, 0), tuple(null, 1));
     }

@@ -1,12 +1,12 @@
 package io.muster.slurm.control;
 
+import io.muster.slurm.query.JobPredicates;
 import io.muster.api.job.JobView;
 import io.muster.slurm.command.Arguments;
 import io.muster.slurm.command.Invocation;
 import io.muster.slurm.command.SlurmFailure;
 import io.muster.slurm.job.SlurmJob;
 import io.muster.slurm.job.SlurmState;
-import io.muster.slurm.query.CommonFlags;
 import io.muster.slurm.query.UserFilter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,9 +50,9 @@ record CancelFilter(
                 .map(flag -> flag.option().name().equals("me") ? invocation.login() : flag.value())
                 .orElse(hasIds ? null : invocation.login());
         Predicate<SlurmJob> ofElement = inState(arguments)
-                .and(CommonFlags.inPartitions(
+                .and(JobPredicates.inPartitions(
                         arguments.get("partition").stream().toList()))
-                .and(CommonFlags.onNodes(arguments.get("nodelist").map(list -> hostsIn(list, invocation))));
+                .and(JobPredicates.onNodes(arguments.get("nodelist").map(list -> hostsIn(list, invocation))));
         return new CancelFilter(
                 UserFilter.of(invocation, Stream.ofNullable(user).toList()),
                 equalTo(arguments.get("account"), SlurmJob::account)

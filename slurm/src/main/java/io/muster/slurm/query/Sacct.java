@@ -169,11 +169,11 @@ public final class Sacct {
     }
 
     private Predicate<SlurmJob> filter() {
-        return CommonFlags.oneOf(listOf("accounts"), SlurmJob::account)
-                .and(CommonFlags.oneOf(listOf("name"), SlurmJob::name))
-                .and(CommonFlags.oneOf(listOf("wckeys"), SlurmJob::wckey))
-                .and(CommonFlags.inPartitions(listOf("partition")))
-                .and(CommonFlags.onNodes(arguments.get("nodelist")))
+        return JobPredicates.oneOf(listOf("accounts"), SlurmJob::account)
+                .and(JobPredicates.oneOf(listOf("name"), SlurmJob::name))
+                .and(JobPredicates.oneOf(listOf("wckeys"), SlurmJob::wckey))
+                .and(JobPredicates.inPartitions(listOf("partition")))
+                .and(JobPredicates.onNodes(arguments.get("nodelist")))
                 .and(countIn("nnodes", SlurmJob::nodeCount))
                 .and(countIn("ncpus", SlurmJob::cpus))
                 .and(timeLimitFilter());

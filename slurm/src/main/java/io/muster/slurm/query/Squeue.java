@@ -130,11 +130,11 @@ public final class Squeue {
                         id -> new SlurmFailure("Invalid job id: " + id.text()));
         return jobs.filter(
                         job -> states.contains(job.state()) && users.test(job.view()) && JobFinder.isRecent(job, now))
-                .filter(CommonFlags.oneOf(CommonFlags.list(arguments, "account"), SlurmJob::account))
-                .filter(CommonFlags.oneOf(CommonFlags.list(arguments, "name"), SlurmJob::name))
-                .filter(CommonFlags.oneOf(CommonFlags.list(arguments, "reservation"), SlurmJob::reservation))
-                .filter(CommonFlags.inPartitions(CommonFlags.list(arguments, "partition")))
-                .filter(CommonFlags.onNodes(arguments.get("nodelist")));
+                .filter(JobPredicates.oneOf(CommonFlags.list(arguments, "account"), SlurmJob::account))
+                .filter(JobPredicates.oneOf(CommonFlags.list(arguments, "name"), SlurmJob::name))
+                .filter(JobPredicates.oneOf(CommonFlags.list(arguments, "reservation"), SlurmJob::reservation))
+                .filter(JobPredicates.inPartitions(CommonFlags.list(arguments, "partition")))
+                .filter(JobPredicates.onNodes(arguments.get("nodelist")));
     }
 
     private Layout<SlurmJob> layoutOf(List<Field<SlurmJob>> fields) {
