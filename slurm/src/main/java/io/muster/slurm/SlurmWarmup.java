@@ -2,7 +2,7 @@ package io.muster.slurm;
 
 import io.muster.client.SignalHandlers;
 import io.muster.protocol.Hmac;
-import io.muster.slurm.command.Shell;
+import io.muster.slurm.command.ShellQueries;
 import io.muster.slurm.step.Export;
 import io.muster.slurm.submit.ResourceRequest;
 import io.muster.slurm.submit.Sbatch;
@@ -34,7 +34,7 @@ public final class SlurmWarmup {
             }
         }
         Hmac.of("key", UUID.randomUUID().toString());
-        Export.select("ALL", Map.of("HOST", Shell.hostName()));
+        Export.select("ALL", Map.of("HOST", ShellQueries.hostName()));
         ResourceRequest.of(Sbatch.OPTIONS.parse(List.of("-N2", "--mem=1G", "--gres=gpu")));
         SignalHandlers.on("WINCH", () -> {});
     }

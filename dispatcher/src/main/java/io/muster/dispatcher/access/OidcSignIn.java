@@ -130,8 +130,8 @@ public final class OidcSignIn {
         private final OidcProvider provider;
         private final TokenEndpoint endpoint;
         private final SessionTokens tokens;
-        private final Seal<Pending> pendingSeal;
-        private final Seal<Session> sessionSeal;
+        private final BrowserStateCipher<Pending> pendingSeal;
+        private final BrowserStateCipher<Session> sessionSeal;
 
         Flow(OidcTokens verifier, OidcClient client) {
             this.issuer = verifier.settings().issuer();
@@ -141,8 +141,8 @@ public final class OidcSignIn {
             tokens = new SessionTokens(verifier, client);
             // After a change of provider or client, nothing from the old one opens, and so none of it reaches the new.
             String registration = issuer + " " + client.id();
-            pendingSeal = new Seal<>(Pending.class, sharedKey, "pending sign-in " + registration);
-            sessionSeal = new Seal<>(Session.class, sharedKey, "session " + registration);
+            pendingSeal = new BrowserStateCipher<>(Pending.class, sharedKey, "pending sign-in " + registration);
+            sessionSeal = new BrowserStateCipher<>(Session.class, sharedKey, "session " + registration);
         }
 
         Started start(String origin) {

@@ -29,7 +29,7 @@ import javax.crypto.spec.SecretKeySpec;
  * Encrypts and opens the job field {@code sealedEnv}, with AES-GCM. Each pair of a user and a queue has its own key,
  * derived from the one that the dispatchers share.
  *
- * <p>Unlike a {@link Seal}, it derives the nonce from the variables. So the same variables give the same text, and a
+ * <p>Unlike a {@link BrowserStateCipher}, it derives the nonce from the variables. So the same variables give the same text, and a
  * command that is repeated with the same job id submits the same job.
  */
 public final class SealedEnvs {

@@ -25,7 +25,7 @@ public final class TaskReports {
     private final Leadership leadership;
     private final CommittedState committed;
     private final LiveUsage usage = new LiveUsage();
-    private final Silences silences = new Silences();
+    private final SilenceMonitor silences = new SilenceMonitor();
     private final Map<String, Used> untoldByWorker = new ConcurrentHashMap<>();
 
     TaskReports(Leadership leadership, CommittedState committed) {

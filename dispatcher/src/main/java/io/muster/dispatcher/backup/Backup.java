@@ -30,7 +30,7 @@ import java.util.function.Consumer;
 
 /**
  * One backup of one committed state. The state is immutable, so the scheduler goes on while it is written. The backup
- * holds the state as it is, and {@link Interruption} closes what was open when it is restored.
+ * holds the state as it is, and {@link InterruptedState} closes what was open when it is restored.
  */
 final class Backup {
     private static final long MILLISECOND = 1000;

@@ -152,7 +152,7 @@ record RestoreRules(Settings settings, BackupHeader header) {
     }
 
     private static boolean isByTopicName(String position) {
-        return !position.contains(":") && !Merge.isTopicId(position.substring(0, position.lastIndexOf('/')));
+        return !position.contains(":") && !RestoreCommits.isTopicId(position.substring(0, position.lastIndexOf('/')));
     }
 
     private static boolean usesFiles(JobSpec job) {

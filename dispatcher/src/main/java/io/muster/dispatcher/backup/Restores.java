@@ -81,8 +81,8 @@ public final class Restores {
         for (; item instanceof BackupItem.StateRecord record; item = reader.next()) {
             staged.add(record);
         }
-        Interruption backup =
-                Interruption.of(staged.state(), Micros.of(header.takenAt()), header.outputEnd(), settings.get());
+        InterruptedState backup =
+                InterruptedState.of(staged.state(), Micros.of(header.takenAt()), header.outputEnd(), settings.get());
         rules.checkJobs(backup.state());
         if (dryRun) {
             reader.skipItems();
@@ -96,7 +96,7 @@ public final class Restores {
                 rules.warnings(backup.state(), reader.trailer(), Micros.of(clock.instant())));
     }
 
-    private void storeAndCommit(@Nullable BackupItem first, BackupReader reader, Interruption backup)
+    private void storeAndCommit(@Nullable BackupItem first, BackupReader reader, InterruptedState backup)
             throws IOException {
         OutputRelocation relocation = new OutputRelocation(backup.state());
         OutputCopy.Appender appender = output.newAppender();
@@ -125,7 +125,7 @@ public final class Restores {
                     rules.checkTarget(target, leadership.election().oldestMember());
                     rules.checkJobs(backup.state());
                     requireStored(parts, target);
-                    return new Merge(header, backup, relocation, mark, target).commits();
+                    return new RestoreCommits(header, backup, relocation, mark, target).commits();
                 })
                 .join();
     }

@@ -9,7 +9,7 @@ import io.muster.api.report.Losses;
 import io.muster.api.report.PreviousPeriod;
 import io.muster.dispatcher.budget.Budgets;
 import io.muster.dispatcher.budget.MonthForecast;
-import io.muster.dispatcher.history.Found;
+import io.muster.dispatcher.history.HistoryAnswer;
 import io.muster.dispatcher.history.JobHistory;
 import io.muster.dispatcher.report.CostStatement;
 import io.muster.dispatcher.report.JobCostReports;
@@ -86,7 +86,7 @@ public record CostPage(
         Optional<PeriodComparison> comparison =
                 PeriodComparison.of(choices.period().named(), calculator, zone);
 
-        Found<JobCostReports.Overview> jobs =
+        HistoryAnswer<JobCostReports.Overview> jobs =
                 new JobCostReports(history, calculator, settings).overview(period, MAX_JOBS);
         new PeriodText(zone).roundingCaveat(calculator, steps).ifPresent(caveats);
         Optional.ofNullable(jobs.caveat()).ifPresent(caveats);

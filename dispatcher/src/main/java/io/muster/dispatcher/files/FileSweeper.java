@@ -84,7 +84,7 @@ public final class FileSweeper {
     }
 
     private List<Entry> garbageIn(State state, Collection<JobSpec> accepted) {
-        return new Garbage(state, accepted, unusedAge.get(), Micros.of(clock.instant())).entries();
+        return new UnusedFiles(state, accepted, unusedAge.get(), Micros.of(clock.instant())).entries();
     }
 
     private void delete(List<Part> parts) {

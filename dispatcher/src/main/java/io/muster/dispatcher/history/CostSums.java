@@ -21,13 +21,13 @@ import java.util.stream.Stream;
 /** Adds up what retained and forgotten jobs cost in a period, in all and job by job. */
 final class CostSums {
     /** What one job, or all the elements of one array, cost. The amount is a price per hour times microseconds. */
-    record Owed(long owner, long micros, double amount) {
-        static final Comparator<Owed> DEAREST_FIRST = Comparator.comparingDouble(Owed::amount)
-                .thenComparingLong(Owed::owner)
+    record OwnerCost(long owner, long micros, double amount) {
+        static final Comparator<OwnerCost> DEAREST_FIRST = Comparator.comparingDouble(OwnerCost::amount)
+                .thenComparingLong(OwnerCost::owner)
                 .reversed();
 
-        Owed plus(Owed other) {
-            return new Owed(owner, micros + other.micros, amount + other.amount);
+        OwnerCost plus(OwnerCost other) {
+            return new OwnerCost(owner, micros + other.micros, amount + other.amount);
         }
 
         BigDecimal cost() {
@@ -40,7 +40,7 @@ final class CostSums {
     private final CostQuery query;
     private final long to;
     private final Map<CostPart, UsageByPrice> totals = new EnumMap<>(CostPart.class);
-    private final Map<Long, Owed> byOwner = new HashMap<>();
+    private final Map<Long, OwnerCost> byOwner = new HashMap<>();
 
     /** The owners whose elements may be both retained and forgotten. */
     private final Set<Long> arrays = new HashSet<>();
@@ -67,14 +67,14 @@ final class CostSums {
         return byOwner.size() + unlisted;
     }
 
-    List<Owed> dearest(int skip, int limit) {
+    List<OwnerCost> dearest(int skip, int limit) {
         // Few jobs are wanted of very many, so only those that can be among them are sorted.
         double[] amounts =
-                byOwner.values().stream().mapToDouble(Owed::amount).sorted().toArray();
+                byOwner.values().stream().mapToDouble(OwnerCost::amount).sorted().toArray();
         double least = amounts.length <= skip + limit ? 0 : amounts[amounts.length - Math.max(1, skip + limit)];
         return byOwner.values().stream()
-                .filter(owed -> owed.amount() >= least)
-                .sorted(Owed.DEAREST_FIRST)
+                .filter(ownerCost -> ownerCost.amount() >= least)
+                .sorted(OwnerCost.DEAREST_FIRST)
                 .skip(skip)
                 .limit(limit)
                 .toList();
@@ -101,18 +101,18 @@ final class CostSums {
 
     /** Adds the {@code wanted} dearest of the forgotten jobs and the forgotten parts of retained arrays, and counts the rest. */
     void addOwners(ArchivedJobs archived, int wanted) throws SQLException {
-        Sql.RowReader<Owed> reader = row -> new Owed(row.getLong(1), row.getLong(2), row.getDouble(3));
-        Map<Long, Owed> found = new HashMap<>();
+        Sql.RowReader<OwnerCost> reader = row -> new OwnerCost(row.getLong(1), row.getLong(2), row.getDouble(3));
+        Map<Long, OwnerCost> found = new HashMap<>();
         archived.list(owners(archived, "*", "").add("ORDER BY amount DESC, owner DESC LIMIT " + wanted), reader)
-                .forEach(owed -> found.put(owed.owner(), owed));
+                .forEach(ownerCost -> found.put(ownerCost.owner(), ownerCost));
         if (!arrays.isEmpty()) {
             archived.list(owners(archived, "*", "AND owner IN " + Sql.listOf(arrays)), reader)
-                    .forEach(owed -> found.put(owed.owner(), owed));
+                    .forEach(ownerCost -> found.put(ownerCost.owner(), ownerCost));
         }
         unlisted = archived.list(owners(archived, "count(*)", ""), row -> row.getLong(1))
                         .get(0)
                 - found.size();
-        found.forEach((owner, owed) -> byOwner.merge(owner, owed, Owed::plus));
+        found.forEach((owner, ownerCost) -> byOwner.merge(owner, ownerCost, OwnerCost::plus));
     }
 
     /** Most jobs have one row, and grouping those too would take much memory. */
@@ -157,7 +157,7 @@ final class CostSums {
             }
             long micros = charge.micros(query.part(), query.from(), to);
             if (micros > 0) {
-                byOwner.merge(owner, new Owed(owner, micros, charge.price().doubleValue() * micros), Owed::plus);
+                byOwner.merge(owner, new OwnerCost(owner, micros, charge.price().doubleValue() * micros), OwnerCost::plus);
                 if (job.submission().element() != null) {
                     arrays.add(owner);
                 }

@@ -125,21 +125,21 @@ public final class HistoryIndexer implements AutoCloseable {
      *
      * @param otherwise the answer if there is no index to read
      */
-    <T> Found<T> read(HistoryMark mark, Reading<T> reading, T otherwise) {
+    <T> HistoryAnswer<T> read(HistoryMark mark, Reading<T> reading, T otherwise) {
         awaitIfNearlyLevel(mark);
         inUse.readLock().lock();
         try {
             HistoryIndex open = index;
             String caveat = caveatFor(mark);
             if (open == null || open.progress().generation() != mark.generation()) {
-                return new Found<>(otherwise, caveat);
+                return new HistoryAnswer<>(otherwise, caveat);
             }
             try (Connection database = open.newReader()) {
-                return new Found<>(reading.from(database, open.progress()), caveat);
+                return new HistoryAnswer<>(reading.from(database, open.progress()), caveat);
             }
         } catch (SQLException | KafkaException e) {
             LOG.warnf("A query of the history failed: %s", diagnose(e));
-            return new Found<>(
+            return new HistoryAnswer<>(
                     otherwise,
                     "the history could not be read, so older jobs are missing; the service's log has the cause");
         } finally {

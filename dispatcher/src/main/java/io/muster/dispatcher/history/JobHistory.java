@@ -73,7 +73,7 @@ public final class JobHistory {
     }
 
     /** At most {@code limit} jobs, newest first. There may be fewer once they take {@code maxBytes} of the heap. */
-    public Found<List<FoundJob>> search(State state, JobSearch search, int limit, long maxBytes) {
+    public HistoryAnswer<List<FoundJob>> search(State state, JobSearch search, int limit, long maxBytes) {
         List<FoundJob> retained = search.in(state.jobs())
                 .limit(limit)
                 .map(job -> retained(job, state))
@@ -83,7 +83,7 @@ public final class JobHistory {
                 && retained.get(limit - 1).record().submission().at()
                         > HistoryMark.of(state).lastEnd();
         if (isFull || !search.withArchived() || !search.canMatchFinishedJobs()) {
-            return new Found<>(retained, null);
+            return new HistoryAnswer<>(retained, null);
         }
         return ask(state, search.from(), archived -> archived.search(search, limit, maxBytes), List.<FoundJob>of())
                 .map(older -> {
@@ -96,8 +96,8 @@ public final class JobHistory {
     }
 
     /** The latest forgotten job with this id. */
-    public Found<Optional<FoundJob>> findArchived(State state, String id) {
-        Found<Optional<FoundJob>> found =
+    public HistoryAnswer<Optional<FoundJob>> findArchived(State state, String id) {
+        HistoryAnswer<Optional<FoundJob>> found =
                 ask(state, 0, archived -> archived.withId(id).stream().findFirst(), Optional.empty());
         // A job that is missing matters only if it could be a later one with this id.
         return found.caveat() == null || found.value().isEmpty()
@@ -106,25 +106,25 @@ public final class JobHistory {
     }
 
     /** The forgotten jobs with these arrival numbers, of which none ended before {@code from}. */
-    public Found<Map<Long, FoundJob>> findArchived(State state, Collection<Long> arrivals, long from) {
+    public HistoryAnswer<Map<Long, FoundJob>> findArchived(State state, Collection<Long> arrivals, long from) {
         return ask(state, from, archived -> archived.withArrivals(arrivals), Map.of());
     }
 
     /** The latest jobs that ran in the pool and ended in [from, to), earliest first. */
-    public Found<List<JobRecord>> ran(State state, long from, long to, String pool, int limit) {
+    public HistoryAnswer<List<JobRecord>> ran(State state, long from, long to, String pool, int limit) {
         List<JobRecord> retained = state.jobs().ran(from, to, pool::equals).toList();
         if (retained.size() >= limit) {
-            return new Found<>(retained.subList(retained.size() - limit, retained.size()), null);
+            return new HistoryAnswer<>(retained.subList(retained.size() - limit, retained.size()), null);
         }
         int wanted = limit - retained.size();
-        Found<List<FoundJob>> older =
+        HistoryAnswer<List<FoundJob>> older =
                 ask(state, from, archived -> archived.ran(from, to, pool, wanted, REPLAY_BYTES), List.of());
         boolean isCutShort = older.value().size() < wanted
                 && older.value().stream()
                                 .mapToLong(job -> job.job().heapBytes())
                                 .sum()
                         >= REPLAY_BYTES;
-        return new Found<>(
+        return new HistoryAnswer<>(
                 Stream.concat(older.value().stream().map(FoundJob::record), retained.stream())
                         .sorted(Comparator.comparingLong(JobRecord::endedAt)
                                 .thenComparingLong(job -> job.submission().arrival()))
@@ -133,7 +133,7 @@ public final class JobHistory {
     }
 
     /** The measures of the forgotten jobs alone. */
-    public Found<List<ArchivedTimes>> times(State state, TimesQuery query) {
+    public HistoryAnswer<List<ArchivedTimes>> times(State state, TimesQuery query) {
         long retained = state.jobs().ended(query.from(), query.to()).count();
         long lastEnd = HistoryMark.of(state).lastEnd();
         TimesQuery past = new TimesQuery(
@@ -142,7 +142,7 @@ public final class JobHistory {
     }
 
     /** What the query's jobs cost, for every part. */
-    public Found<Map<CostPart, BigDecimal>> totals(State state, long now, CostQuery query) {
+    public HistoryAnswer<Map<CostPart, BigDecimal>> totals(State state, long now, CostQuery query) {
         CostSums sums = new CostSums(state, now, query);
         return ask(
                         state,
@@ -156,25 +156,25 @@ public final class JobHistory {
     }
 
     /** One page of the jobs behind the query's part. */
-    public Found<JobCosts> costs(State state, long now, CostQuery query, int skip, int limit) {
+    public HistoryAnswer<JobCosts> costs(State state, long now, CostQuery query, int skip, int limit) {
         CostSums sums = new CostSums(state, now, query);
         Query<Map<Long, FoundJob>> forgotten = archived -> {
             sums.addTotals(archived);
             sums.addOwners(archived, skip + limit);
             return archived.withArrivals(sums.dearest(skip, limit).stream()
-                    .map(CostSums.Owed::owner)
+                    .map(CostSums.OwnerCost::owner)
                     .filter(owner -> state.jobs().withArrival(owner).isEmpty())
                     .toList());
         };
         return ask(state, query.from(), forgotten, Map.of())
                 .map(older -> new JobCosts(
                         sums.dearest(skip, limit).stream()
-                                .flatMap(owed -> state
+                                .flatMap(ownerCost -> state
                                         .jobs()
-                                        .withArrival(owed.owner())
+                                        .withArrival(ownerCost.owner())
                                         .map(job -> new FoundJob(job, state, false))
-                                        .or(() -> Optional.ofNullable(older.get(owed.owner())))
-                                        .map(job -> itemOf(job, owed))
+                                        .or(() -> Optional.ofNullable(older.get(ownerCost.owner())))
+                                        .map(job -> itemOf(job, ownerCost))
                                         .stream())
                                 .toList(),
                         sums.count(),
@@ -183,16 +183,16 @@ public final class JobHistory {
     }
 
     /** Asks about the forgotten jobs, of which only those that ended at {@code from} or later can matter. */
-    private <T> Found<T> ask(State state, long from, Query<T> query, T otherwise) {
+    private <T> HistoryAnswer<T> ask(State state, long from, Query<T> query, T otherwise) {
         HistoryMark mark = HistoryMark.of(state);
         if (store == null) {
-            return new Found<>(otherwise, missing(mark.missingUntil(), from, ZoneOffset.UTC));
+            return new HistoryAnswer<>(otherwise, missing(mark.missingUntil(), from, ZoneOffset.UTC));
         }
         Settings settings = store.settings().get();
         long keptFrom =
                 state.progress().counters().time() - Micros.of(settings.limits().costAge());
         AtomicLong missingUntil = new AtomicLong(mark.missingUntil());
-        Found<T> found = new Found<>(otherwise, null);
+        HistoryAnswer<T> found = new HistoryAnswer<>(otherwise, null);
         if (mark.end() > 0 && from <= mark.lastEnd()) {
             HistoryIndexer.Reading<T> reading = (database, progress) -> {
                 ArchivedJobs archived = new ArchivedJobs(database, store.log(), state, keptFrom);
@@ -206,15 +206,15 @@ public final class JobHistory {
         }
         return found.caveat() != null
                 ? found
-                : new Found<>(
+                : new HistoryAnswer<>(
                         found.value(), missing(missingUntil.get(), Math.max(from, keptFrom), settings.timeZone()));
     }
 
     /** A report must give its bill even while the index is busy. */
-    private <T> Found<T> inTurn(Supplier<Found<T>> query, T otherwise) {
+    private <T> HistoryAnswer<T> inTurn(Supplier<HistoryAnswer<T>> query, T otherwise) {
         try {
             if (!turns.tryAcquire(MAX_WAIT_FOR_TURN.toMillis(), TimeUnit.MILLISECONDS)) {
-                return new Found<>(
+                return new HistoryAnswer<>(
                         otherwise, "the history is busy with other requests, so older jobs are missing; try again");
             }
         } catch (InterruptedException e) {
@@ -241,7 +241,7 @@ public final class JobHistory {
         return new FoundJob(state.jobs().withArrival(job.submission().arrival()).orElseThrow(), state, false);
     }
 
-    private static JobCost itemOf(FoundJob found, CostSums.Owed owed) {
+    private static JobCost itemOf(FoundJob found, CostSums.OwnerCost ownerCost) {
         JobRecord job = found.record();
         return new JobCost(
                 job.id(),
@@ -251,7 +251,7 @@ public final class JobHistory {
                 job.submission().user(),
                 job.spec().tasks(),
                 found.state().jobs().stateOf(job),
-                Micros.toSeconds(owed.micros()),
-                owed.cost());
+                Micros.toSeconds(ownerCost.micros()),
+                ownerCost.cost());
     }
 }

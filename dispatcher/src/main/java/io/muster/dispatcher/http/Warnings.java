@@ -2,7 +2,7 @@ package io.muster.dispatcher.http;
 
 import io.muster.api.Text;
 import io.muster.api.WarningHeader;
-import io.muster.dispatcher.history.Found;
+import io.muster.dispatcher.history.HistoryAnswer;
 import io.vertx.core.MultiMap;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Collection;
@@ -17,7 +17,7 @@ final class Warnings {
     private Warnings() {}
 
     /** Returns the answer's value. */
-    static <T> T addCaveat(RoutingContext context, Found<T> found) {
+    static <T> T addCaveat(RoutingContext context, HistoryAnswer<T> found) {
         String caveat = found.caveat();
         if (caveat != null) {
             add(context, WarningHeader.INCOMPLETE + caveat);

@@ -12,7 +12,7 @@ import io.muster.api.report.BudgetView;
 import io.muster.dispatcher.admission.Admission;
 import io.muster.dispatcher.admission.DependencyOrder;
 import io.muster.dispatcher.admission.ElementIds;
-import io.muster.dispatcher.admission.FileRules;
+import io.muster.dispatcher.admission.FileAdmission;
 import io.muster.dispatcher.admission.IdConflict;
 import io.muster.dispatcher.admission.JobLimits;
 import io.muster.dispatcher.commit.CommitBuilder;
@@ -107,7 +107,7 @@ public final class Batch {
                 .forEach(job -> elementIds.checkArray(job, builder.state().jobs()));
         List<JobSpec> inOrder = List.copyOf(DependencyOrder.sort(newJobs, id -> find(id).isPresent()));
         for (JobSpec job : inOrder) {
-            FileRules.check(job, state().files(), id -> newJobs.containsKey(id) ? newJobs.get(id) : get(id));
+            FileAdmission.check(job, state().files(), id -> newJobs.containsKey(id) ? newJobs.get(id) : get(id));
         }
         long heapBytes = newJobs.values().stream().mapToLong(HeapEstimate::of).sum();
         if (!newJobs.isEmpty()) {

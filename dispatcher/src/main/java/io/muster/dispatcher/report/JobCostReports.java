@@ -9,7 +9,7 @@ import io.muster.api.report.JobCostList;
 import io.muster.api.report.Losses;
 import io.muster.dispatcher.history.CostPart;
 import io.muster.dispatcher.history.CostQuery;
-import io.muster.dispatcher.history.Found;
+import io.muster.dispatcher.history.HistoryAnswer;
 import io.muster.dispatcher.history.JobCosts;
 import io.muster.dispatcher.history.JobHistory;
 import io.muster.policies.ledger.Account;
@@ -37,7 +37,7 @@ public record JobCostReports(JobHistory history, UsageCalculator calculator, Set
     public record Overview(Losses losses, JobCostList dearest) {}
 
     /** A null {@code pool} means all pools. */
-    public Found<Losses> losses(Period period, @Nullable String pool) {
+    public HistoryAnswer<Losses> losses(Period period, @Nullable String pool) {
         Period known = calculator.roundToKnownDetail(period);
         CostQuery query =
                 new CostQuery(known.from(), known.to(), pool, null, null, null, Map.of(), Set.of(), CostPart.BUSY);
@@ -45,16 +45,16 @@ public record JobCostReports(JobHistory history, UsageCalculator calculator, Set
     }
 
     /** It goes through the period's jobs only once. */
-    public Found<Overview> overview(Period period, int limit) {
+    public HistoryAnswer<Overview> overview(Period period, int limit) {
         Period known = calculator.roundToKnownDetail(period);
         CostQuery query = CostQuery.of(known.from(), known.to());
-        Found<JobCosts> found = history.costs(calculator.state(), calculator.now(), query, 0, limit);
+        HistoryAnswer<JobCosts> found = history.costs(calculator.state(), calculator.now(), query, 0, limit);
         return listOf(found, query, CostStatement.Idle.SEPARATE)
                 .map(dearest -> new Overview(lossesOf(query, found.value().parts()), dearest));
     }
 
     /** The query's period must have been rounded by the calculator. */
-    public Found<JobCostList> jobs(CostQuery query, CostStatement.Idle idle, int skip, int limit) {
+    public HistoryAnswer<JobCostList> jobs(CostQuery query, CostStatement.Idle idle, int skip, int limit) {
         return listOf(history.costs(calculator.state(), calculator.now(), query, skip, limit), query, idle);
     }
 
@@ -68,7 +68,7 @@ public record JobCostReports(JobHistory history, UsageCalculator calculator, Set
                 requireNonNull(parts.get(CostPart.UNUSED)));
     }
 
-    private Found<JobCostList> listOf(Found<JobCosts> found, CostQuery query, CostStatement.Idle idle) {
+    private HistoryAnswer<JobCostList> listOf(HistoryAnswer<JobCosts> found, CostQuery query, CostStatement.Idle idle) {
         JobCosts jobs = found.value();
         List<String> keptLabels = calculator.costLabels();
         boolean isInLedger =
@@ -84,7 +84,7 @@ public record JobCostReports(JobHistory history, UsageCalculator calculator, Set
                 statement == null ? null : byPool(statement),
                 jobs.jobs());
         boolean isComparable = found.caveat() == null && query.part() == CostPart.BUSY;
-        return new Found<>(
+        return new HistoryAnswer<>(
                 list,
                 statement != null && isComparable
                         ? difference(statement.total().busy(), jobs.total())

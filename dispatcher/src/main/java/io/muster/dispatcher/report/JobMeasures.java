@@ -2,7 +2,7 @@ package io.muster.dispatcher.report;
 
 import io.muster.api.Micros;
 import io.muster.dispatcher.history.ArchivedTimes;
-import io.muster.dispatcher.history.Found;
+import io.muster.dispatcher.history.HistoryAnswer;
 import io.muster.dispatcher.history.JobHistory;
 import io.muster.dispatcher.history.TimesQuery;
 import io.muster.dispatcher.state.State;
@@ -27,13 +27,13 @@ record JobMeasures(
         State state,
         Period period,
         @Nullable String pool,
-        Consumer<Found<?>> caveats) {
+        Consumer<HistoryAnswer<?>> caveats) {
     JobTimes total() {
         return by(new Grouping(List.of())).getOrDefault(Map.of(), none());
     }
 
     Map<Map<String, @Nullable String>, JobTimes> by(Grouping grouping) {
-        Found<List<ArchivedTimes>> archived = history.times(
+        HistoryAnswer<List<ArchivedTimes>> archived = history.times(
                 state, new TimesQuery(period.from(), period.to(), pool, grouping.dimensions(), settings.timeZone()));
         caveats.accept(archived);
         int retained = (int) state.jobs().finished().count();

@@ -5,7 +5,7 @@ import io.muster.api.job.Deadline;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.Replication;
 import io.muster.api.report.PolicyResult;
-import io.muster.dispatcher.history.Found;
+import io.muster.dispatcher.history.HistoryAnswer;
 import io.muster.dispatcher.history.JobHistory;
 import io.muster.dispatcher.state.State;
 import io.muster.policies.facts.Elements;
@@ -63,8 +63,8 @@ public record ReplaySample(
         long leaseDelay =
                 meanToTheMillisecond(workers.stream().mapToLong(worker -> worker.readyAt() - worker.requestedAt()));
         // A replay cannot know when machines would have come and gone.
-        Found<List<JobRecord>> ran = pool.isExternal()
-                ? new Found<>(List.of(), null)
+        HistoryAnswer<List<JobRecord>> ran = pool.isExternal()
+                ? new HistoryAnswer<>(List.of(), null)
                 : history.ran(state, period.from(), period.to(), pool.name(), MAX_JOBS);
         List<JobRecord> fitting = ran.value().stream()
                 .filter(job ->

@@ -8,7 +8,7 @@ import io.muster.api.Refusal;
 import io.muster.api.Text;
 import io.muster.api.report.PolicyResult;
 import io.muster.api.report.Report;
-import io.muster.dispatcher.history.Found;
+import io.muster.dispatcher.history.HistoryAnswer;
 import io.muster.dispatcher.history.JobHistory;
 import io.muster.dispatcher.state.State;
 import io.muster.policies.ledger.Account;
@@ -37,7 +37,7 @@ public final class Reports {
     private final Settings settings;
     private final Replays replays;
     private final JobHistory history;
-    private final Consumer<Found<?>> caveats;
+    private final Consumer<HistoryAnswer<?>> caveats;
 
     /** The parameters of a report. A null {@code pool} means all pools. */
     public record Query(Period period, @Nullable String pool, Grouping grouping, CostStatement.Idle idle) {
@@ -47,7 +47,7 @@ public final class Reports {
     }
 
     /** {@code caveats} is told if a report's measures lack some of the period's jobs. */
-    public Reports(Settings settings, Replays replays, JobHistory history, Consumer<Found<?>> caveats) {
+    public Reports(Settings settings, Replays replays, JobHistory history, Consumer<HistoryAnswer<?>> caveats) {
         this.settings = settings;
         this.replays = replays;
         this.history = history;

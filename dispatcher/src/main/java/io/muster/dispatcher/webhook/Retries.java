@@ -25,7 +25,7 @@ final class Retries {
 
     /** Makes one try. */
     interface Sender {
-        Optional<Failure> send(Message message) throws InterruptedException;
+        Optional<DeliveryFailure> send(WebhookMessage message) throws InterruptedException;
     }
 
     /** Waits between tries. */
@@ -48,21 +48,21 @@ final class Retries {
     }
 
     /** Returns once the message has been delivered or given up on. */
-    void deliver(Message message) throws InterruptedException {
+    void deliver(WebhookMessage message) throws InterruptedException {
         Instant giveUpAt = message.time().plus(webhook.settings().giveUpAfter());
         if (!clock.instant().isBefore(giveUpAt) && clock.instant().isBefore(presumedDeadUntil)) {
             abandon(message);
             return;
         }
         for (Duration backoff = FIRST_BACKOFF; ; backoff = min(backoff.multipliedBy(2), MAX_BACKOFF)) {
-            Failure failure = sender.send(message).orElse(null);
+            DeliveryFailure failure = sender.send(message).orElse(null);
             if (failure == null) {
                 recordSuccess();
                 return;
             }
             recordFailure(message, failure);
             Duration left = Duration.between(clock.instant(), giveUpAt);
-            if (failure.kind() == Failure.Kind.PERMANENT || left.compareTo(Duration.ZERO) <= 0) {
+            if (failure.kind() == DeliveryFailure.Kind.PERMANENT || left.compareTo(Duration.ZERO) <= 0) {
                 abandon(message);
                 return;
             }
@@ -71,7 +71,7 @@ final class Retries {
     }
 
     /** The jitter keeps webhooks that share an endpoint from trying in step. */
-    private static Duration delayOf(Duration backoff, Failure failure) {
+    private static Duration delayOf(Duration backoff, DeliveryFailure failure) {
         Duration jittered = Duration.ofMillis(
                 (long) (backoff.toMillis() * ThreadLocalRandom.current().nextDouble(0.8, 1)));
         return Collections.max(List.of(jittered, min(failure.retryAfter(), MAX_RETRY_AFTER)));
@@ -87,18 +87,18 @@ final class Retries {
         webhook.count(Webhook.Result.DELIVERED).incrementAndGet();
     }
 
-    private void recordFailure(Message message, Failure failure) {
+    private void recordFailure(WebhookMessage message, DeliveryFailure failure) {
         if (!failure.cause().equals(lastCause)) {
             LOG.warnf("%s did not take %s: %s", webhook, message, failure.cause());
         }
         lastCause = failure.cause();
         presumedDeadUntil =
-                failure.kind() == Failure.Kind.NO_ANSWER ? clock.instant().plus(PRESUMED_DEAD) : Instant.MIN;
+                failure.kind() == DeliveryFailure.Kind.NO_ANSWER ? clock.instant().plus(PRESUMED_DEAD) : Instant.MIN;
         webhook.setFailing(true);
         webhook.count(Webhook.Result.FAILED).incrementAndGet();
     }
 
-    private void abandon(Message message) {
+    private void abandon(WebhookMessage message) {
         LOG.warnf("%s will not get %s, which was given up on: %s", webhook, message, lastCause);
         webhook.count(Webhook.Result.ABANDONED).incrementAndGet();
     }

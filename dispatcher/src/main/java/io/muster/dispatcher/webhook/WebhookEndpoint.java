@@ -42,33 +42,33 @@ record WebhookEndpoint(
 
     /** Throws {@link InvalidInputException} if a secret cannot be used. */
     void checkSecrets() {
-        requestOf(new Message("check", "", "", clock.instant(), new byte[0]));
+        requestOf(new WebhookMessage("check", "", "", clock.instant(), new byte[0]));
     }
 
     /** Returns empty if the endpoint took the message. */
-    Optional<Failure> send(Message message) throws InterruptedException {
+    Optional<DeliveryFailure> send(WebhookMessage message) throws InterruptedException {
         try {
             return exchange(requestOf(message));
         } catch (InvalidInputException e) {
-            return Optional.of(Failure.of(Failure.Kind.TEMPORARY, e.getMessage()));
+            return Optional.of(DeliveryFailure.of(DeliveryFailure.Kind.TEMPORARY, e.getMessage()));
         }
     }
 
-    private Optional<Failure> exchange(HttpRequest request) throws InterruptedException {
+    private Optional<DeliveryFailure> exchange(HttpRequest request) throws InterruptedException {
         // A request's own timeout would not cover the answer's body, which an endpoint may never end.
         Future<HttpResponse<Void>> answer = http.sendAsync(request, HttpResponse.BodyHandlers.discarding());
         try {
             return failureOf(answer.get(timeout.toMillis(), TimeUnit.MILLISECONDS));
         } catch (TimeoutException e) {
-            return Optional.of(Failure.of(Failure.Kind.NO_ANSWER, "no answer came in " + Durations.format(timeout)));
+            return Optional.of(DeliveryFailure.of(DeliveryFailure.Kind.NO_ANSWER, "no answer came in " + Durations.format(timeout)));
         } catch (ExecutionException e) {
-            return Optional.of(Failure.of(Failure.Kind.NO_ANSWER, describe(e)));
+            return Optional.of(DeliveryFailure.of(DeliveryFailure.Kind.NO_ANSWER, describe(e)));
         } finally {
             answer.cancel(true);
         }
     }
 
-    private HttpRequest requestOf(Message message) {
+    private HttpRequest requestOf(WebhookMessage message) {
         URI url = settings.urlFrom() == null
                 ? requireNonNull(settings.url())
                 : secret(settings.urlFrom(), WebhookSettings::parseUrl);
@@ -94,13 +94,13 @@ record WebhookEndpoint(
         }
     }
 
-    private static Optional<Failure> failureOf(HttpResponse<Void> answer) {
+    private static Optional<DeliveryFailure> failureOf(HttpResponse<Void> answer) {
         int status = answer.statusCode();
         if (status / 100 == 2) {
             return Optional.empty();
         }
-        return Optional.of(new Failure(
-                PERMANENT_STATUSES.contains(status) ? Failure.Kind.PERMANENT : Failure.Kind.TEMPORARY,
+        return Optional.of(new DeliveryFailure(
+                PERMANENT_STATUSES.contains(status) ? DeliveryFailure.Kind.PERMANENT : DeliveryFailure.Kind.TEMPORARY,
                 "it answered with status " + status + (status / 100 == 3 ? ", and redirects are not followed" : ""),
                 answer.headers()
                         .firstValue("Retry-After")

@@ -104,7 +104,7 @@ final class WebhookTask {
             webhook.setFailing(false);
         }
         for (ConsumerRecord<byte[], byte[]> record : records) {
-            Optional<Message> message = messageOf(record);
+            Optional<WebhookMessage> message = messageOf(record);
             if (message.isPresent()) {
                 retries.deliver(message.get());
                 hasUnsavedDelivery = true;
@@ -120,9 +120,9 @@ final class WebhookTask {
         }
     }
 
-    private Optional<Message> messageOf(ConsumerRecord<byte[], byte[]> record) {
+    private Optional<WebhookMessage> messageOf(ConsumerRecord<byte[], byte[]> record) {
         try {
-            return record.value() == null ? Optional.empty() : Message.of(record.value(), webhook);
+            return record.value() == null ? Optional.empty() : WebhookMessage.of(record.value(), webhook);
         } catch (IOException e) {
             LOG.warnf(
                     "%s skips offset %d of %s/%d, which is not an event of Muster's",
@@ -132,7 +132,7 @@ final class WebhookTask {
     }
 
     /** A dispatcher whose lead is in doubt must not send old events beside the new leader. */
-    private Optional<Failure> sendAsLeader(Message message) throws InterruptedException {
+    private Optional<DeliveryFailure> sendAsLeader(WebhookMessage message) throws InterruptedException {
         while (!leadership.isActive() && !stopped) {
             Thread.sleep(LEADERSHIP_POLL.toMillis());
         }

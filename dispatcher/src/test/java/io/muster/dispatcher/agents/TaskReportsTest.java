@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TaskReportsTest {
     private static final ResourceUsage USED = new ResourceUsage(1.5, 1 << 20, null, null);
 
-    private final Silences silences = new Silences();
+    private final SilenceMonitor silences = new SilenceMonitor();
     private final State running = attempt(1, 2, null)
             .applyTo(new Entry.Job(new Submission(
                             1,

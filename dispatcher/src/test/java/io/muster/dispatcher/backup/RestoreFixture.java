@@ -74,15 +74,15 @@ final class RestoreFixture {
                 }
             }
             HistoryMark mark = archived.finish(reader.trailer());
-            Interruption backup =
-                    Interruption.of(staged.state(), Micros.of(header.takenAt()), header.outputEnd(), target.settings);
+            InterruptedState backup =
+                    InterruptedState.of(staged.state(), Micros.of(header.takenAt()), header.outputEnd(), target.settings);
             OutputRelocation output = new OutputRelocation(backup.state());
             output.finish(0, header.outputEnd());
             RestoreRules rules = new RestoreRules(target.settings, header);
             target.journal.importState(stored -> {
                 rules.checkTarget(stored, new Member("http://other", target.oldestLevel));
                 rules.checkJobs(backup.state());
-                return new Merge(header, backup, output, mark, stored).commits();
+                return new RestoreCommits(header, backup, output, mark, stored).commits();
             });
             target.restart();
             return rules.warnings(backup.state(), reader.trailer(), target.now);

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.muster.api.Micros;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
-import io.muster.dispatcher.history.Found;
+import io.muster.dispatcher.history.HistoryAnswer;
 import io.muster.dispatcher.history.HistoryHarness;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,11 +40,11 @@ class RestoredHistoryTest {
     @Test
     void theHistoryGoesOnInTheRestoredService() throws IOException {
         RestoreFixture.restore(RestoreFixture.backUp(source.scheduler, source.log), target.scheduler, target.log);
-        assertThat(target.search("")).isEqualTo(new Found<>(List.of("c", "b", "a"), null));
+        assertThat(target.search("")).isEqualTo(new HistoryAnswer<>(List.of("c", "b", "a"), null));
 
         run(target, "d");
 
-        assertThat(target.search("")).isEqualTo(new Found<>(List.of("d", "c", "b", "a"), null));
+        assertThat(target.search("")).isEqualTo(new HistoryAnswer<>(List.of("d", "c", "b", "a"), null));
     }
 
     @Test
@@ -54,7 +54,7 @@ class RestoredHistoryTest {
         RestoreFixture.restore(RestoreFixture.backUp(source.scheduler, source.log), target.scheduler, target.log);
 
         assertThat(target.search(""))
-                .isEqualTo(new Found<>(List.of("c"), "the history may lack jobs that ended by 2027-01-30 17:13 UTC"));
+                .isEqualTo(new HistoryAnswer<>(List.of("c"), "the history may lack jobs that ended by 2027-01-30 17:13 UTC"));
     }
 
     @Test
@@ -65,7 +65,7 @@ class RestoredHistoryTest {
 
         assertThat(target.search(""))
                 .isEqualTo(
-                        new Found<>(List.of("c", "b"), "the history may lack jobs that ended by 2027-01-30 17:13 UTC"));
+                        new HistoryAnswer<>(List.of("c", "b"), "the history may lack jobs that ended by 2027-01-30 17:13 UTC"));
     }
 
     private static void run(HistoryHarness service, String id) {

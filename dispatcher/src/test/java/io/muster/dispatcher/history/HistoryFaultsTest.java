@@ -171,13 +171,13 @@ class HistoryFaultsTest extends WithAHistory {
         harness.log.readsMayGoOn = new CountDownLatch(1);
 
         assertThat(harness.search(""))
-                .isEqualTo(new Found<>(
+                .isEqualTo(new HistoryAnswer<>(
                         List.of("c", "a"), "the history is still being indexed (50%), so older jobs are missing"));
         harness.log.readsMayGoOn.countDown();
         assertThat(harness.search("")).isEqualTo(complete("c", "b", "a"));
     }
 
-    private static Found<List<String>> lacking(String until, String... ids) {
-        return new Found<>(List.of(ids), "the history may lack jobs that ended by 2027-01-30 " + until + " UTC");
+    private static HistoryAnswer<List<String>> lacking(String until, String... ids) {
+        return new HistoryAnswer<>(List.of(ids), "the history may lack jobs that ended by 2027-01-30 " + until + " UTC");
     }
 }

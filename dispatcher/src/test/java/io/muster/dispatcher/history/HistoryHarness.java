@@ -64,7 +64,7 @@ public final class HistoryHarness implements AutoCloseable {
     }
 
     /** Lists the jobs whose id or name has this text, with the elements of arrays. */
-    public Found<List<String>> search(String text) {
+    public HistoryAnswer<List<String>> search(String text) {
         JobSearch search = new JobSearch(selection(Map.of()), text, 0, Micros.NEVER, Long.MAX_VALUE, true, true);
         return history()
                 .search(state(), search, 1000, Long.MAX_VALUE)

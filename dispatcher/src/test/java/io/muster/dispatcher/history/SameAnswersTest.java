@@ -95,7 +95,7 @@ class SameAnswersTest {
     void aSearchFindsTheSameJobs(JobSearch search) {
         Function<List<FoundJob>, List<JobRecord>> records =
                 jobs -> jobs.stream().map(FoundJob::record).toList();
-        Found<List<JobRecord>> expected = retainedOnly
+        HistoryAnswer<List<JobRecord>> expected = retainedOnly
                 .search(retaining.state(), search, 60, Long.MAX_VALUE)
                 .map(records);
 
@@ -128,7 +128,7 @@ class SameAnswersTest {
     @ParameterizedTest
     @MethodSource("costQueries")
     void theSameJobsAreBehindACost(CostQuery query) {
-        Found<JobCosts> expected = retainedOnly.costs(retaining.state(), retaining.now, query, 1, 15);
+        HistoryAnswer<JobCosts> expected = retainedOnly.costs(retaining.state(), retaining.now, query, 1, 15);
 
         assertThat(expected.value().jobs()).isNotEmpty();
         assertThat(forgetting.history().costs(forgetting.state(), retaining.now, query, 1, 15))
@@ -178,7 +178,7 @@ class SameAnswersTest {
     @ParameterizedTest
     @ValueSource(ints = {5, 100, 10_000})
     void aReplayGetsTheSameJobs(int limit) {
-        Found<List<JobRecord>> expected =
+        HistoryAnswer<List<JobRecord>> expected =
                 retainedOnly.ran(retaining.state(), START + DAY, Micros.NEVER, "default", limit);
 
         assertThat(expected.value()).isNotEmpty();

@@ -37,7 +37,7 @@ abstract class WithAHistory {
         return JobSpec.builder(JobCommand.shell("work")).id(id);
     }
 
-    static Found<List<String>> complete(String... ids) {
-        return new Found<>(List.of(ids), null);
+    static HistoryAnswer<List<String>> complete(String... ids) {
+        return new HistoryAnswer<>(List.of(ids), null);
     }
 }

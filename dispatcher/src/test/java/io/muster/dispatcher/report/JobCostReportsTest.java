@@ -6,7 +6,7 @@ import io.muster.api.Micros;
 import io.muster.api.report.JobCostList;
 import io.muster.dispatcher.history.CostPart;
 import io.muster.dispatcher.history.CostQuery;
-import io.muster.dispatcher.history.Found;
+import io.muster.dispatcher.history.HistoryAnswer;
 import io.muster.dispatcher.history.JobHistory;
 import io.muster.dispatcher.loop.SchedulerHarness;
 import java.math.BigDecimal;
@@ -33,7 +33,7 @@ class JobCostReportsTest {
                 service.settings);
     }
 
-    private Found<JobCostList> jobs(Period period, String queue, Map<String, String> labels) {
+    private HistoryAnswer<JobCostList> jobs(Period period, String queue, Map<String, String> labels) {
         CostQuery query =
                 new CostQuery(period.from(), period.to(), null, null, queue, null, labels, Set.of(), CostPart.BUSY);
         return reports().jobs(query, CostStatement.Idle.SHARED, 0, 1000);
@@ -42,7 +42,7 @@ class JobCostReportsTest {
     @Test
     void theJobsOfAMonthAccountForItsBusyCostThoughSomeRunPastItsEnd() {
         for (String queue : List.of("q0", "q1", "q2")) {
-            Found<JobCostList> found = jobs(january, queue, Map.of("project", "p1"));
+            HistoryAnswer<JobCostList> found = jobs(january, queue, Map.of("project", "p1"));
 
             assertThat(found.caveat()).isNull();
             assertThat(found.value().pools()).singleElement().satisfies(pool -> {
@@ -56,7 +56,7 @@ class JobCostReportsTest {
 
     @Test
     void thereIsNoBillForALabelThatCostsAreNotKeptBy() {
-        Found<JobCostList> found = jobs(january, null, Map.of("team", "t"));
+        HistoryAnswer<JobCostList> found = jobs(january, null, Map.of("team", "t"));
 
         assertThat(found.value().cost()).isPositive();
         assertThat(found.value().pools()).isNull();

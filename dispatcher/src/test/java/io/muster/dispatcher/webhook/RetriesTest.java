@@ -15,13 +15,13 @@ import org.junit.jupiter.api.Test;
 
 class RetriesTest {
     private static final Instant START = Instant.parse("2027-01-04T10:00:00Z");
-    private static final Failure REFUSED = Failure.of(Failure.Kind.TEMPORARY, "status 500");
+    private static final DeliveryFailure REFUSED = DeliveryFailure.of(DeliveryFailure.Kind.TEMPORARY, "status 500");
 
     private final Webhook webhook = TestWebhooks.named("ci");
     private final List<String> tried = new ArrayList<>();
     private final List<Duration> sleeps = new ArrayList<>();
     private Instant now = START;
-    private Supplier<Optional<Failure>> answer = Optional::empty;
+    private Supplier<Optional<DeliveryFailure>> answer = Optional::empty;
     private final Retries retries = new Retries(
             webhook,
             message -> {
@@ -35,7 +35,7 @@ class RetriesTest {
             });
 
     private void deliver(String id, Instant time) throws InterruptedException {
-        retries.deliver(new Message(id, "muster.job.failed", "job", time, new byte[0]));
+        retries.deliver(new WebhookMessage(id, "muster.job.failed", "job", time, new byte[0]));
     }
 
     private List<Long> counts() {
@@ -72,9 +72,9 @@ class RetriesTest {
 
     @Test
     void waitsAsLongAsTheEndpointAsksButAtMostAnHour() throws InterruptedException {
-        Deque<Failure> failures = new ArrayDeque<>(List.of(
-                new Failure(Failure.Kind.TEMPORARY, "429", Duration.ofSeconds(30)),
-                new Failure(Failure.Kind.TEMPORARY, "429", Duration.ofDays(30))));
+        Deque<DeliveryFailure> failures = new ArrayDeque<>(List.of(
+                new DeliveryFailure(DeliveryFailure.Kind.TEMPORARY, "429", Duration.ofSeconds(30)),
+                new DeliveryFailure(DeliveryFailure.Kind.TEMPORARY, "429", Duration.ofDays(30))));
         answer = () -> Optional.ofNullable(failures.poll());
 
         deliver("a", START);
@@ -84,7 +84,7 @@ class RetriesTest {
 
     @Test
     void aPermanentFailureIsNotRetried() throws InterruptedException {
-        answer = () -> Optional.of(Failure.of(Failure.Kind.PERMANENT, "status 410"));
+        answer = () -> Optional.of(DeliveryFailure.of(DeliveryFailure.Kind.PERMANENT, "status 410"));
 
         deliver("a", START);
 
@@ -103,7 +103,7 @@ class RetriesTest {
 
     @Test
     void anOldBacklogForASilentEndpointIsTriedOnceAMinute() throws InterruptedException {
-        answer = () -> Optional.of(Failure.of(Failure.Kind.NO_ANSWER, "no answer"));
+        answer = () -> Optional.of(DeliveryFailure.of(DeliveryFailure.Kind.NO_ANSWER, "no answer"));
         Instant old = START.minus(Duration.ofDays(2));
 
         deliver("a", old);

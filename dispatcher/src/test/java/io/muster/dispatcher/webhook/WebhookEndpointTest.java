@@ -27,8 +27,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class WebhookEndpointTest {
     private static final String KEY =
             "whsec_" + Base64.getEncoder().encodeToString("k".repeat(24).getBytes(UTF_8));
-    private static final Message MESSAGE =
-            new Message("id", "muster.job.failed", "job", Instant.EPOCH, "{}".getBytes(UTF_8));
+    private static final WebhookMessage MESSAGE =
+            new WebhookMessage("id", "muster.job.failed", "job", Instant.EPOCH, "{}".getBytes(UTF_8));
 
     private final HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
     private final List<HttpExchange> requests = new CopyOnWriteArrayList<>();
@@ -66,7 +66,7 @@ class WebhookEndpointTest {
         };
     }
 
-    private Optional<Failure> send(Duration timeout) throws InterruptedException {
+    private Optional<DeliveryFailure> send(Duration timeout) throws InterruptedException {
         return new WebhookEndpoint(
                         TestWebhooks.named("ci").settings(),
                         new SecretFiles(secrets),
@@ -105,10 +105,10 @@ class WebhookEndpointTest {
         "410, PERMANENT",
         "413, PERMANENT"
     })
-    void anyOtherStatusIsAFailureAndNoRedirectIsFollowed(int status, Failure.Kind kind) throws InterruptedException {
+    void anyOtherStatusIsAFailureAndNoRedirectIsFollowed(int status, DeliveryFailure.Kind kind) throws InterruptedException {
         answer = status(status);
 
-        Failure failure = send(WebhookEndpoint.TIMEOUT).orElseThrow();
+        DeliveryFailure failure = send(WebhookEndpoint.TIMEOUT).orElseThrow();
 
         assertThat(failure.kind()).isEqualTo(kind);
         assertThat(failure.cause()).contains("status " + status);
@@ -124,7 +124,7 @@ class WebhookEndpointTest {
         };
 
         assertThat(send(Duration.ofMillis(500)))
-                .contains(Failure.of(Failure.Kind.NO_ANSWER, "no answer came in 500ms"));
+                .contains(DeliveryFailure.of(DeliveryFailure.Kind.NO_ANSWER, "no answer came in 500ms"));
     }
 
     @Test
@@ -132,7 +132,7 @@ class WebhookEndpointTest {
         answer = HttpExchange::close;
 
         assertThat(send(WebhookEndpoint.TIMEOUT))
-                .contains(Failure.of(Failure.Kind.NO_ANSWER, "the connection broke, or the answer was not HTTP"));
+                .contains(DeliveryFailure.of(DeliveryFailure.Kind.NO_ANSWER, "the connection broke, or the answer was not HTTP"));
     }
 
     @ParameterizedTest

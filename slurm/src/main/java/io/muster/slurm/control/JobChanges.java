@@ -22,7 +22,7 @@ import io.muster.slurm.job.JobId;
 import io.muster.slurm.job.SlurmJob;
 import io.muster.slurm.query.JobFacts;
 import io.muster.slurm.query.JobFinder;
-import io.muster.slurm.query.Service;
+import io.muster.slurm.query.ServiceClient;
 import io.muster.slurm.query.UserFilter;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -38,7 +38,7 @@ final class JobChanges {
     private static final String FINISHED = "Job has already finished";
 
     private final Invocation invocation;
-    private final Service service;
+    private final ServiceClient service;
 
     /** It remembers what it has read, so it is replaced after each change. */
     private JobFinder finder;
@@ -47,7 +47,7 @@ final class JobChanges {
 
     JobChanges(Invocation invocation) {
         this.invocation = invocation;
-        service = new Service(invocation.client());
+        service = new ServiceClient(invocation.client());
         finder = new JobFinder(service);
     }
 

@@ -21,7 +21,7 @@ import io.muster.slurm.job.SignalNames;
 import io.muster.slurm.job.SlurmJob;
 import io.muster.slurm.query.CommonFlags;
 import io.muster.slurm.query.JobFinder;
-import io.muster.slurm.query.Service;
+import io.muster.slurm.query.ServiceClient;
 import io.muster.slurm.step.SignalOrder;
 import io.muster.slurm.step.StepdCommand;
 import java.io.BufferedReader;
@@ -60,7 +60,7 @@ public final class Scancel {
 
     private final Invocation invocation;
     private final Arguments arguments;
-    private final Service service;
+    private final ServiceClient service;
     private final JobFinder finder;
     private final String signal;
     private final BufferedReader answers = new BufferedReader(new InputStreamReader(System.in, UTF_8));
@@ -69,7 +69,7 @@ public final class Scancel {
     private Scancel(Invocation invocation, Arguments arguments) {
         this.invocation = invocation;
         this.arguments = arguments;
-        service = new Service(invocation.client());
+        service = new ServiceClient(invocation.client());
         finder = new JobFinder(service);
         String name = arguments.get("signal").orElse(SignalOrder.KILL);
         signal = SignalNames.parse(name).orElseThrow(() -> new SlurmFailure("Unknown job signal: " + name));
@@ -78,7 +78,7 @@ public final class Scancel {
     public static int run(Invocation invocation) {
         Arguments arguments =
                 OPTIONS.parse(invocation.arguments()).over(OPTIONS.fromVariables(invocation.environment(), VARIABLES));
-        if (CommonFlags.answered(arguments, OPTIONS, "scancel [OPTIONS] [job_id[_array_id][.step_id]]...")) {
+        if (CommonFlags.printHelpOrVersion(arguments, OPTIONS, "scancel [OPTIONS] [job_id[_array_id][.step_id]]...")) {
             return 0;
         }
         CommonFlags.check(arguments, invocation);

@@ -6,7 +6,7 @@ import io.muster.slurm.command.Invocation;
 import io.muster.slurm.command.OptionTable;
 import io.muster.slurm.command.SlurmFailure;
 import io.muster.slurm.query.CommonFlags;
-import io.muster.slurm.query.Output;
+import io.muster.slurm.query.ListingOutput;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.List;
@@ -59,7 +59,7 @@ public final class Scontrol {
     public static int run(Invocation invocation) {
         Arguments arguments = OPTIONS.parse(invocation.arguments())
                 .over(OPTIONS.fromVariables(invocation.environment(), "SLURM_CLUSTERS clusters"));
-        if (CommonFlags.answered(arguments, OPTIONS, USAGE)) {
+        if (CommonFlags.printHelpOrVersion(arguments, OPTIONS, USAGE)) {
             return 0;
         }
         CommonFlags.check(arguments, invocation);
@@ -70,7 +70,7 @@ public final class Scontrol {
         String command = complete(typed, COMMANDS);
         List<String> words =
                 arguments.operands().subList(1, arguments.operands().size());
-        try (Output out = new Output()) {
+        try (ListingOutput out = new ListingOutput()) {
             ShowCommand show = new ShowCommand(invocation, arguments, out);
             switch (command) {
                 case "" -> {

@@ -15,9 +15,9 @@ import io.muster.slurm.query.ClusterNode;
 import io.muster.slurm.query.ClusterPartition;
 import io.muster.slurm.query.JobFinder;
 import io.muster.slurm.query.Notation;
-import io.muster.slurm.query.Output;
+import io.muster.slurm.query.ListingOutput;
 import io.muster.slurm.query.Reservations;
-import io.muster.slurm.query.Service;
+import io.muster.slurm.query.ServiceClient;
 import io.muster.slurm.query.UserFilter;
 import java.io.InputStream;
 import java.time.Instant;
@@ -33,7 +33,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** {@code scontrol show}. Each method returns the exit code. */
-record ShowCommand(Invocation invocation, Arguments arguments, Output out) {
+record ShowCommand(Invocation invocation, Arguments arguments, ListingOutput out) {
     private static final List<String> ENTITIES = List.of(
             "jobs",
             "jobid",
@@ -87,7 +87,7 @@ record ShowCommand(Invocation invocation, Arguments arguments, Output out) {
     private int jobs(Optional<String> text) {
         Notation notation = Notation.of(invocation, arguments);
         Instant now = notation.times().instant();
-        JobFinder finder = new JobFinder(new Service(invocation.client()));
+        JobFinder finder = new JobFinder(new ServiceClient(invocation.client()));
         JobId id = text.flatMap(JobId::parse).orElse(null);
         if (text.isPresent()
                 && (id == null
@@ -131,7 +131,7 @@ record ShowCommand(Invocation invocation, Arguments arguments, Output out) {
     }
 
     private int partitions(Optional<String> name) {
-        List<ClusterPartition> partitions = ClusterPartition.read(new Service(invocation.client())).stream()
+        List<ClusterPartition> partitions = ClusterPartition.read(new ServiceClient(invocation.client())).stream()
                 .filter(partition -> name.map(partition.name()::equals).orElse(true))
                 .toList();
         if (name.isPresent() && partitions.isEmpty()) {
@@ -143,7 +143,7 @@ record ShowCommand(Invocation invocation, Arguments arguments, Output out) {
     }
 
     private int reservations(Optional<String> name) {
-        List<ReservationView> found = Reservations.read(new Service(invocation.client())).stream()
+        List<ReservationView> found = Reservations.read(new ServiceClient(invocation.client())).stream()
                 .filter(reservation -> name.map(reservation.id()::equals).orElse(true))
                 .toList();
         if (found.isEmpty()) {
@@ -157,7 +157,7 @@ record ShowCommand(Invocation invocation, Arguments arguments, Output out) {
 
     private int nodes(Optional<String> list) {
         Map<ClusterNode, List<String>> partitionsByNode = new LinkedHashMap<>();
-        for (ClusterPartition partition : ClusterPartition.read(new Service(invocation.client()))) {
+        for (ClusterPartition partition : ClusterPartition.read(new ServiceClient(invocation.client()))) {
             partition
                     .nodes()
                     .forEach(node -> partitionsByNode

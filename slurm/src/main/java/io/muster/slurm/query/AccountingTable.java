@@ -78,7 +78,7 @@ record AccountingTable(List<Column> columns, @Nullable String delimiter, boolean
             return pad(column, text);
         }
         return switch (column.kind()) {
-            case TEXT, USERS_TEXT -> Layout.fit(text, width - 1, false) + "+";
+            case TEXT, USERS_TEXT -> LineFormat.fit(text, width - 1, false) + "+";
             case DATE -> pad(column, text);
             case NUMBER -> text;
         };
@@ -92,7 +92,7 @@ record AccountingTable(List<Column> columns, @Nullable String delimiter, boolean
     }
 
     private static String pad(Column column, String text) {
-        return Layout.fit(text, Math.abs(column.width()), column.width() > 0);
+        return LineFormat.fit(text, Math.abs(column.width()), column.width() > 0);
     }
 
     private static Stream<Column> columnsOf(String item, List<Column> known) {

@@ -48,7 +48,7 @@ final class ArrayRows {
 
     private record Range(JobView first, BitSet positions) {}
 
-    private final Service service;
+    private final ServiceClient service;
     private final JobView array;
     private final Set<JobState> wanted;
     private final ArrayIndexes indexes;
@@ -60,7 +60,7 @@ final class ArrayRows {
     private final Map<Integer, JobView> started = new TreeMap<>();
     private final Map<Likeness, Range> ranges = new LinkedHashMap<>();
 
-    private ArrayRows(Service service, JobView array, Set<JobState> wanted) {
+    private ArrayRows(ServiceClient service, JobView array, Set<JobState> wanted) {
         this.wanted = wanted;
         this.service = service;
         this.array = array;
@@ -71,10 +71,10 @@ final class ArrayRows {
     }
 
     /** Returns the rows of the elements in these states. It may leave out those that ended before {@code since}. */
-    static List<SlurmJob> read(Service service, JobView array, Set<JobState> states, Instant since) {
+    static List<SlurmJob> read(ServiceClient service, JobView array, Set<JobState> states, Instant since) {
         ArrayRows rows = new ArrayRows(service, array, states);
         ArrayView tally = requireNonNull(array.array());
-        if (since.isAfter(array.submittedAt()) && tally.succeeded() + tally.failed() > Service.PAGE_SIZE) {
+        if (since.isAfter(array.submittedAt()) && tally.succeeded() + tally.failed() > ServiceClient.PAGE_SIZE) {
             rows.readByIndex(
                     states.stream().filter(state -> !RAN_TO_END.contains(state)).collect(toSet()));
             if (!Collections.disjoint(states, RAN_TO_END)) {
@@ -93,7 +93,7 @@ final class ArrayRows {
     }
 
     /** Returns one element's row, with its attempts if only the history still has them. */
-    static SlurmJob readOne(Service service, JobView array, JobView element) {
+    static SlurmJob readOne(ServiceClient service, JobView array, JobView element) {
         if (!element.state().isFinal() || element.endedAt() != null || array.startedAt() == null) {
             return SlurmJob.of(element, array);
         }
@@ -107,7 +107,7 @@ final class ArrayRows {
         if (states.isEmpty()) {
             return;
         }
-        Endpoint listing = Service.inStates(elements, states);
+        Endpoint listing = ServiceClient.inStates(elements, states);
         ArrayView tally = requireNonNull(array.array());
         if ((stateOfRest == JobState.QUEUED ? tally.queued() : tally.cancelled()) <= FIRST_PAGE_SIZE) {
             service.list(listing, null).forEach(this::add);
@@ -118,7 +118,7 @@ final class ArrayRows {
         while (page.next() != null) {
             String cursor = page.next();
             boolean hasReachedRest = isLikeRest(page.items().get(page.items().size() - 1));
-            page = service.page(listing, cursor, hasReachedRest ? 1 : Service.PAGE_SIZE);
+            page = service.page(listing, cursor, hasReachedRest ? 1 : ServiceClient.PAGE_SIZE);
             if (page.items().isEmpty()) {
                 return;
             }
@@ -140,9 +140,9 @@ final class ArrayRows {
         rangeOf(first).set(positionOf(first), indexes.size());
         Stream<JobView> withRecords = stateOfRest == JobState.QUEUED
                 ? search(Set.of(stateOfRest), array.submittedAt())
-                : service.list(Service.inStates(elements, Set.of(stateOfRest)).withParam("started", true), cursor);
+                : service.list(ServiceClient.inStates(elements, Set.of(stateOfRest)).withParam("started", true), cursor);
         withRecords.forEach(this::add);
-        service.list(Service.inStates(elements, EnumSet.complementOf(EnumSet.of(stateOfRest))), cursor)
+        service.list(ServiceClient.inStates(elements, EnumSet.complementOf(EnumSet.of(stateOfRest))), cursor)
                 .forEach(this::add);
     }
 
@@ -183,8 +183,8 @@ final class ArrayRows {
                         && indexes.positionOf(job.element().index()) >= 0);
     }
 
-    private static Stream<JobView> search(Service service, String partOfId, Set<JobState> states, Instant since) {
-        Endpoint search = Service.inStates(Endpoint.of("jobs"), states)
+    private static Stream<JobView> search(ServiceClient service, String partOfId, Set<JobState> states, Instant since) {
+        Endpoint search = ServiceClient.inStates(Endpoint.of("jobs"), states)
                 .withParam("search", partOfId)
                 .withParam("elements", true)
                 .withParam("from", since);

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * @param maxNodes the most that one job can have
  */
 public record ClusterPartition(String name, boolean isDefault, boolean isUp, int maxNodes, List<ClusterNode> nodes) {
-    public static List<ClusterPartition> read(Service service) {
+    public static List<ClusterPartition> read(ServiceClient service) {
         return of(
                 service.get(Endpoint.of("pools"), PoolList.class),
                 service.get(Endpoint.of("workers"), WorkerList.class));

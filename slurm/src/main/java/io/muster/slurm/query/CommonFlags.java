@@ -20,7 +20,7 @@ public final class CommonFlags {
     private CommonFlags() {}
 
     /** Returns true if the arguments asked for help or the version, which it has then printed. */
-    public static boolean answered(Arguments arguments, OptionTable options, String usage) {
+    public static boolean printHelpOrVersion(Arguments arguments, OptionTable options, String usage) {
         if (arguments.has("help")) {
             System.out.println(options.help(usage));
         } else if (arguments.has("usage")) {
@@ -54,14 +54,14 @@ public final class CommonFlags {
     }
 
     /** Prints a listing once, or again and again under {@code --iterate}. Returns the listing's exit code. */
-    static int iterate(Arguments arguments, Invocation invocation, ToIntFunction<Output> listing)
+    static int iterate(Arguments arguments, Invocation invocation, ToIntFunction<ListingOutput> listing)
             throws InterruptedException {
         String interval = arguments.get("iterate").orElse(null);
         if (interval != null && !interval.matches("0*[1-9][0-9]{0,8}")) {
             throw new SlurmFailure("--iterate=" + interval + " is not a number of seconds");
         }
         while (true) {
-            try (Output out = new Output()) {
+            try (ListingOutput out = new ListingOutput()) {
                 if (!arguments.has("noheader") && (interval != null || arguments.has("long"))) {
                     out.line(TimeFormat.of(invocation).heading());
                 }

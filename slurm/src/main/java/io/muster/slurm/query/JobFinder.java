@@ -41,11 +41,11 @@ public final class JobFinder {
     /** More elements than this are read with their whole array. */
     private static final int MAX_SINGLE_READS = 50;
 
-    private final Service service;
+    private final ServiceClient service;
     private final Map<String, Optional<JobView>> jobsById = new HashMap<>();
     private final Map<String, JobPage> arraysByCursor = new HashMap<>();
 
-    public JobFinder(Service service) {
+    public JobFinder(ServiceClient service) {
         this.service = service;
     }
 
@@ -135,7 +135,7 @@ public final class JobFinder {
      * @param user the only Muster user whose jobs are wanted, if there is one
      */
     public Stream<JobView> unfinished(@Nullable String user) {
-        return service.list(Service.inStates(Endpoint.of("jobs"), UNFINISHED).withParam("user", user), null);
+        return service.list(ServiceClient.inStates(Endpoint.of("jobs"), UNFINISHED).withParam("user", user), null);
     }
 
     /** Lists the jobs and arrays that were unfinished at some time in a period, newest first. */
@@ -188,7 +188,7 @@ public final class JobFinder {
         do {
             String cursor = page == null ? null : page.next();
             page = arraysByCursor.computeIfAbsent(
-                    String.valueOf(cursor), key -> service.page(arrays, cursor, Service.PAGE_SIZE));
+                    String.valueOf(cursor), key -> service.page(arrays, cursor, ServiceClient.PAGE_SIZE));
             for (JobView array : page.items()) {
                 JobArray elements = array.spec().array();
                 OptionalInt position = elements == null || !JobId.isNumber(array.id())

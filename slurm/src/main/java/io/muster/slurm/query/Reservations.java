@@ -16,7 +16,7 @@ public final class Reservations {
 
     private Reservations() {}
 
-    public static List<ReservationView> read(Service service) {
+    public static List<ReservationView> read(ServiceClient service) {
         return ApiClient.ifSupported(() -> service.get(Endpoint.of("reservations"), ReservationList.class))
                 .map(ReservationList::items)
                 .orElse(List.of());

@@ -83,12 +83,12 @@ public final class Sacct {
         notation = Notation.of(invocation, arguments);
         table = AccountingTable.of(arguments, invocation.variable("SACCT_FORMAT"), AccountingFields.of(notation));
         period = AccountingPeriod.of(arguments, notation.times().now());
-        finder = new JobFinder(new Service(invocation.client()));
+        finder = new JobFinder(new ServiceClient(invocation.client()));
     }
 
     public static int run(Invocation invocation) {
         Arguments arguments = OPTIONS.parse(invocation.arguments());
-        if (CommonFlags.answered(arguments, OPTIONS, "sacct [OPTIONS]")) {
+        if (CommonFlags.printHelpOrVersion(arguments, OPTIONS, "sacct [OPTIONS]")) {
             return 0;
         }
         CommonFlags.check(arguments, invocation);
@@ -96,7 +96,7 @@ public final class Sacct {
             throw new SlurmFailure("Unknown arguments: " + String.join(" ", arguments.operands()));
         }
         Sacct sacct = new Sacct(invocation, arguments);
-        try (Output out = new Output()) {
+        try (ListingOutput out = new ListingOutput()) {
             (arguments.has("helpformat") ? sacct.fieldNames() : sacct.lines()).forEach(out::line);
         }
         return 0;
@@ -210,7 +210,7 @@ public final class Sacct {
 
     private Stream<String> fieldNames() {
         List<String> names = AccountingFields.of(notation).stream()
-                .map(column -> Layout.fit(column.name(), 19, false))
+                .map(column -> LineFormat.fit(column.name(), 19, false))
                 .toList();
         return IntStream.iterate(0, at -> at < names.size(), at -> at + FIELDS_PER_LINE)
                 .mapToObj(at -> String.join(" ", names.subList(at, Math.min(names.size(), at + FIELDS_PER_LINE))));

@@ -71,13 +71,13 @@ public final class Sacctmgr {
 
     public static int run(Invocation invocation) {
         Arguments arguments = OPTIONS.parse(invocation.arguments());
-        if (CommonFlags.answered(arguments, OPTIONS, USAGE)) {
+        if (CommonFlags.printHelpOrVersion(arguments, OPTIONS, USAGE)) {
             return 0;
         }
         CommonFlags.check(arguments, invocation);
         Sacctmgr listing = new Sacctmgr(arguments);
-        Identity caller = new Service(invocation.client()).get(Endpoint.of("me"), Identity.class);
-        try (Output out = new Output()) {
+        Identity caller = new ServiceClient(invocation.client()).get(Endpoint.of("me"), Identity.class);
+        try (ListingOutput out = new ListingOutput()) {
             listing.lines(invocation.login(), caller).forEach(out::line);
         }
         return 0;
@@ -138,11 +138,11 @@ public final class Sacctmgr {
     private String cell(Column column, String text) {
         return isParsable() || text.length() <= room(column)
                 ? pad(column, text)
-                : Layout.fit(text, room(column) - 1, false) + "+";
+                : LineFormat.fit(text, room(column) - 1, false) + "+";
     }
 
     private String pad(Column column, String text) {
-        return isParsable() ? text : Layout.fit(text, room(column), column.width() > 0);
+        return isParsable() ? text : LineFormat.fit(text, room(column), column.width() > 0);
     }
 
     private String join(Function<Column, String> textOf) {

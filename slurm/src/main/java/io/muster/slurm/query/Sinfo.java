@@ -55,7 +55,7 @@ public final class Sinfo {
     public static int run(Invocation invocation) throws InterruptedException {
         Arguments arguments =
                 OPTIONS.parse(invocation.arguments()).over(OPTIONS.fromVariables(invocation.environment(), VARIABLES));
-        if (CommonFlags.answered(arguments, OPTIONS, "sinfo [OPTIONS]")) {
+        if (CommonFlags.printHelpOrVersion(arguments, OPTIONS, "sinfo [OPTIONS]")) {
             return 0;
         }
         CommonFlags.check(arguments, invocation);
@@ -66,14 +66,14 @@ public final class Sinfo {
         return CommonFlags.iterate(arguments, invocation, new Sinfo(invocation, arguments)::print);
     }
 
-    private int print(Output out) {
+    private int print(ListingOutput out) {
         if (arguments.has("reservation")) {
-            Reservations.tableOf(Reservations.read(new Service(invocation.client())), TimeFormat.of(invocation))
+            Reservations.tableOf(Reservations.read(new ServiceClient(invocation.client())), TimeFormat.of(invocation))
                     .forEach(out::line);
             return 0;
         }
         List<ClusterPartition> partitions = select();
-        Layout<ClusterPartition> layout = layoutOf(partitions);
+        LineFormat<ClusterPartition> layout = layoutOf(partitions);
         List<ClusterPartition> rows = rowsOf(partitions, layout);
         List<String> names = partitions.stream().map(ClusterPartition::name).toList();
         List<Field<ClusterPartition>> sortKeys = new ArrayList<>(fields);
@@ -95,7 +95,7 @@ public final class Sinfo {
                 .and(node -> hosts.map(node::isNamed).orElse(true))
                 .and(node -> !arguments.has("dead")
                         && (!arguments.has("list-reasons") || !node.reason().isEmpty()));
-        return ClusterPartition.read(new Service(invocation.client())).stream()
+        return ClusterPartition.read(new ServiceClient(invocation.client())).stream()
                 .filter(partition -> names.isEmpty() || names.contains(partition.name()))
                 .map(partition ->
                         partition.with(partition.nodes().stream().filter(filter).toList()))
@@ -121,7 +121,7 @@ public final class Sinfo {
         };
     }
 
-    private List<ClusterPartition> rowsOf(List<ClusterPartition> partitions, Layout<ClusterPartition> layout) {
+    private List<ClusterPartition> rowsOf(List<ClusterPartition> partitions, LineFormat<ClusterPartition> layout) {
         List<Field<ClusterPartition>> distinguishing = layout.fields()
                 .filter(field -> Collections.disjoint(field.keys(), NodeFields.SUMS))
                 .filter(field -> arguments.has("exact") || Collections.disjoint(field.keys(), NodeFields.SIZES))
@@ -155,19 +155,19 @@ public final class Sinfo {
                 .collect(Collectors.toCollection(ArrayList::new));
     }
 
-    private Layout<ClusterPartition> layoutOf(List<ClusterPartition> partitions) {
+    private LineFormat<ClusterPartition> layoutOf(List<ClusterPartition> partitions) {
         Consumer<String> unknown = name -> invocation.error("Invalid node format specification: " + name);
         Arguments.Flag flag = arguments.lastOf("format", "Format").orElse(null);
         if (flag == null) {
-            return Layout.ofLetters(defaultFormat(partitions), fields, unknown);
+            return LineFormat.ofLetters(defaultFormat(partitions), fields, unknown);
         }
         boolean hasNames = flag.option().name().equals("Format");
         if (flag.value().equalsIgnoreCase(hasNames ? "all" : "%all")) {
-            return Layout.ofLetters(ALL_FIELDS, fields, unknown);
+            return LineFormat.ofLetters(ALL_FIELDS, fields, unknown);
         }
         return hasNames
-                ? Layout.ofNames(flag.value(), fields, unknown)
-                : Layout.ofLetters(flag.value(), fields, unknown);
+                ? LineFormat.ofNames(flag.value(), fields, unknown)
+                : LineFormat.ofLetters(flag.value(), fields, unknown);
     }
 
     private String defaultFormat(List<ClusterPartition> partitions) {

@@ -67,7 +67,7 @@ public final class Squeue {
 
     public static int run(Invocation invocation) throws InterruptedException {
         Arguments typed = OPTIONS.parse(invocation.arguments());
-        if (CommonFlags.answered(typed, OPTIONS, "squeue [OPTIONS]")) {
+        if (CommonFlags.printHelpOrVersion(typed, OPTIONS, "squeue [OPTIONS]")) {
             return 0;
         }
         if (typed.has("format") && typed.has("Format")) {
@@ -78,13 +78,13 @@ public final class Squeue {
         return CommonFlags.iterate(arguments, invocation, new Squeue(invocation, arguments)::print);
     }
 
-    private int print(Output out) {
+    private int print(ListingOutput out) {
         Notation notation = Notation.of(invocation, arguments);
         List<Field<SlurmJob>> fields = QueueFields.of(notation);
-        Layout<SlurmJob> layout = layoutOf(fields);
+        LineFormat<SlurmJob> layout = layoutOf(fields);
         Comparator<SlurmJob> order =
                 Field.order(fields, arguments.get("sort").orElse(arguments.has("start") ? "S" : "P,t,-p"));
-        JobFinder finder = new JobFinder(new Service(invocation.client()));
+        JobFinder finder = new JobFinder(new ServiceClient(invocation.client()));
         Instant now = notation.times().instant();
         if (ids.size() == 1
                 && finder.resolve(ids.get(0))
@@ -137,18 +137,18 @@ public final class Squeue {
                 .filter(JobPredicates.onNodes(arguments.get("nodelist")));
     }
 
-    private Layout<SlurmJob> layoutOf(List<Field<SlurmJob>> fields) {
+    private LineFormat<SlurmJob> layoutOf(List<Field<SlurmJob>> fields) {
         Consumer<String> unknown = name -> invocation.error("Invalid job format specification: " + name);
         Arguments.Flag flag = arguments.lastOf("format", "Format").orElse(null);
         if (flag == null) {
             String format = arguments.has("long") ? LONG_FORMAT : DEFAULT_FORMAT;
-            return Layout.ofLetters(arguments.has("start") ? START_FORMAT : format, fields, unknown);
+            return LineFormat.ofLetters(arguments.has("start") ? START_FORMAT : format, fields, unknown);
         }
         if (flag.option().name().equals("Format")) {
-            return Layout.ofNames(flag.value(), fields, unknown);
+            return LineFormat.ofNames(flag.value(), fields, unknown);
         }
         String all = ALL_LETTERS.replaceAll("[A-Za-z]", "|%$0").substring(1);
-        return Layout.ofLetters(flag.value().equals("%all") ? all : flag.value(), fields, unknown);
+        return LineFormat.ofLetters(flag.value().equals("%all") ? all : flag.value(), fields, unknown);
     }
 
     private static Set<SlurmState> statesIn(Arguments arguments) {

@@ -31,7 +31,7 @@ public record UserFilter(String login, @Nullable String caller, Set<String> othe
             hasCaller |= ownUid().map(others::remove).orElse(false);
         }
         String caller = hasCaller
-                ? new Service(invocation.client())
+                ? new ServiceClient(invocation.client())
                         .get(Endpoint.of("me"), Identity.class)
                         .user()
                 : null;

@@ -11,7 +11,7 @@ import io.muster.slurm.command.Arguments;
 import io.muster.slurm.command.Invocation;
 import io.muster.slurm.command.SlurmFailure;
 import io.muster.slurm.query.JobFinder;
-import io.muster.slurm.query.Service;
+import io.muster.slurm.query.ServiceClient;
 import io.muster.slurm.step.StepdCommand;
 import io.muster.slurm.submit.JobRequest;
 import io.muster.slurm.submit.ResourceRequest;
@@ -52,7 +52,7 @@ record RemoteStep(Invocation invocation, Arguments arguments) {
     }
 
     int runIn(String id) {
-        String job = new JobFinder(new Service(invocation.client()))
+        String job = new JobFinder(new ServiceClient(invocation.client()))
                 .resolve(id)
                 .orElseThrow(() ->
                         new SlurmFailure("Unable to confirm allocation for job " + id + ": Invalid job id specified"))

@@ -31,7 +31,7 @@ public final class Srun {
 
     public static int run(Invocation invocation) throws IOException, InterruptedException {
         Arguments given = SrunOptions.OPTIONS.parseUntilOperand(invocation.arguments());
-        if (AllocationOptions.printInformation(
+        if (AllocationOptions.printHelpOrVersion(
                 given, SrunOptions.OPTIONS, "srun [OPTIONS...] PROGRAM [ARGUMENTS...]")) {
             return 0;
         }

@@ -7,7 +7,7 @@ import io.muster.api.Text;
 import io.muster.api.job.ArrayElement;
 import io.muster.slurm.command.Arguments;
 import io.muster.slurm.command.Invocation;
-import io.muster.slurm.command.Shell;
+import io.muster.slurm.command.ShellQueries;
 import io.muster.slurm.job.FileNames;
 import io.muster.slurm.step.Background;
 import io.muster.slurm.step.Channel;
@@ -56,7 +56,7 @@ final class Step {
         // Every file is opened before any task starts, so that a wrong name wastes no work.
         List<Map<Integer, Task>> tasks = openStreams(workdir);
         Map<String, String> environment = variables.ofStep(invocation.environment());
-        String prolog = Shell.umaskAndLimits();
+        String prolog = ShellQueries.umaskAndLimits();
         Map<StepStreams.Source, List<Destination>> inputs = new HashMap<>();
         List<Background.Running> nodes = new ArrayList<>();
         for (int place = 0; place < tasks.size(); place++) {

@@ -58,8 +58,8 @@ public final class AllocationOptions {
 
     private AllocationOptions() {}
 
-    /** Prints the help or the version, and returns true if either was asked for. */
-    public static boolean printInformation(Arguments arguments, OptionTable table, String usage) {
+    /** Returns true if it has printed either. For sbatch and srun, {@code --usage} prints the whole help. */
+    public static boolean printHelpOrVersion(Arguments arguments, OptionTable table, String usage) {
         if (arguments.has("version")) {
             System.out.println(Invocation.VERSION);
         } else if (arguments.has("help") || arguments.has("usage")) {

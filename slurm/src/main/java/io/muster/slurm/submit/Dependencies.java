@@ -8,7 +8,7 @@ import io.muster.client.Endpoint;
 import io.muster.slurm.command.Invocation;
 import io.muster.slurm.job.BatchDetails;
 import io.muster.slurm.query.JobFinder;
-import io.muster.slurm.query.Service;
+import io.muster.slurm.query.ServiceClient;
 import io.muster.slurm.step.SealedJob;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,13 +23,13 @@ final class Dependencies {
     final SealedJob.Conditions conditions = new SealedJob.Conditions(new ArrayList<>(), new ArrayList<>());
 
     private final Invocation invocation;
-    private final Service service;
+    private final ServiceClient service;
     private final JobFinder finder;
     private final boolean ofArray;
 
     private Dependencies(Invocation invocation, boolean ofArray) {
         this.invocation = invocation;
-        this.service = new Service(invocation.client());
+        this.service = new ServiceClient(invocation.client());
         this.finder = new JobFinder(service);
         this.ofArray = ofArray;
     }

@@ -18,7 +18,7 @@ import io.muster.client.ApiClient;
 import io.muster.client.Endpoint;
 import io.muster.slurm.command.Arguments;
 import io.muster.slurm.command.Invocation;
-import io.muster.slurm.command.Shell;
+import io.muster.slurm.command.ShellQueries;
 import io.muster.slurm.command.SlurmFailure;
 import io.muster.slurm.job.BatchDetails;
 import io.muster.slurm.job.SlurmJob;
@@ -82,7 +82,7 @@ public record JobRequest(
         String pool = named == null ? ask(this::poolOfReservation).orElse(null) : named;
         Partition partition = ask(() -> Partition.find(client, queue, pool));
         warnOfDeadlock(partition);
-        Layout layout = layoutOn(partition, resources);
+        NodeLayout layout = layoutOn(partition, resources);
         String name = arguments.get("job-name").orElse(defaultName);
         JobArray array = arguments.get("array").map(JobRequest::arrayOf).orElse(null);
         BatchDetails details = details(layout, resources, array != null);
@@ -116,11 +116,11 @@ public record JobRequest(
                 .build();
     }
 
-    private JobSpec.Builder specOf(Layout layout, Timing timing, BatchDetails details, Partition partition)
+    private JobSpec.Builder specOf(NodeLayout layout, Timing timing, BatchDetails details, Partition partition)
             throws IOException {
         Map<String, String> labels = new TreeMap<>(details.labels());
         arguments.get("wckey").ifPresent(key -> labels.put(SlurmJob.WCKEY_LABEL, key));
-        JobSpec.Builder job = JobSpec.builder(JobCommand.shell(StepdCommand.job(Shell.umask())));
+        JobSpec.Builder job = JobSpec.builder(JobCommand.shell(StepdCommand.job(ShellQueries.umask())));
         if (script == null) {
             labels.put(SlurmJob.INTERACTIVE_LABEL, "true");
         }
@@ -184,8 +184,8 @@ public record JobRequest(
         }
     }
 
-    private Layout layoutOn(Partition partition, ResourceRequest resources) {
-        Layout layout = Layout.choose(resources, partition, arguments.has("spread-job"), invocation::warn);
+    private NodeLayout layoutOn(Partition partition, ResourceRequest resources) {
+        NodeLayout layout = NodeLayout.choose(resources, partition, arguments.has("spread-job"), invocation::warn);
         int gpus = layout.allocation().gpus() * layout.allocation().nodes();
         if (resources.gpus() > 0 && gpus != resources.gpus()) {
             invocation.warn("all of a job's workers are alike, so it gets, and pays for, " + gpus + " GPUs");
@@ -197,7 +197,7 @@ public record JobRequest(
         if (!arguments.has("exclusive")) {
             return layout;
         }
-        Layout whole = layout.withWholeWorkers(partition);
+        NodeLayout whole = layout.withWholeWorkers(partition);
         if (whole.allocation().cpus().get(0) == 1 && resources.tasks() + resources.cpusPerTask() == 0) {
             invocation.warn(
                     "--exclusive gives a whole worker, which here has 1 CPU; ask for more with --cpus-per-task");
@@ -205,7 +205,7 @@ public record JobRequest(
         return whole;
     }
 
-    private BatchDetails details(Layout layout, ResourceRequest resources, boolean isArray) throws IOException {
+    private BatchDetails details(NodeLayout layout, ResourceRequest resources, boolean isArray) throws IOException {
         String defaultOutput = isArray ? "slurm-%A_%a.out" : "slurm-%j.out";
         boolean hasFiles = script != null;
         return new BatchDetails(
@@ -223,7 +223,7 @@ public record JobRequest(
                 hasFiles ? arguments.get("error").orElse("") : "",
                 arguments.get("comment").orElse(""),
                 arguments.get("dependency").orElse(""),
-                Shell.hostName());
+                ShellQueries.hostName());
     }
 
     private SealedJob.Script scriptOf(BatchFile file, BatchDetails details) throws IOException {

@@ -51,7 +51,7 @@ public final class Sbatch {
 
     public static int run(Invocation invocation) throws IOException, InterruptedException {
         Arguments given = OPTIONS.parseUntilOperand(invocation.arguments());
-        if (AllocationOptions.printInformation(given, OPTIONS, "sbatch [OPTIONS...] [SCRIPT [ARGUMENTS...]]")) {
+        if (AllocationOptions.printHelpOrVersion(given, OPTIONS, "sbatch [OPTIONS...] [SCRIPT [ARGUMENTS...]]")) {
             return 0;
         }
         JobRequest request = requestOf(invocation, given, scriptOf(invocation, given));

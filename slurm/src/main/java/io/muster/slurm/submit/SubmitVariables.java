@@ -31,7 +31,7 @@ final class SubmitVariables {
 
     private SubmitVariables() {}
 
-    static Map<String, String> ofFlags(Arguments arguments, ResourceRequest request, Layout layout) {
+    static Map<String, String> ofFlags(Arguments arguments, ResourceRequest request, NodeLayout layout) {
         Map<String, String> variables = new HashMap<>();
         BY_FLAG.forEach((flag, name) -> arguments.get(flag).ifPresent(value -> variables.put(name, value)));
         if (arguments.lastOf("ntasks", "ntasks-per-node", "ntasks-per-gpu").isPresent()

@@ -38,7 +38,7 @@ class QueueFieldsTest {
 
     @Test
     void namesHaveTheirOwnWidthsAndAnUnknownOneIsReported() {
-        Layout<SlurmJob> layout = Layout.ofNames(
+        LineFormat<SlurmJob> layout = LineFormat.ofNames(
                 "foo,jobid:5,name:.6|,state:|,account,tres-alloc:", QueueFields.of(NOTATION), unknown::add);
 
         assertThat(layout.header()).isEqualTo("JOBID  NAME|STATE|ACCOUNT             TRES_ALLOC");
@@ -119,7 +119,7 @@ class QueueFieldsTest {
                 .isEqualTo(expected);
     }
 
-    private Layout<SlurmJob> letters(String format) {
-        return Layout.ofLetters(format, QueueFields.of(NOTATION), unknown::add);
+    private LineFormat<SlurmJob> letters(String format) {
+        return LineFormat.ofLetters(format, QueueFields.of(NOTATION), unknown::add);
     }
 }

@@ -17,7 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * gang is silent only where the periods of all its ranks overlap. So a missing or old report can delay the verdict but
  * not cause it, and output that is dropped or not yet stored counts like any other.
  */
-final class Silences {
+final class SilenceMonitor {
     private record Period(String task, long from, long to) {}
 
     private final Map<String, Period> byWorker = new ConcurrentHashMap<>();

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Calls the service. It waits for one that is restarting, and then fails, so that an outage never looks like a listing
  * without jobs. The client warns of an answer that is stale or incomplete.
  */
-public record Service(ApiClient client) {
+public record ServiceClient(ApiClient client) {
     public static final int PAGE_SIZE = 1000;
     private static final Duration MAX_OUTAGE = Duration.ofSeconds(20);
 

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class MessageTest {
+class WebhookMessageTest {
     private static final Webhook SLACK =
             TestWebhooks.of("chat", WebhookSettings.Format.SLACK, "muster.job.failed", "muster.budget.spent");
 
@@ -33,7 +33,7 @@ class MessageTest {
     }
 
     private static JsonNode slackBodyOf(byte[] event) throws IOException {
-        return Json.read(Message.of(event, SLACK).orElseThrow().body(), JsonNode.class);
+        return Json.read(WebhookMessage.of(event, SLACK).orElseThrow().body(), JsonNode.class);
     }
 
     @Test
@@ -41,12 +41,12 @@ class MessageTest {
         Webhook webhook = TestWebhooks.named("ci");
         byte[] wanted = event("muster.job.failed", job("lab", "n"));
 
-        assertThat(Message.of(wanted, webhook).orElseThrow().body()).isEqualTo(wanted);
-        assertThat(Message.of(event("muster.job.failed", job("other", "lab")), webhook))
+        assertThat(WebhookMessage.of(wanted, webhook).orElseThrow().body()).isEqualTo(wanted);
+        assertThat(WebhookMessage.of(event("muster.job.failed", job("other", "lab")), webhook))
                 .isEmpty();
-        assertThat(Message.of(event("muster.job.started", job("lab", "n")), webhook))
+        assertThat(WebhookMessage.of(event("muster.job.started", job("lab", "n")), webhook))
                 .isEmpty();
-        assertThat(Message.of(event("muster.element.failed", job("lab", "n")), webhook))
+        assertThat(WebhookMessage.of(event("muster.element.failed", job("lab", "n")), webhook))
                 .isEmpty();
     }
 
@@ -87,7 +87,7 @@ class MessageTest {
 
         assertThat(slackBodyOf(spent.apply("lab")).path("text").asText())
                 .isEqualTo("Queue lab has spent 10.26 of its 10.00 EUR for 2027-01, so its new jobs wait");
-        assertThat(Message.of(spent.apply("other"), SLACK)).isEmpty();
+        assertThat(WebhookMessage.of(spent.apply("other"), SLACK)).isEmpty();
     }
 
     @ParameterizedTest
@@ -101,7 +101,7 @@ class MessageTest {
                 "{'type': 'muster.budget.spent', 'data': {'queue': 'lab'}, 'id': 'a', 'time': 'noon'}"
             })
     void aForeignRecordIsRefused(String record) {
-        assertThatThrownBy(() -> Message.of(record.replace('\'', '"').getBytes(UTF_8), SLACK))
+        assertThatThrownBy(() -> WebhookMessage.of(record.replace('\'', '"').getBytes(UTF_8), SLACK))
                 .isInstanceOf(IOException.class);
     }
 }

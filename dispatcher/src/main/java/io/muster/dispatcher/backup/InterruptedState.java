@@ -36,7 +36,7 @@ import java.util.Map;
  * @param changedBuckets the hours of costs whose present values were never sent to the usage topic
  * @param heldJobs the jobs that were not held before
  */
-record Interruption(State state, List<Bucket> changedBuckets, long heldJobs) {
+record InterruptedState(State state, List<Bucket> changedBuckets, long heldJobs) {
     /** The user whom the holds name, which tells them from the holds of real users. */
     static final String USER = "restore";
 
@@ -50,7 +50,7 @@ record Interruption(State state, List<Bucket> changedBuckets, long heldJobs) {
     private static final WorkerCause LEASE_CLOSED =
             new WorkerCause(WorkerCause.Reason.SHUTDOWN, "it was leased when the restored backup was taken");
 
-    static Interruption of(State backup, long at, long outputEnd, Settings settings) {
+    static InterruptedState of(State backup, long at, long outputEnd, Settings settings) {
         List<Change> ends = new ArrayList<>();
         Map<Long, ArrayProgress> arrays = new HashMap<>();
         for (JobRecord job : backup.jobs().started()) {
@@ -84,7 +84,7 @@ record Interruption(State state, List<Bucket> changedBuckets, long heldJobs) {
                 .toList();
         CommitBuilder held = new CommitBuilder(closed.state(), backup.progress().costLabels(), at, Integer.MAX_VALUE);
         held.record(holds, outputEnd);
-        return new Interruption(held.state(), closed.changedBuckets(), holds.size());
+        return new InterruptedState(held.state(), closed.changedBuckets(), holds.size());
     }
 
     /** A job that was being cancelled or has a winner ends, because a release of all the held jobs must not run it. */

@@ -6,8 +6,8 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /** Asks the system for what Java cannot tell. */
-public final class Shell {
-    private Shell() {}
+public final class ShellQueries {
+    private ShellQueries() {}
 
     /** This process's mask, such as {@code 0022}. */
     public static String umask() throws IOException {

@@ -12,8 +12,8 @@ import io.muster.dispatcher.state.FileRecord;
 import java.util.function.Function;
 
 /** Refuses a new job whose files it could not get. It runs on the scheduler thread, as does the expiry of files. */
-public final class FileRules {
-    private FileRules() {}
+public final class FileAdmission {
+    private FileAdmission() {}
 
     /** {@code dependencies} finds each job that this one waits for. */
     public static void check(JobSpec job, FileIndex files, Function<String, JobSpec> dependencies) {

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
  *
  * @param perWorker what the job asks of Muster for each worker, which is what its fullest node needs
  */
-record Layout(Allocation allocation, Resources perWorker) {
+record NodeLayout(Allocation allocation, Resources perWorker) {
     private static final long MILLI = 1000;
 
     /** Tasks on one node talk faster, which is taken to be worth this factor in price. */
@@ -28,7 +28,7 @@ record Layout(Allocation allocation, Resources perWorker) {
      * Takes the fewest nodes that hold the request, unless more would cost clearly less. If no size of worker is known
      * to hold it, it takes the most nodes, for which the service accepts the job or says why not.
      */
-    static Layout choose(ResourceRequest request, Partition partition, boolean spread, Consumer<String> warnings) {
+    static NodeLayout choose(ResourceRequest request, Partition partition, boolean spread, Consumer<String> warnings) {
         int tasks = statedTasks(request);
         int fewest = Math.max(1, request.minNodes());
         if (tasks > 0 && request.tasksPerNode() > 0) {
@@ -58,14 +58,14 @@ record Layout(Allocation allocation, Resources perWorker) {
     }
 
     /** Gives each node all the CPUs of the cheapest worker that fits, as {@code --exclusive} does. */
-    Layout withWholeWorkers(Partition partition) {
+    NodeLayout withWholeWorkers(Partition partition) {
         int cpus = partition
                 .cheapest(perWorker, allocation.nodes())
                 .map(shape -> (int) (shape.resources().milliCpus() / MILLI))
                 .orElse(0);
         List<Integer> whole = Collections.nCopies(
                 allocation.nodes(), Math.max(cpus, allocation.cpus().get(0)));
-        return new Layout(
+        return new NodeLayout(
                 new Allocation(allocation.tasks(), whole, allocation.gpus()),
                 cpus == 0 ? perWorker : withCpus(perWorker, whole.get(0)));
     }
@@ -108,7 +108,7 @@ record Layout(Allocation allocation, Resources perWorker) {
     }
 
     /** A local pool is where people try a script of several nodes, so its nodes may share the machine's CPUs. */
-    private Layout withinMachine(Partition partition, Consumer<String> warnings) {
+    private NodeLayout withinMachine(Partition partition, Consumer<String> warnings) {
         Resources machine = partition.machine();
         long wanted = perWorker.milliCpus() * allocation.nodes();
         if (machine == null || wanted <= machine.milliCpus() || perWorker.milliCpus() > machine.milliCpus()) {
@@ -116,10 +116,10 @@ record Layout(Allocation allocation, Resources perWorker) {
         }
         warnings.accept("the job's %d CPUs share the %d of the pool's machine"
                 .formatted(wanted / MILLI, machine.milliCpus() / MILLI));
-        return new Layout(allocation, withCpus(perWorker, 0));
+        return new NodeLayout(allocation, withCpus(perWorker, 0));
     }
 
-    private static Layout on(ResourceRequest request, int tasks, int nodes, Partition partition) {
+    private static NodeLayout on(ResourceRequest request, int tasks, int nodes, Partition partition) {
         Resources each = resourcesOn(request, tasks, nodes);
         List<Integer> tasksByNode = IntStream.range(0, nodes)
                 .mapToObj(node -> tasksOn(request, tasks, nodes, node))
@@ -130,7 +130,7 @@ record Layout(Allocation allocation, Resources perWorker) {
         // One CPU is Slurm's default, so it must not keep a job from a pool that does not say what its workers have.
         boolean isDefault =
                 each.milliCpus() == MILLI && partition.cheapest(each, 1).isEmpty();
-        return new Layout(new Allocation(tasksByNode, cpus, each.gpus()), isDefault ? withCpus(each, 0) : each);
+        return new NodeLayout(new Allocation(tasksByNode, cpus, each.gpus()), isDefault ? withCpus(each, 0) : each);
     }
 
     private static Resources resourcesOn(ResourceRequest request, int tasks, int nodes) {

@@ -18,12 +18,12 @@ import java.util.Optional;
  * Encrypts a value that a browser keeps for the service. The browser can neither read nor change it, and every
  * dispatcher with the same key can open it.
  */
-final class Seal<T> {
+final class BrowserStateCipher<T> {
     private final Class<T> type;
     private final byte[] key;
 
     /** A value opens only for the purpose that it was sealed for. */
-    Seal(Class<T> type, String sharedKey, String purpose) {
+    BrowserStateCipher(Class<T> type, String sharedKey, String purpose) {
         this.type = type;
         this.key = HexFormat.of().parseHex(Hmac.of(sharedKey, purpose));
     }

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  * @param id the event's id, which is the same in every try
  */
 @SuppressWarnings("ArrayRecordComponent") // Messages are never compared.
-record Message(String id, String type, String subject, Instant time, byte[] body) {
+record WebhookMessage(String id, String type, String subject, Instant time, byte[] body) {
     private static final ObjectMapper JSON = Json.newMapper();
 
     /** The id goes into a header, and a full stop in it would make the signed text ambiguous. */
@@ -29,7 +29,7 @@ record Message(String id, String type, String subject, Instant time, byte[] body
      *
      * @throws IOException if the record is not an event of Muster's
      */
-    static Optional<Message> of(byte[] record, Webhook webhook) throws IOException {
+    static Optional<WebhookMessage> of(byte[] record, Webhook webhook) throws IOException {
         WebhookSettings settings = webhook.settings();
         String type = typeOf(record);
         if (!settings.events().contains(type)) {
@@ -46,7 +46,7 @@ record Message(String id, String type, String subject, Instant time, byte[] body
             throw new IOException("it has no valid id");
         }
         byte[] body = settings.format() == WebhookSettings.Format.SLACK ? SlackMessage.of(type, data) : record;
-        return Optional.of(new Message(id, type, event.path("subject").asText(), timeOf(event), body));
+        return Optional.of(new WebhookMessage(id, type, event.path("subject").asText(), timeOf(event), body));
     }
 
     /** Names the event in the log. */

@@ -32,7 +32,7 @@ import org.apache.kafka.common.Uuid;
  * The commits that add a backup to the state of the target service. The target has no jobs, but it may have workers,
  * costs and uploads of its own, and it keeps them. The commits carry no events, as the source has announced all this.
  */
-final class Merge {
+final class RestoreCommits {
     /** Other positions are those of webhooks, of the output topic, and of topics on a broker that has no ids. */
     private static final Pattern TOPIC_ID = Pattern.compile("[\\w-]{22}");
 
@@ -55,7 +55,7 @@ final class Merge {
 
     private long lastWorkerNumber;
 
-    Merge(BackupHeader header, Interruption interrupted, OutputRelocation output, HistoryMark history, State target) {
+    RestoreCommits(BackupHeader header, InterruptedState interrupted, OutputRelocation output, HistoryMark history, State target) {
         this.history = history;
         this.header = header;
         this.backup = interrupted.state();

@@ -3,7 +3,7 @@ package io.muster.slurm.query;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Standard output, in UTF-8 whatever the locale, and buffered because a listing may have a million lines. */
-public final class Output implements AutoCloseable {
+public final class ListingOutput implements AutoCloseable {
     private static final int BUFFER_CHARS = 1 << 15;
 
     private final StringBuilder buffer = new StringBuilder();

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A line of {@code squeue} or {@code sinfo}, as {@code -o} or {@code -O} describes it. */
-record Layout<T>(List<Column<T>> columns, boolean hasBars) {
+record LineFormat<T>(List<Column<T>> columns, boolean hasBars) {
     private static final Pattern SHORT_FORM = Pattern.compile("(\\.?)([0-9]{0,4})(.?)(.*)", Pattern.DOTALL);
     private static final Pattern LONG_FORM = Pattern.compile("([^:]*)(:(\\.?)([0-9]{0,4})(.*))?", Pattern.DOTALL);
     private static final int LONG_FORM_WIDTH = 20;
@@ -25,7 +25,7 @@ record Layout<T>(List<Column<T>> columns, boolean hasBars) {
     record Column<T>(@Nullable Field<T> field, int width, boolean isRightAligned, String suffix) {}
 
     /** Reads a format such as {@code %.18i %R}. As on Slurm, an unknown letter is reported, and printed as it is. */
-    static <T> Layout<T> ofLetters(String format, List<Field<T>> fields, Consumer<String> unknown) {
+    static <T> LineFormat<T> ofLetters(String format, List<Field<T>> fields, Consumer<String> unknown) {
         List<String> parts = List.of(format.split("%", -1));
         List<Column<T>> columns = new ArrayList<>(List.of(new Column<>(null, 0, false, parts.get(0))));
         for (String part : parts.subList(1, parts.size())) {
@@ -42,11 +42,11 @@ record Layout<T>(List<Column<T>> columns, boolean hasBars) {
                         field == null ? "%" + part : form.group(4)));
             }
         }
-        return new Layout<>(columns, format.contains("|"));
+        return new LineFormat<>(columns, format.contains("|"));
     }
 
     /** Reads a format such as {@code JobID:.18,State:|}. As on Slurm, an unknown name is reported and left out. */
-    static <T> Layout<T> ofNames(String format, List<Field<T>> fields, Consumer<String> unknown) {
+    static <T> LineFormat<T> ofNames(String format, List<Field<T>> fields, Consumer<String> unknown) {
         List<Column<T>> columns = new ArrayList<>();
         for (String part : format.split(",", -1)) {
             Matcher form = LONG_FORM.matcher(part);
@@ -66,7 +66,7 @@ record Layout<T>(List<Column<T>> columns, boolean hasBars) {
                 }
             }
         }
-        return new Layout<>(columns, format.contains("|"));
+        return new LineFormat<>(columns, format.contains("|"));
     }
 
     /** Cuts the text or pads it. */

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param caveat says why the answer may lack some jobs; null if it is complete
  */
-public record Found<T>(T value, @Nullable String caveat) {
-    public <R> Found<R> map(Function<T, R> change) {
-        return new Found<>(change.apply(value), caveat);
+public record HistoryAnswer<T>(T value, @Nullable String caveat) {
+    public <R> HistoryAnswer<R> map(Function<T, R> change) {
+        return new HistoryAnswer<>(change.apply(value), caveat);
     }
 }

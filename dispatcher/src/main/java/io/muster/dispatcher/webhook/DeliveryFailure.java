@@ -8,7 +8,7 @@ import java.time.Duration;
  * @param cause text for the log, which holds no part of the address or of the answer's body
  * @param retryAfter how long the endpoint asked to be left alone, or zero
  */
-record Failure(Kind kind, String cause, Duration retryAfter) {
+record DeliveryFailure(Kind kind, String cause, Duration retryAfter) {
     enum Kind {
         /** Another try may succeed. */
         TEMPORARY,
@@ -18,7 +18,7 @@ record Failure(Kind kind, String cause, Duration retryAfter) {
         PERMANENT
     }
 
-    static Failure of(Kind kind, String cause) {
-        return new Failure(kind, cause, Duration.ZERO);
+    static DeliveryFailure of(Kind kind, String cause) {
+        return new DeliveryFailure(kind, cause, Duration.ZERO);
     }
 }

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class LayoutTest {
+class NodeLayoutTest {
     private static final long GIB = 1L << 30;
     private static final Resources LARGE = new Resources(16_000, 64 * GIB, 4, "a100");
     private static final Map<String, Partition> POOLS = Map.of(
@@ -55,7 +55,7 @@ class LayoutTest {
             unknown | -n4 --ntasks-per-node=2                | 2(x2)  | 2  | 0     | 0
             """)
     void aRequestGetsTheFewestWorkersThatHoldIt(String pool, String flags, String tasks, int cpus, long mib, int gpus) {
-        Layout layout = layoutOf(pool, flags);
+        NodeLayout layout = layoutOf(pool, flags);
 
         assertThat(Allocation.compact(layout.allocation().tasks())).isEqualTo(tasks);
         assertThat(layout.perWorker())
@@ -66,7 +66,7 @@ class LayoutTest {
 
     @Test
     void aGpuTypeIsKeptAndSpareNodesAreNot() {
-        Layout layout = layoutOf("shapes", "-N4 -n2 --gres=gpu:a100");
+        NodeLayout layout = layoutOf("shapes", "-N4 -n2 --gres=gpu:a100");
 
         assertThat(layout.perWorker().gpuType()).isEqualTo("a100");
         assertThat(layout.allocation().nodes()).isEqualTo(2);
@@ -102,9 +102,9 @@ class LayoutTest {
         assertThatThrownBy(() -> layoutOf("shapes", flags)).hasMessageContaining(message);
     }
 
-    private Layout layoutOf(String pool, String flags) {
+    private NodeLayout layoutOf(String pool, String flags) {
         ResourceRequest request = ResourceRequest.of(Sbatch.OPTIONS.parse(List.of(flags.split(" "))));
-        return Layout.choose(request, POOLS.get(pool), false, warnings::add);
+        return NodeLayout.choose(request, POOLS.get(pool), false, warnings::add);
     }
 
     private static ShapeView shape(Resources size, int price) {

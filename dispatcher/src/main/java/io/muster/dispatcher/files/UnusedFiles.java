@@ -30,7 +30,7 @@ import java.util.Set;
  *
  * <p>A finished job keeps its files as a waiting one does, because it can be retried until it is forgotten.
  */
-final class Garbage {
+final class UnusedFiles {
     private static final int MAX_ENTRIES = 10_000;
 
     /** A write that has taken this long has failed, or its leader has. */
@@ -57,7 +57,7 @@ final class Garbage {
     private final Set<Name> releasedParts = new HashSet<>();
 
     /** {@code accepted} are the new jobs that the state does not have yet. */
-    Garbage(State state, Collection<JobSpec> accepted, Duration unusedAge, long now) {
+    UnusedFiles(State state, Collection<JobSpec> accepted, Duration unusedAge, long now) {
         this.state = state;
         this.unusedAge = Micros.of(unusedAge);
         this.now = now;
@@ -117,7 +117,7 @@ final class Garbage {
     private boolean needsCheckpoint(Saved saved) {
         Slot slot = saved.key();
         JobRecord job = new SavedFolders(state).jobOf(saved).orElse(null);
-        if (job == null || !Starts.ofCheckpoints(job).contains(slot.startedAt())) {
+        if (job == null || !AttemptStartRange.ofCheckpoints(job).contains(slot.startedAt())) {
             return false;
         }
         // A running attempt's own checkpoint replaces none yet, as its other ranks may still be restoring.
