@@ -1,4 +1,4 @@
-/** The basics that every part of Muster shares: JSON, time, names and the exception for bad input. */
+/** The basics that every part of Muster shares: JSON, time, quantities, names, and the errors for bad input. */
 @NullMarked
 package io.muster.api;
 

@@ -1,4 +1,4 @@
-/** Jobs as they are submitted and as they are shown. */
+/** Jobs as they are submitted, changed and shown, with their readers and their rules. */
 @NullMarked
 package io.muster.api.job;
 

@@ -1,4 +1,4 @@
-/** Pools, routes, workers and machines as HTTP and events show them. */
+/** Pools, routes, workers, machines and advance reservations as HTTP and events show them. */
 @NullMarked
 package io.muster.api.pool;
 

@@ -1,4 +1,4 @@
-/** Measures of a period or of a simulation, and comparisons of policies. */
+/** Costs, budgets and measures of a period, and the results of simulations and of searches for settings. */
 @NullMarked
 package io.muster.api.report;
 

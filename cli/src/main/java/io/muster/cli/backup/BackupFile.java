@@ -31,7 +31,7 @@ final class BackupFile implements AutoCloseable {
         try {
             checkHoldsNothingElse(file);
             target = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
-            // Only its owner can read a temporary file, as befits the jobs' variables and output.
+            // Only its owner can read a temporary file, which protects the jobs' variables and output.
             temporary = Files.createTempFile(target.getParent(), ".muster-", ".partial");
             temporary.toFile().deleteOnExit();
             channel = FileChannel.open(temporary, StandardOpenOption.WRITE);

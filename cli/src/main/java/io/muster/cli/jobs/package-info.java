@@ -1,4 +1,4 @@
-/** The commands that submit, list, follow and cancel jobs. */
+/** The commands that submit, list, follow, change and cancel jobs. */
 @NullMarked
 package io.muster.cli.jobs;
 

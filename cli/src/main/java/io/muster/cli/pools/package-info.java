@@ -1,4 +1,4 @@
-/** The commands that show pools, workers, machines and costs, and that drain and resume pools. */
+/** The commands that show pools, workers, machines, costs and budgets, drain pools, and manage advance reservations. */
 @NullMarked
 package io.muster.cli.pools;
 

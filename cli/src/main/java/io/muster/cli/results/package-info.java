@@ -1,4 +1,4 @@
-/** Renders cost reports and simulation results as text. */
+/** Renders cost reports, budgets, and the results of simulations and searches as text. */
 @NullMarked
 package io.muster.cli.results;
 

@@ -69,7 +69,7 @@ public record Caller(String name, List<Grant> grants, boolean hasOidcToken) {
         }
     }
 
-    /** A reservation goes ahead of every other queue's jobs, so a submitter needs the settings' leave. Null is maintenance. */
+    /** A reservation goes ahead of every other queue's jobs, so the settings must allow it. A null queue means maintenance. */
     public void requireMayReserveFor(@Nullable String queue, Settings settings) {
         requireMayCancelReservationOf(queue);
         if (queue != null
@@ -81,7 +81,7 @@ public record Caller(String name, List<Grant> grants, boolean hasOidcToken) {
         }
     }
 
-    /** A queue pays for its reservation, so its submitters may always end that. Null is maintenance. */
+    /** A queue pays for its reservation, so its submitters may always cancel it. A null queue means maintenance. */
     public void requireMayCancelReservationOf(@Nullable String queue) {
         if (queue == null) {
             require(Grant.Role.ADMIN);

@@ -30,7 +30,7 @@ import java.util.regex.Pattern;
 public final class JobTokens {
     static final String PREFIX = "job-";
 
-    /** An OIDC provider cannot be asked whether a user has left, so its last word on the user counts for this long. */
+    /** An OIDC provider cannot be asked whether a user has left, so its last confirmation of the user is trusted for this long. */
     static final Duration OIDC_VALIDITY = Duration.ofDays(30);
 
     private static final Pattern TOKEN = Pattern.compile(PREFIX + "(\\d{1,18})-\\p{XDigit}{64}");

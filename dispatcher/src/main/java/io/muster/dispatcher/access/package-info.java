@@ -1,4 +1,4 @@
-/** Authenticates users and agents, and decides what they may do. */
+/** Authenticates users and agents, decides what they may do, and keeps jobs' secrets and sealed variables. */
 @NullMarked
 package io.muster.dispatcher.access;
 

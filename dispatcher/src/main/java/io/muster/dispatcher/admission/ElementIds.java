@@ -17,9 +17,9 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Keeps the ids of elements, such as {@code sweep_7}, from being those of other jobs too. One serves one decision. */
+/** Keeps the ids of elements, such as {@code sweep_7}, from being those of other jobs too. An instance serves one decision. */
 public final class ElementIds {
-    /** Of the jobs that were accepted in this decision, and so are not in the state yet. */
+    /** The ids of the jobs that were accepted in this decision, and so are not in the state yet. */
     private final NavigableSet<String> acceptedIds = new TreeSet<>();
 
     /** Finds the element with this id among arrays that are not in the state yet. */

@@ -1,4 +1,4 @@
-/** The checks that a job must pass before the scheduler gets it, and the limits on how many jobs the service keeps. */
+/** The checks that jobs, reservations and new settings must pass, and the limits on how many jobs the service keeps. */
 @NullMarked
 package io.muster.dispatcher.admission;
 

@@ -36,7 +36,7 @@ record RestoreRules(Settings settings, BackupHeader header) {
         return new Entry.Position(MARKER_PREFIX + header.id(), 0, 1);
     }
 
-    /** Holds came with the second level. */
+    /** A restore holds jobs, and holds need the second feature level. */
     static int levelFor(BackupHeader header) {
         return Math.max(FeatureLevel.SECOND, header.featureLevel());
     }

@@ -1,4 +1,4 @@
-/** Compares each queue's spending with its monthly budget. */
+/** Compares each queue's spending with its monthly budget, and forecasts the month's spending. */
 @NullMarked
 package io.muster.dispatcher.budget;
 

@@ -145,7 +145,7 @@ public final class FileStore implements AutoCloseable {
             if (earlier == null) {
                 limits.checkRoom(state.files(), 0);
             } else if (task.attempt().replica() != null) {
-                // The digest of the first may already be on its way to the scheduler.
+                // The digest of a replica's first outputs may already be on its way to the scheduler.
                 check(earlier.equals(saved), "a replica", "saves its outputs only once");
             }
             addFolder(batch, new Folder(name, manifest, 0));

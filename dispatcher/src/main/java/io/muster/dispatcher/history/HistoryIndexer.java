@@ -26,7 +26,7 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the {@link HistoryIndex} level with the history topic, on leaders and standbys alike. It builds the index again
+ * Keeps the {@link HistoryIndex} up to date with the history topic, on leaders and standbys alike. It builds the index again
  * whenever that is missing, damaged or made from another topic. Nothing is opened until there is a history.
  *
  * <p>It has a thread of its own. The scheduler thread only hands over the latest {@link HistoryMark}.
@@ -55,7 +55,7 @@ public final class HistoryIndexer implements AutoCloseable {
     private final Supplier<Settings> settings;
     private final InstantSource clock;
 
-    /** Readers share it. It is taken alone to open or close the index. */
+    /** Readers share this lock. Opening or closing the index takes it exclusively. */
     private final ReadWriteLock inUse = new ReentrantReadWriteLock();
 
     private final Semaphore wakeUps = new Semaphore(0);
@@ -121,7 +121,7 @@ public final class HistoryIndexer implements AutoCloseable {
     }
 
     /**
-     * Reads the index, after a short wait if it is nearly level with the mark.
+     * Reads the index, after a short wait if it has nearly reached the mark.
      *
      * @param otherwise the answer if there is no index to read
      */

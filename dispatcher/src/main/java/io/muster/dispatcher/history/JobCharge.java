@@ -23,7 +23,7 @@ record JobCharge(
     static List<JobCharge> of(JobRecord job) {
         List<JobCharge> charges = new ArrayList<>(job.attempts().size());
         for (AttemptRecord attempt : job.attempts()) {
-            // A turn's work goes on from its checkpoint.
+            // An attempt that ended its time slice resumes from its checkpoint, so its work is not lost.
             CostPart loss = job.spec().checkpoint() && Turns.isTurn(attempt) ? CostPart.BUSY : lossOf(attempt);
             double share = loss == CostPart.UNUSED ? UnusedShare.of(job.spec().taskResources(), attempt) : 1;
             for (Charge charge : Charge.of(job.submission(), attempt, List.of())) {

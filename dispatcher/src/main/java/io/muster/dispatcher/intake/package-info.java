@@ -1,4 +1,4 @@
-/** Reads the jobs and cancellations that arrive over Kafka. */
+/** Reads the jobs, changes and cancellations that arrive over Kafka. */
 @NullMarked
 package io.muster.dispatcher.intake;
 

@@ -37,7 +37,7 @@ final class Submitter {
     private static final String EVERY_RESOURCE = "";
 
     /**
-     * What a try came to.
+     * The result of one try to submit the job.
      *
      * @param resource its latest version
      * @param objection the status to show if the job was not accepted

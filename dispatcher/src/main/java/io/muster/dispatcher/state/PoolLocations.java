@@ -21,7 +21,7 @@ public final class PoolLocations {
 
     private static final long NONE = 0;
 
-    /** Where the operator's programs put machines is not known, and they must be free to mend a program. */
+    /** Where the operator's programs put machines is not known, and they must be free to fix a program. */
     private static final long BEHIND_PROGRAMS = 1;
 
     private PoolLocations() {}

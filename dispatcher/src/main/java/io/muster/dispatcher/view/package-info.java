@@ -1,4 +1,4 @@
-/** Turns the state into the public views of jobs, workers and pools that HTTP responses and events carry. */
+/** Turns the state into the public views of jobs, workers, pools, machines and reservations, for HTTP and events. */
 @NullMarked
 package io.muster.dispatcher.view;
 

@@ -1,4 +1,4 @@
-/** The commands that list jobs and workers: {@code squeue}, {@code sacct} and {@code sinfo}. */
+/** The commands that list jobs, workers and accounts: {@code squeue}, {@code sacct}, {@code sinfo} and {@code sacctmgr}. */
 @NullMarked
 package io.muster.slurm.query;
 

@@ -45,7 +45,7 @@ record StepVariables(Arguments arguments, StepGrant grant, List<String> jobNodes
         arguments.get("cpus-per-task").ifPresent(cpus -> variables.put("SLURM_CPUS_PER_TASK", cpus));
         arguments.get("job-name").ifPresent(name -> variables.put("SLURM_JOB_NAME", name));
         if (arguments.has("unbuffered")) {
-            // Slurm gets this effect with a terminal.
+            // Slurm unbuffers the output by giving the task a terminal.
             variables.put("PYTHONUNBUFFERED", "1");
         }
         return variables;

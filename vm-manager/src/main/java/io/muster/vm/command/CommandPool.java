@@ -67,7 +67,7 @@ final class CommandPool {
         return machines.containsKey(worker);
     }
 
-    /** The new programs apply to the existing machines too, and at once, because they may mend what was failing. */
+    /** The new programs apply to the existing machines too, and at once, because they may fix what was failing. */
     void update(PoolSettings changed) {
         CommandSettings before = command();
         settings = changed;
