@@ -19,7 +19,7 @@ public final class Text {
         return "'" + printable(shorten(text, QUOTED_LENGTH)) + "'";
     }
 
-    /** Hides what follows an equals sign in a field's name, because YAML reads <code>{KEY=secret}</code> as one name. */
+    /** Hides what follows an equals sign in a field's name, because YAML reads KEY=secret in braces as one name. */
     public static String withoutValue(String name) {
         return name.replaceFirst("(?s)=.*", "=...");
     }

@@ -1,6 +1,5 @@
 package io.muster.dispatcher;
 
-
 import io.muster.api.Text;
 import io.muster.dispatcher.failure.FatalException;
 import java.io.IOException;

@@ -83,8 +83,7 @@ record RuntimeConfig(
         InvalidInputException.check(
                 bootstrap != null || port == 0 || port != launch.kafkaPort(), "--port", "and --kafka-port must differ");
         Integer kafkaPort = bootstrap == null
-                ? Ports.freePort(
-                        EmbeddedBroker.bindAddress(launch.kafkaHost()), launch.kafkaPort(), "--kafka-port")
+                ? Ports.freePort(EmbeddedBroker.bindAddress(launch.kafkaHost()), launch.kafkaPort(), "--kafka-port")
                 : null;
         return new RuntimeConfig(
                 launch,

@@ -55,7 +55,12 @@ final class RestoreCommits {
 
     private long lastWorkerNumber;
 
-    RestoreCommits(BackupHeader header, InterruptedState interrupted, OutputRelocation output, HistoryMark history, State target) {
+    RestoreCommits(
+            BackupHeader header,
+            InterruptedState interrupted,
+            OutputRelocation output,
+            HistoryMark history,
+            State target) {
         this.history = history;
         this.header = header;
         this.backup = interrupted.state();

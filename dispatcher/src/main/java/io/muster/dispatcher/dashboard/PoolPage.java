@@ -1,12 +1,12 @@
 package io.muster.dispatcher.dashboard;
 
-import io.muster.dispatcher.view.PoolViews;
 import io.muster.api.Text;
 import io.muster.api.pool.PoolView;
 import io.muster.api.pool.ReservationView;
 import io.muster.api.pool.WorkerView;
 import io.muster.dispatcher.state.ProviderFailures;
 import io.muster.dispatcher.state.State;
+import io.muster.dispatcher.view.PoolViews;
 import io.muster.dispatcher.view.Views;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.WorkerRecord;

@@ -61,7 +61,8 @@ public record SavedFolders(State state) {
 
     /** Lists the outputs of the given attempt, or else of the latest of the present run that saved any. */
     public SavedFolderPage outputsOf(JobRecord job, @Nullable Integer attempt, Cursor from, int limit) {
-        Function<JobRecord, AttemptStartRange> starts = attempt == null ? AttemptStartRange::ofLatestRun : any -> AttemptStartRange.ALL;
+        Function<JobRecord, AttemptStartRange> starts =
+                attempt == null ? AttemptStartRange::ofLatestRun : any -> AttemptStartRange.ALL;
         return page(job.submission().queue(), outputsOf(ownerOf(job), starts, attempt, from, limit + 1), limit);
     }
 
@@ -81,7 +82,11 @@ public record SavedFolders(State state) {
                 .filter(owner -> owner.arrival() < readerArrival)
                 .or(() -> forgottenOwnerOf(id, reader.queue(), readerArrival))
                 .map(owner -> outputsOf(
-                        owner, job -> AttemptStartRange.ofInputs(job, needsSuccess), null, from, SavedFolderPage.MAX_ITEMS + 1))
+                        owner,
+                        job -> AttemptStartRange.ofInputs(job, needsSuccess),
+                        null,
+                        from,
+                        SavedFolderPage.MAX_ITEMS + 1))
                 .orElse(List.of());
         return page(reader.queue(), found, SavedFolderPage.MAX_ITEMS);
     }
@@ -161,7 +166,11 @@ public record SavedFolders(State state) {
 
     /** Stops after the element with which it has {@code wanted} records. */
     private List<Saved> outputsOf(
-            Owner owner, Function<JobRecord, AttemptStartRange> starts, @Nullable Integer attempt, Cursor from, int wanted) {
+            Owner owner,
+            Function<JobRecord, AttemptStartRange> starts,
+            @Nullable Integer attempt,
+            Cursor from,
+            int wanted) {
         List<Saved> found = new ArrayList<>();
         int lastIndex = owner.index() == Slot.NO_INDEX ? Integer.MAX_VALUE : owner.index();
         Slot next = nextOutput(owner, Math.max(from.index(), owner.index()), 0);

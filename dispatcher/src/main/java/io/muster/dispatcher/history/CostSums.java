@@ -69,8 +69,10 @@ final class CostSums {
 
     List<OwnerCost> dearest(int skip, int limit) {
         // Few jobs are wanted of very many, so only those that can be among them are sorted.
-        double[] amounts =
-                byOwner.values().stream().mapToDouble(OwnerCost::amount).sorted().toArray();
+        double[] amounts = byOwner.values().stream()
+                .mapToDouble(OwnerCost::amount)
+                .sorted()
+                .toArray();
         double least = amounts.length <= skip + limit ? 0 : amounts[amounts.length - Math.max(1, skip + limit)];
         return byOwner.values().stream()
                 .filter(ownerCost -> ownerCost.amount() >= least)
@@ -157,7 +159,8 @@ final class CostSums {
             }
             long micros = charge.micros(query.part(), query.from(), to);
             if (micros > 0) {
-                byOwner.merge(owner, new OwnerCost(owner, micros, charge.price().doubleValue() * micros), OwnerCost::plus);
+                byOwner.merge(
+                        owner, new OwnerCost(owner, micros, charge.price().doubleValue() * micros), OwnerCost::plus);
                 if (job.submission().element() != null) {
                     arrays.add(owner);
                 }

@@ -1,10 +1,10 @@
 package io.muster.dispatcher.history;
 
-import io.muster.api.report.JobCostList.JobCost;
 import static java.util.Objects.requireNonNull;
 
 import io.muster.api.Micros;
 import io.muster.api.Text;
+import io.muster.api.report.JobCostList.JobCost;
 import io.muster.dispatcher.failure.UnavailableException;
 import io.muster.dispatcher.state.HistoryMark;
 import io.muster.dispatcher.state.State;

@@ -1,6 +1,5 @@
 package io.muster.dispatcher.http;
 
-import io.muster.dispatcher.view.PoolViews;
 import static java.util.Objects.requireNonNullElse;
 
 import io.muster.api.pool.MachineList;
@@ -8,6 +7,7 @@ import io.muster.api.pool.PoolList;
 import io.muster.api.pool.WorkerList;
 import io.muster.dispatcher.state.CommittedState;
 import io.muster.dispatcher.state.State;
+import io.muster.dispatcher.view.PoolViews;
 import io.muster.dispatcher.view.Views;
 import io.muster.settings.LiveSettings;
 import io.muster.settings.Settings;

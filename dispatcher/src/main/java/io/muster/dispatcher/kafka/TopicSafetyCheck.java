@@ -47,9 +47,10 @@ record TopicSafetyCheck(Admin admin, KafkaSettings kafka, Consumer<String> warn)
         Map<String, List<String>> topicsByFacts = new LinkedHashMap<>();
         Map<String, List<String>> topicsByRisk = new LinkedHashMap<>();
         configs.forEach((topic, config) -> {
-            int replicas = TopicAdmin.retryWhileUnknown(() -> resultOf(requireNonNull(admin.describeTopics(List.of(topic))
-                            .topicNameValues()
-                            .get(topic))))
+            int replicas = TopicAdmin.retryWhileUnknown(
+                            () -> resultOf(requireNonNull(admin.describeTopics(List.of(topic))
+                                    .topicNameValues()
+                                    .get(topic))))
                     .partitions()
                     .get(0)
                     .replicas()

@@ -1,6 +1,5 @@
 package io.muster.dispatcher.log;
 
-
 import io.muster.api.Json;
 import io.muster.api.Micros;
 import io.muster.api.Text;

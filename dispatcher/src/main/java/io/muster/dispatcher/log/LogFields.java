@@ -1,13 +1,13 @@
 package io.muster.dispatcher.log;
 
-import org.jboss.logging.MDC;
-import java.util.function.Consumer;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.muster.api.Text;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.jboss.logging.MDC;
 
 /** Writes an event to the log as named fields, for both the text and the JSON format. */
 final class LogFields {

@@ -1,6 +1,5 @@
 package io.muster.dispatcher.view;
 
-
 import io.muster.api.Micros;
 import io.muster.api.job.ArrayElement;
 import io.muster.api.job.AttemptView;

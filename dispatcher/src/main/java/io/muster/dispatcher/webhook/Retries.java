@@ -92,8 +92,9 @@ final class Retries {
             LOG.warnf("%s did not take %s: %s", webhook, message, failure.cause());
         }
         lastCause = failure.cause();
-        presumedDeadUntil =
-                failure.kind() == DeliveryFailure.Kind.NO_ANSWER ? clock.instant().plus(PRESUMED_DEAD) : Instant.MIN;
+        presumedDeadUntil = failure.kind() == DeliveryFailure.Kind.NO_ANSWER
+                ? clock.instant().plus(PRESUMED_DEAD)
+                : Instant.MIN;
         webhook.setFailing(true);
         webhook.count(Webhook.Result.FAILED).incrementAndGet();
     }

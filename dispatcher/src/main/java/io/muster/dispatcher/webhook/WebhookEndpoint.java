@@ -60,7 +60,8 @@ record WebhookEndpoint(
         try {
             return failureOf(answer.get(timeout.toMillis(), TimeUnit.MILLISECONDS));
         } catch (TimeoutException e) {
-            return Optional.of(DeliveryFailure.of(DeliveryFailure.Kind.NO_ANSWER, "no answer came in " + Durations.format(timeout)));
+            return Optional.of(DeliveryFailure.of(
+                    DeliveryFailure.Kind.NO_ANSWER, "no answer came in " + Durations.format(timeout)));
         } catch (ExecutionException e) {
             return Optional.of(DeliveryFailure.of(DeliveryFailure.Kind.NO_ANSWER, describe(e)));
         } finally {

@@ -74,8 +74,8 @@ final class RestoreFixture {
                 }
             }
             HistoryMark mark = archived.finish(reader.trailer());
-            InterruptedState backup =
-                    InterruptedState.of(staged.state(), Micros.of(header.takenAt()), header.outputEnd(), target.settings);
+            InterruptedState backup = InterruptedState.of(
+                    staged.state(), Micros.of(header.takenAt()), header.outputEnd(), target.settings);
             OutputRelocation output = new OutputRelocation(backup.state());
             output.finish(0, header.outputEnd());
             RestoreRules rules = new RestoreRules(target.settings, header);

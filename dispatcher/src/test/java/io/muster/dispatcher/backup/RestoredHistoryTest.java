@@ -54,7 +54,8 @@ class RestoredHistoryTest {
         RestoreFixture.restore(RestoreFixture.backUp(source.scheduler, source.log), target.scheduler, target.log);
 
         assertThat(target.search(""))
-                .isEqualTo(new HistoryAnswer<>(List.of("c"), "the history may lack jobs that ended by 2027-01-30 17:13 UTC"));
+                .isEqualTo(new HistoryAnswer<>(
+                        List.of("c"), "the history may lack jobs that ended by 2027-01-30 17:13 UTC"));
     }
 
     @Test
@@ -64,8 +65,8 @@ class RestoredHistoryTest {
         RestoreFixture.restore(RestoreFixture.backUp(source.scheduler, source.log), target.scheduler, target.log);
 
         assertThat(target.search(""))
-                .isEqualTo(
-                        new HistoryAnswer<>(List.of("c", "b"), "the history may lack jobs that ended by 2027-01-30 17:13 UTC"));
+                .isEqualTo(new HistoryAnswer<>(
+                        List.of("c", "b"), "the history may lack jobs that ended by 2027-01-30 17:13 UTC"));
     }
 
     private static void run(HistoryHarness service, String id) {

@@ -178,6 +178,7 @@ class HistoryFaultsTest extends WithAHistory {
     }
 
     private static HistoryAnswer<List<String>> lacking(String until, String... ids) {
-        return new HistoryAnswer<>(List.of(ids), "the history may lack jobs that ended by 2027-01-30 " + until + " UTC");
+        return new HistoryAnswer<>(
+                List.of(ids), "the history may lack jobs that ended by 2027-01-30 " + until + " UTC");
     }
 }

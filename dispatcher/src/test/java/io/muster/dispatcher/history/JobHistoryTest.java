@@ -1,6 +1,5 @@
 package io.muster.dispatcher.history;
 
-import io.muster.api.report.JobCostList.JobCost;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +9,7 @@ import io.muster.api.job.JobAction;
 import io.muster.api.job.JobArray;
 import io.muster.api.job.JobState;
 import io.muster.api.job.JobUpdate;
+import io.muster.api.report.JobCostList.JobCost;
 import io.muster.dispatcher.admission.Admission;
 import io.muster.dispatcher.loop.BulkChange;
 import io.muster.dispatcher.loop.SchedulerHarness;

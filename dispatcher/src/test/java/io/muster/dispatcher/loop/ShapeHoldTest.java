@@ -1,7 +1,5 @@
 package io.muster.dispatcher.loop;
 
-import io.muster.dispatcher.state.ProviderFailures;
-import io.muster.dispatcher.view.PoolViews;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.api.Micros;
@@ -10,6 +8,8 @@ import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.JobState;
 import io.muster.api.pool.PoolView;
+import io.muster.dispatcher.state.ProviderFailures;
+import io.muster.dispatcher.view.PoolViews;
 import io.muster.dispatcher.view.Views;
 import io.muster.policies.facts.WorkerRecord;
 import java.util.List;

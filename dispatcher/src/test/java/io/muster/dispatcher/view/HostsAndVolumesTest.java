@@ -70,6 +70,8 @@ class HostsAndVolumesTest {
 
     private List<VolumeView> volumesOf(String name, String queue) {
         PoolSettings pool = harness.settings.pools().get(name);
-        return new PoolViews(views.state()).pool(pool, new ProviderFailures(), queue).volumes();
+        return new PoolViews(views.state())
+                .pool(pool, new ProviderFailures(), queue)
+                .volumes();
     }
 }

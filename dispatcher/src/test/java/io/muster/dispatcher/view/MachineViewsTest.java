@@ -1,6 +1,5 @@
 package io.muster.dispatcher.view;
 
-import io.muster.dispatcher.state.ProviderFailures;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -8,6 +7,7 @@ import io.muster.api.Micros;
 import io.muster.api.job.Resources;
 import io.muster.api.pool.PoolView;
 import io.muster.dispatcher.loop.SchedulerHarness;
+import io.muster.dispatcher.state.ProviderFailures;
 import io.muster.protocol.JoinRequest;
 import io.muster.settings.PoolSettings;
 import java.util.Map;

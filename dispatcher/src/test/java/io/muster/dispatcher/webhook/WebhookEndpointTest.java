@@ -105,7 +105,8 @@ class WebhookEndpointTest {
         "410, PERMANENT",
         "413, PERMANENT"
     })
-    void anyOtherStatusIsAFailureAndNoRedirectIsFollowed(int status, DeliveryFailure.Kind kind) throws InterruptedException {
+    void anyOtherStatusIsAFailureAndNoRedirectIsFollowed(int status, DeliveryFailure.Kind kind)
+            throws InterruptedException {
         answer = status(status);
 
         DeliveryFailure failure = send(WebhookEndpoint.TIMEOUT).orElseThrow();
@@ -132,7 +133,8 @@ class WebhookEndpointTest {
         answer = HttpExchange::close;
 
         assertThat(send(WebhookEndpoint.TIMEOUT))
-                .contains(DeliveryFailure.of(DeliveryFailure.Kind.NO_ANSWER, "the connection broke, or the answer was not HTTP"));
+                .contains(DeliveryFailure.of(
+                        DeliveryFailure.Kind.NO_ANSWER, "the connection broke, or the answer was not HTTP"));
     }
 
     @ParameterizedTest

@@ -1,6 +1,5 @@
 package io.muster.slurm.command;
 
-
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;

@@ -1,12 +1,12 @@
 package io.muster.slurm.control;
 
-import io.muster.slurm.query.JobPredicates;
 import io.muster.api.job.JobView;
 import io.muster.slurm.command.Arguments;
 import io.muster.slurm.command.Invocation;
 import io.muster.slurm.command.SlurmFailure;
 import io.muster.slurm.job.SlurmJob;
 import io.muster.slurm.job.SlurmState;
+import io.muster.slurm.query.JobPredicates;
 import io.muster.slurm.query.UserFilter;
 import java.io.IOException;
 import java.nio.file.Files;

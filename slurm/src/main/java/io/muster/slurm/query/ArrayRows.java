@@ -140,7 +140,8 @@ final class ArrayRows {
         rangeOf(first).set(positionOf(first), indexes.size());
         Stream<JobView> withRecords = stateOfRest == JobState.QUEUED
                 ? search(Set.of(stateOfRest), array.submittedAt())
-                : service.list(ServiceClient.inStates(elements, Set.of(stateOfRest)).withParam("started", true), cursor);
+                : service.list(
+                        ServiceClient.inStates(elements, Set.of(stateOfRest)).withParam("started", true), cursor);
         withRecords.forEach(this::add);
         service.list(ServiceClient.inStates(elements, EnumSet.complementOf(EnumSet.of(stateOfRest))), cursor)
                 .forEach(this::add);

@@ -135,7 +135,8 @@ public final class JobFinder {
      * @param user the only Muster user whose jobs are wanted, if there is one
      */
     public Stream<JobView> unfinished(@Nullable String user) {
-        return service.list(ServiceClient.inStates(Endpoint.of("jobs"), UNFINISHED).withParam("user", user), null);
+        return service.list(
+                ServiceClient.inStates(Endpoint.of("jobs"), UNFINISHED).withParam("user", user), null);
     }
 
     /** Lists the jobs and arrays that were unfinished at some time in a period, newest first. */

@@ -1,11 +1,11 @@
 package io.muster.slurm.stepd;
 
-import io.muster.slurm.command.SearchPath;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.muster.agent.TaskCommand;
 import io.muster.agent.process.Signals;
 import io.muster.protocol.process.NewSession;
+import io.muster.slurm.command.SearchPath;
 import io.muster.slurm.step.Background;
 import io.muster.slurm.step.Channel;
 import io.muster.slurm.step.SignalOrder;
