@@ -116,6 +116,16 @@ final class Pools {
         return pool.workersForCopies(routes.values().stream().anyMatch(route -> route.hasJobsFor(pool)));
     }
 
+    /** Routes and advance reservations plan by the clock, so any decision may act on them. */
+    boolean areSettled() {
+        for (Pool pool : pools.values()) {
+            if (!pool.isSettled()) {
+                return false;
+            }
+        }
+        return routes.isEmpty() && calendars.isEmpty();
+    }
+
     void maintainWorkers() {
         calendars.values().forEach(ReservationCalendar::applyMaintenance);
         pools.values().forEach(Pool::maintainWorkers);

@@ -112,6 +112,19 @@ public final class Scheduler {
         return new Decisions(changes.drain(), Math.min(wakeAt, gates.wakeAt()));
     }
 
+    /**
+     * Whether deciding again before the wake time would change nothing, if the only news were that released workers are
+     * gone. Ask before reporting anything. False is the answer in doubt.
+     */
+    public boolean isSettled() {
+        return pools.areSettled() && gates.areSettled();
+    }
+
+    /** Stands in for a decision that {@link #isSettled} has shown to be needless. The wake time stays as it was. */
+    public List<Change> skipDecision() {
+        return changes.drain();
+    }
+
     /** Sets the time, in microseconds. An earlier time than before is ignored. */
     public void advanceTo(long now) {
         clock.advanceTo(now);
@@ -178,6 +191,10 @@ public final class Scheduler {
 
     public void taskEnded(String id, int attemptNumber, int rank, TaskResult result) {
         ifRunning(id, attemptNumber, job -> pools.get(job.pool()).taskEnded(job, rank, result));
+    }
+
+    public void allTasksEnded(String id, int attemptNumber, TaskResult result) {
+        ifRunning(id, attemptNumber, job -> pools.get(job.pool()).allTasksEnded(job, result));
     }
 
     /** What a running task has used so far. The attempt keeps it in case the task's worker never sends a result. */

@@ -80,6 +80,15 @@ final class BackfillAutoscaler {
         return plan.toPlan(wakeAt);
     }
 
+    /** Whether the idle and leasing workers are enough for these jobs, which must all need the same kind. */
+    boolean hasLeasedFor(List<Allocation> awaiting) {
+        if (awaiting.isEmpty()) {
+            return true;
+        }
+        WorkerGroup group = pool.workers().of(awaiting.get(0).kind());
+        return widthOf(awaiting) <= group.ready().idle() + group.pending().size();
+    }
+
     long idleTimeout() {
         Duration fixed = settings.idleTimeout();
         return fixed == null ? adaptiveTimeout.timeout(pool.leaseCost()) : Micros.of(fixed);
@@ -166,26 +175,36 @@ final class BackfillAutoscaler {
         }
         ExpectedCopies.Need copies = context.expectedCopies().in(settings.name(), kind);
         int kept = locality.workersToKeep(kind) + copies.workers();
-        while (plan.idle(group) > kept && plan.mayRelease(group, settings.minWorkers())) {
-            long releaseAt = idle.nextReleaseAt(kind);
-            if (releaseAt > context.now()) {
-                return releaseAt;
+        int most = Math.min(plan.idle(group) - kept, plan.releasesAllowed(group, settings.minWorkers()));
+        return releaseTimedOut(plan, group, most) < most ? idle.nextReleaseAt(kind) : copies.until();
+    }
+
+    /** Returns how many workers it has released. Those that became idle together share one cause. */
+    private int releaseTimedOut(ScalingPlan plan, WorkerGroup group, int most) {
+        List<Worker> due = idle.takeDue(group.kind(), context.now(), most);
+        due.forEach(adaptiveTimeout::released);
+        for (int first = 0, next = 1; first < due.size(); next++) {
+            long idleSince = due.get(first).changedAt();
+            if (next == due.size() || due.get(next).changedAt() != idleSince) {
+                long idleMillis = (context.now() - idleSince) / 1000;
+                plan.release(group, due.subList(first, next), WorkerCause.idleFor(idleMillis * 1000));
+                first = next;
             }
-            Worker worker = idle.takeNextToRelease(kind);
-            adaptiveTimeout.released(worker);
-            long idleMillis = (context.now() - worker.changedAt()) / 1000;
-            plan.release(group, worker, WorkerCause.idleFor(idleMillis * 1000));
         }
-        return copies.until();
+        return due.size();
     }
 
     /** The group's idle and leasing workers, less those that its jobs need. It is negative if they need more. */
     private static int surplus(ScalingPlan plan, WorkerGroup group, Map<WorkerGroup, List<Allocation>> demand) {
-        int needed = 0;
-        for (Allocation allocation : demand.getOrDefault(group, List.of())) {
-            needed += allocation.width();
+        return plan.idle(group) + plan.leasing(group) - widthOf(demand.getOrDefault(group, List.of()));
+    }
+
+    private static int widthOf(List<Allocation> allocations) {
+        int width = 0;
+        for (Allocation allocation : allocations) {
+            width += allocation.width();
         }
-        return plan.idle(group) + plan.leasing(group) - needed;
+        return width;
     }
 
     /** The group's idle workers that may be released to make room for another kind. */

@@ -53,6 +53,7 @@ public final class BackfillPolicy implements Policy, Backfilling {
     private final Map<String, Reservation> routeReservations = new HashMap<>();
 
     private boolean anyAttemptEnded;
+    private boolean latestPassActed;
     private @Nullable Reservation reservation;
     private PassResult latestPass = PassResult.NONE;
     private List<Allocation> furtherWorkers = List.of();
@@ -112,7 +113,27 @@ public final class BackfillPolicy implements Policy, Backfilling {
                 new BackfillPass(pool, queue, gangs, shapes, this::takeWorkersFor, locality, reservedJobs, reservation);
         latestPass = pass.run();
         reservation = pass.reservationForNextPass();
+        latestPassActed = !gangs.actions().isEmpty();
         return new Plan(gangs.actions(), locality.wakeAt());
+    }
+
+    @Override
+    public boolean isSettled() {
+        return slices == null
+                && pool.running().growable().isEmpty()
+                && furtherWorkers.isEmpty()
+                && (queue.tasks() == 0 || jobsOnlyAwaitTheirLeases());
+    }
+
+    /** A pass that has started a job must be followed by another, which notes since when the next job is first. */
+    private boolean jobsOnlyAwaitTheirLeases() {
+        return reservation == null
+                && !latestPassActed
+                && latestPass.preempting().isEmpty()
+                && queue.hasFixedOrder()
+                && !locality.isOn()
+                && deadlines.isEmpty()
+                && autoscaler.hasLeasedFor(latestPass.awaitingWorkers());
     }
 
     @Override

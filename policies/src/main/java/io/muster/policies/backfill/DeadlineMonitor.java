@@ -71,6 +71,10 @@ final class DeadlineMonitor {
         promoted.remove(job);
     }
 
+    boolean isEmpty() {
+        return waiting.isEmpty();
+    }
+
     /** Promotes the jobs that would miss their deadline in their turn, and demotes those that can no longer meet it. */
     void review() {
         while (!waiting.isEmpty() && waiting.first().dueAt() < context.now()) {

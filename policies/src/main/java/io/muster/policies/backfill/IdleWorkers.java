@@ -99,6 +99,21 @@ final class IdleWorkers {
         return worker;
     }
 
+    /** Removes and returns at most so many of the workers whose release time has come, earliest first. */
+    List<Worker> takeDue(WorkerKind kind, long now, int most) {
+        List<Worker> due = new ArrayList<>();
+        Index index = byKind.get(kind);
+        while (index != null
+                && due.size() < most
+                && !index.byReleaseTime.isEmpty()
+                && index.byReleaseTime.first().releaseAt <= now) {
+            Worker worker = index.byReleaseTime.first().worker;
+            remove(worker);
+            due.add(worker);
+        }
+        return due;
+    }
+
     private Index indexOf(WorkerKind kind) {
         return requireNonNull(byKind.get(kind));
     }

@@ -35,7 +35,10 @@ interface Gate {
      */
     boolean hold(Job job);
 
-    /** Acts on what has happened since the previous decision. It runs at the start of each decision. */
+    /**
+     * Acts on what has happened since the previous decision. It runs at the start of each decision. A gate that may act
+     * with no news and before its {@link #wakeAt} must say so in {@link SchedulingGates#areSettled}.
+     */
     default void review(Control control) {}
 
     /** When {@link #review} must run even if nothing else happens. A gate that waits for a time overrides this. */

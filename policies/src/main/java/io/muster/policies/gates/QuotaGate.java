@@ -61,6 +61,10 @@ final class QuotaGate implements Gate {
         ifLimited(job, QueueQuota::remove);
     }
 
+    boolean hasLimits() {
+        return !quotas.isEmpty();
+    }
+
     /** Whether jobs of this queue wait for its quota. They would take that of any gang that stopped. */
     boolean holdsJobsOf(String queue) {
         QueueQuota quota = quotas.get(queue);

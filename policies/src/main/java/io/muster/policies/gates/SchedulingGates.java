@@ -194,6 +194,11 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
         return wakeAt;
     }
 
+    /** Arrays and quotas may act in any review. The other gates act only on news, or at their wake time. */
+    public boolean areSettled() {
+        return arrays.isEmpty() && !quotas.hasLimits();
+    }
+
     /** Whether a running job would lose its queue's quota to waiting jobs if it stopped. */
     public boolean wouldWaitForQuota(Job job) {
         return quotas.holdsJobsOf(job.queue());

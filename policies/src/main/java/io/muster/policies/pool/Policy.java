@@ -62,6 +62,15 @@ public interface Policy {
         return false;
     }
 
+    /**
+     * Whether the steps would plan nothing, and ask for the same wake time, if they ran again before that time with no
+     * news but a new estimate of the provider's release delay. The simulator then skips such decisions. A policy is asked
+     * only while the pool's workers are settled, as {@code WorkerGroups.areSettled} describes.
+     */
+    default boolean isSettled() {
+        return false;
+    }
+
     /** The idle timeout to show to users. The pool does not apply it, so the policy must plan the releases itself. */
     long idleTimeout();
 

@@ -140,6 +140,11 @@ public final class Pool implements JobTarget {
         return wakeAt;
     }
 
+    /** Whether neither the policy nor the upkeep of workers has anything to do before the wake time. */
+    public boolean isSettled() {
+        return isInService() && workers().areSettled() && policy.isSettled();
+    }
+
     public boolean backfills() {
         return policy instanceof Backfilling && isInService();
     }
@@ -282,6 +287,13 @@ public final class Pool implements JobTarget {
                     job,
                     running -> running.taskEnded(
                             rank, result, poolContext.context().now()));
+        }
+    }
+
+    public void allTasksEnded(Job job, TaskResult result) {
+        Attempt attempt = requireNonNull(job.attempt());
+        for (int rank = 0; !attempt.allTasksEnded(); rank++) {
+            taskEnded(job, rank, result);
         }
     }
 

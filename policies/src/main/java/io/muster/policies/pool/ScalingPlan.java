@@ -36,9 +36,15 @@ public final class ScalingPlan {
 
     /** The worker must be one of the group's idle workers. */
     public void release(WorkerGroup group, Worker worker, WorkerCause cause) {
-        actions.add(new Action.Release(worker, cause));
-        released.merge(group, 1, Integer::sum);
-        growth--;
+        release(group, List.of(worker), cause);
+    }
+
+    public void release(WorkerGroup group, List<Worker> idleWorkers, WorkerCause cause) {
+        for (Worker worker : idleWorkers) {
+            actions.add(new Action.Release(worker, cause));
+        }
+        released.merge(group, idleWorkers.size(), Integer::sum);
+        growth -= idleWorkers.size();
     }
 
     /** Keeps workers of the group for an advance reservation, idle ones first. They no longer count as idle or leasing. */
@@ -46,10 +52,16 @@ public final class ScalingPlan {
         setAside.merge(group, count, Integer::sum);
     }
 
-    /** Whether the pool's minimum allows one more release. It never keeps a worker of a dearer shape. */
+    /** Whether the pool's minimum allows one more release. */
     public boolean mayRelease(WorkerGroup group, int minWorkers) {
-        return workers.size() + growth > minWorkers
-                || !Objects.equals(group.kind().shape(), workers.plainKind().shape());
+        return releasesAllowed(group, minWorkers) > 0;
+    }
+
+    /** How many more releases the pool's minimum allows. It never keeps a worker of a dearer shape. */
+    public int releasesAllowed(WorkerGroup group, int minWorkers) {
+        return Objects.equals(group.kind().shape(), workers.plainKind().shape())
+                ? workers.size() + growth - minWorkers
+                : Integer.MAX_VALUE;
     }
 
     /** How many more workers the group may lease, if each group first releases as many idle ones as it can spare. */

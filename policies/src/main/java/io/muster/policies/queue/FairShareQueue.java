@@ -81,6 +81,11 @@ public final class FairShareQueue {
         return shortest != null && !isStarving(holder) && shortest.takesReservationFrom(job, holder);
     }
 
+    /** Whether the passing of time cannot change the order of the jobs that wait now. */
+    public boolean hasFixedOrder() {
+        return byQueue.size() == 1 && promoted.isEmpty() && shortest == null;
+    }
+
     /** The queues that have waiting jobs which are not promoted. */
     public Set<String> queues() {
         return byQueue.keySet();

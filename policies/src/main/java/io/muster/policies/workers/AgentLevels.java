@@ -64,10 +64,12 @@ public final class AgentLevels {
 
     /** The worker takes no more tasks. */
     public void drain(Worker worker) {
-        older.computeIfPresent(worker.agentLevel(), (level, same) -> {
-            same.remove(worker);
-            return same.isEmpty() ? null : same;
-        });
+        if (worker.agentLevel() < FeatureLevel.SUPPORTED) {
+            older.computeIfPresent(worker.agentLevel(), (level, same) -> {
+                same.remove(worker);
+                return same.isEmpty() ? null : same;
+            });
+        }
     }
 
     public void remove(Worker worker) {

@@ -135,8 +135,9 @@ public final class PendingWorkers {
         long first = registry.lastWorkerNumber() + 1;
         ProvisioningRequest request = new ProvisioningRequest(now, listener);
         open.put(first, request);
+        WorkerRecord common = WorkerRecord.requested(first, first, pool, kind, cause, now);
         for (int i = 0; i < count; i++) {
-            WorkerRecord record = WorkerRecord.requested(registry.nextWorkerNumber(), first, pool, kind, cause, now);
+            WorkerRecord record = common.withNumber(registry.nextWorkerNumber());
             Worker worker = new Worker(machine == null ? record : record.joinedAs(machine), context.history(), now);
             request.starting.add(worker);
             registry.add(worker);

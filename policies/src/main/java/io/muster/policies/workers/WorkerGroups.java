@@ -206,6 +206,17 @@ public final class WorkerGroups {
                         .isPresent();
     }
 
+    /** Whether the pool leases only plain workers, has its minimum of them, and has no trouble with any. */
+    public boolean areSettled() {
+        WorkerGroup only = byKind.size() == 1 && !pool.isExternal() && !hasChoiceOfShapes() ? lastUsed : null;
+        return only != null
+                && only.kind().equals(plainKind)
+                && only.size() >= pool.minWorkers()
+                && only.ready().draining() == 0
+                && !only.hasFailedLately()
+                && !only.pending().isDelayed();
+    }
+
     /** The ready and the leasing workers. */
     public int size() {
         return sum(WorkerGroup::size);
@@ -236,14 +247,21 @@ public final class WorkerGroups {
     }
 
     public Load load() {
-        return new Load(
-                sum(group -> group.ready().size()),
-                sum(group -> group.pending().size()),
-                sum(group -> group.ready().idle()),
-                sum(group -> (int) group.ready().tasks()),
-                headroom(),
-                sum(group -> group.isBackingOff() || group.isUnused() ? 0 : 1) == 0
-                        && sum(group -> group.isBackingOff() ? 1 : 0) > 0);
+        int ready = 0;
+        int leasing = 0;
+        int idle = 0;
+        long tasks = 0;
+        boolean anyBacksOff = false;
+        boolean anyMayLease = false;
+        for (WorkerGroup group : byKind.values()) {
+            ready += group.ready().size();
+            leasing += group.pending().size();
+            idle += group.ready().idle();
+            tasks += group.ready().tasks();
+            anyBacksOff |= group.isBackingOff();
+            anyMayLease |= !group.isBackingOff() && !group.isUnused();
+        }
+        return new Load(ready, leasing, idle, tasks, headroom(), anyBacksOff && !anyMayLease);
     }
 
     private int sum(ToIntFunction<WorkerGroup> count) {

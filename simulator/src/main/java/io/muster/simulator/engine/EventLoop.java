@@ -10,9 +10,11 @@ import io.muster.policies.status.Change;
 import io.muster.policies.status.Decisions;
 import io.muster.protocol.Incarnation;
 import io.muster.protocol.TaskResult;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A discrete-event loop that drives a {@link Scheduler} in virtual time. Events stand in for providers and agents: they
@@ -21,7 +23,8 @@ import java.util.function.ToLongFunction;
  * <p>It is not thread-safe. One thread owns the loop and its scheduler, and nothing here reads a real clock.
  *
  * <p>Time never goes back. The events of one instant run in the order in which they were scheduled, and the scheduler
- * then decides once, so the same events always give the same schedule.
+ * then decides once, so the same events always give the same schedule. Each released worker is gone at an instant of its
+ * own, and the decision at such an instant is skipped if the scheduler knows that it would change nothing.
  */
 final class EventLoop {
     static final String RIGHT_OUTPUTS = "right";
@@ -37,6 +40,18 @@ final class EventLoop {
 
     private interface TaskEnds extends Runnable {}
 
+    private interface WorkerGone extends Runnable {}
+
+    /** Workers that come up at one instant, with no other event scheduled between them. A lease is thus one event. */
+    private final class WorkersUp implements Runnable {
+        final List<String> ids = new ArrayList<>();
+
+        @Override
+        public void run() {
+            ids.forEach(id -> scheduler.workerUp(id, SIMULATED_AGENT));
+        }
+    }
+
     private final Scheduler scheduler;
     private final PriorityQueue<Event> events = new PriorityQueue<>();
 
@@ -46,6 +61,8 @@ final class EventLoop {
      */
     private final PriorityQueue<Event> faults = new PriorityQueue<>();
 
+    private @Nullable Event latestScheduled;
+    private boolean skipsDecision;
     private long now;
     private long eventCount;
     private long wakeAt = Micros.NEVER;
@@ -74,9 +91,19 @@ final class EventLoop {
             events.add(faults.remove());
             now = events.element().at();
         }
+        // A skipped decision leaves the scheduler settled, so it is asked only once.
+        skipsDecision = now < wakeAt
+                && events.element().action() instanceof WorkerGone
+                && (skipsDecision || scheduler.isSettled());
         scheduler.advanceTo(now);
         while (!events.isEmpty() && events.element().at() == now) {
-            events.remove().action().run();
+            Runnable action = events.remove().action();
+            skipsDecision &= action instanceof WorkerGone;
+            action.run();
+        }
+        latestScheduled = null;
+        if (skipsDecision) {
+            return scheduler.skipDecision();
         }
         Decisions decisions = scheduler.decide();
         wakeAt = decisions.wakeAt();
@@ -85,10 +112,12 @@ final class EventLoop {
 
     /** An action whose time has passed runs at the current instant. */
     void schedule(long time, Runnable action) {
-        events.add(new Event(Math.max(now, time), eventCount++, action));
+        latestScheduled = new Event(Math.max(now, time), eventCount++, action);
+        events.add(latestScheduled);
     }
 
     void scheduleWorkerLoss(WorkerRecord worker, long time) {
+        latestScheduled = null;
         faults.add(new Event(time, eventCount++, () -> scheduler.workerLost(worker.id(), "it was taken away")));
     }
 
@@ -102,11 +131,19 @@ final class EventLoop {
     }
 
     void scheduleWorkerUp(WorkerRecord worker, long time) {
-        schedule(time, () -> scheduler.workerUp(worker.id(), SIMULATED_AGENT));
+        if (latestScheduled != null
+                && latestScheduled.at() == Math.max(now, time)
+                && latestScheduled.action() instanceof WorkersUp together) {
+            together.ids.add(worker.id());
+        } else {
+            WorkersUp first = new WorkersUp();
+            first.ids.add(worker.id());
+            schedule(time, first);
+        }
     }
 
     void scheduleWorkerGone(WorkerRecord worker, long time) {
-        schedule(time, () -> scheduler.workerGone(worker.id(), "", now));
+        schedule(time, (WorkerGone) () -> scheduler.workerGone(worker.id(), "", now));
     }
 
     void scheduleCompletion(JobRecord job, AttemptRecord attempt, long time) {
@@ -132,10 +169,7 @@ final class EventLoop {
                 // A liar has saved its own outputs just before. A forecast has no liars, and expects every check.
                 scheduler.replicas().outputsSaved(job.id(), attempt.number(), RIGHT_OUTPUTS, 0);
             }
-            TaskResult result = new TaskResult(ending, 0, now, null);
-            for (int rank = 0; rank < attempt.placements().size(); rank++) {
-                scheduler.taskEnded(job.id(), attempt.number(), rank, result);
-            }
+            scheduler.allTasksEnded(job.id(), attempt.number(), new TaskResult(ending, 0, now, null));
         });
     }
 }

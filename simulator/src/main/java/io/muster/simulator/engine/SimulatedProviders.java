@@ -1,5 +1,7 @@
 package io.muster.simulator.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.muster.api.Durations;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Micros;
@@ -13,6 +15,8 @@ import io.muster.settings.SchedulerSettings;
 import io.muster.settings.SimulatedPoolSettings;
 import io.muster.simulator.workload.ProviderDelays;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
@@ -25,6 +29,7 @@ final class SimulatedProviders {
             new Resources(Long.MAX_VALUE, Long.MAX_VALUE, Integer.MAX_VALUE, null);
 
     private final SchedulerSettings settings;
+    private final Map<String, SimulatedPoolSettings> pools = new HashMap<>();
     private final Scheduler scheduler;
     private final EventLoop loop;
     private final ProviderDelays delays;
@@ -36,6 +41,7 @@ final class SimulatedProviders {
 
     SimulatedProviders(SchedulerSettings settings, Scheduler scheduler, EventLoop loop, ProviderDelays delays) {
         this.settings = settings;
+        settings.pools().forEach((name, pool) -> pools.put(name, pool.simulated()));
         this.scheduler = scheduler;
         this.loop = loop;
         this.delays = delays;
@@ -70,7 +76,7 @@ final class SimulatedProviders {
     }
 
     void onWorkerChange(Change.WorkerStep step, WorkerRecord worker) {
-        SimulatedPoolSettings pool = settings.pool(worker.pool()).simulated();
+        SimulatedPoolSettings pool = requireNonNull(pools.get(worker.pool()));
         switch (step) {
             case LEASED -> {
                 if (!pool.unscheduledDelay().isZero()) {
