@@ -1,19 +1,16 @@
 package io.muster.policies.backfill;
 
-import static java.util.Objects.requireNonNull;
-
 import io.muster.api.Micros;
 import io.muster.policies.facts.WorkerKind;
 import io.muster.policies.model.Worker;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
-import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The idle workers, by kind. Joined machines are used in order of preference, and among those the most recently busy, so that the
@@ -21,14 +18,25 @@ import java.util.stream.Stream;
  */
 final class IdleWorkers {
     /** The comparisons are written out, because chained comparators took a tenth of a simulation's time. */
-    private record Entry(Worker worker, long since, long releaseAt, Index index) {
-        int compareBestFirst(Entry other) {
+    private static final class Entry {
+        final Worker worker;
+        final long since;
+        final long releaseAt;
+        boolean isStale;
+
+        Entry(Worker worker, long releaseAt) {
+            this.worker = worker;
+            this.since = worker.changedAt();
+            this.releaseAt = releaseAt;
+        }
+
+        int compareBestLast(Entry other) {
             if (worker.preferenceKey() != other.worker.preferenceKey()) {
-                return Long.compare(worker.preferenceKey(), other.worker.preferenceKey());
+                return Long.compare(other.worker.preferenceKey(), worker.preferenceKey());
             }
             return since == other.since
-                    ? Long.compare(worker.number(), other.worker.number())
-                    : Long.compare(other.since, since);
+                    ? Long.compare(other.worker.number(), worker.number())
+                    : Long.compare(since, other.since);
         }
 
         int compareByReleaseTime(Entry other) {
@@ -38,19 +46,26 @@ final class IdleWorkers {
         }
     }
 
-    private record Index(NavigableSet<Entry> bestFirst, NavigableSet<Entry> byReleaseTime) {}
+    /** A worker that has just become idle usually comes last in both orders. */
+    private record Index(WorkerKind kind, SortedEntries<Entry> bestLast, SortedEntries<Entry> byReleaseTime) {
+        Index(WorkerKind kind) {
+            this(
+                    kind,
+                    new SortedEntries<>(Entry::compareBestLast, entry -> entry.isStale),
+                    new SortedEntries<>(Entry::compareByReleaseTime, entry -> entry.isStale));
+        }
+    }
 
     private final Map<Worker, Entry> entries = new HashMap<>();
     private final Map<WorkerKind, Index> byKind = new HashMap<>();
+    private @Nullable Index lastUsed;
 
     void add(Worker worker, long releaseAt) {
         remove(worker);
-        Index index = byKind.computeIfAbsent(
-                worker.kind(),
-                kind -> new Index(new TreeSet<>(Entry::compareBestFirst), new TreeSet<>(Entry::compareByReleaseTime)));
-        Entry entry = new Entry(worker, worker.changedAt(), releaseAt, index);
+        Entry entry = new Entry(worker, releaseAt);
         entries.put(worker, entry);
-        index.bestFirst.add(entry);
+        Index index = indexOf(worker.kind());
+        index.bestLast.add(entry);
         index.byReleaseTime.add(entry);
     }
 
@@ -61,60 +76,71 @@ final class IdleWorkers {
     void remove(Worker worker) {
         Entry entry = entries.remove(worker);
         if (entry != null) {
-            Index index = entry.index;
-            index.bestFirst.remove(entry);
-            index.byReleaseTime.remove(entry);
-            if (index.byReleaseTime.isEmpty()) {
-                byKind.remove(worker.kind());
-            }
+            entry.isStale = true;
         }
     }
 
     /** Removes and returns the best suitable workers. There must be enough of them. */
     List<Worker> take(WorkerKind kind, int count, Predicate<Worker> suitable) {
+        List<Entry> bestLast = indexOf(kind).bestLast.read();
         List<Worker> taken = new ArrayList<>(count);
-        for (Iterator<Entry> best = indexOf(kind).bestFirst.iterator(); taken.size() < count; ) {
-            Worker worker = best.next().worker;
-            if (suitable.test(worker)) {
-                taken.add(worker);
+        for (int next = bestLast.size() - 1; taken.size() < count; next--) {
+            Entry entry = bestLast.get(next);
+            if (!entry.isStale && suitable.test(entry.worker)) {
+                remove(entry.worker);
+                taken.add(entry.worker);
             }
         }
-        taken.forEach(this::remove);
         return taken;
     }
 
     Stream<Worker> bestFirst(WorkerKind kind) {
-        Index index = byKind.get(kind);
-        return index == null ? Stream.empty() : index.bestFirst.stream().map(Entry::worker);
+        List<Entry> bestLast = indexOf(kind).bestLast.read();
+        return IntStream.rangeClosed(1, bestLast.size())
+                .mapToObj(fromEnd -> bestLast.get(bestLast.size() - fromEnd))
+                .filter(entry -> !entry.isStale)
+                .map(entry -> entry.worker);
     }
 
     long nextReleaseAt(WorkerKind kind) {
-        Index index = byKind.get(kind);
-        return index == null ? Micros.NEVER : index.byReleaseTime.first().releaseAt;
+        List<Entry> byReleaseTime = byReleaseTime(kind);
+        return byReleaseTime.isEmpty() ? Micros.NEVER : byReleaseTime.get(0).releaseAt;
     }
 
     Worker takeNextToRelease(WorkerKind kind) {
-        Worker worker = indexOf(kind).byReleaseTime.first().worker;
-        remove(worker);
-        return worker;
+        return takeDue(kind, Micros.NEVER, 1).get(0);
     }
 
     /** Removes and returns at most so many of the workers whose release time has come, earliest first. */
     List<Worker> takeDue(WorkerKind kind, long now, int most) {
         List<Worker> due = new ArrayList<>();
-        Index index = byKind.get(kind);
-        while (index != null
-                && due.size() < most
-                && !index.byReleaseTime.isEmpty()
-                && index.byReleaseTime.first().releaseAt <= now) {
-            Worker worker = index.byReleaseTime.first().worker;
-            remove(worker);
-            due.add(worker);
+        for (Entry entry : byReleaseTime(kind)) {
+            if (due.size() >= most || entry.releaseAt > now) {
+                break;
+            }
+            if (!entry.isStale) {
+                remove(entry.worker);
+                due.add(entry.worker);
+            }
         }
         return due;
     }
 
+    /** Every decision asks this for each kind, also for those that have no idle worker and so need no index. */
+    private List<Entry> byReleaseTime(WorkerKind kind) {
+        Index index = lastUsed != null && lastUsed.kind.equals(kind) ? lastUsed : byKind.get(kind);
+        return index == null ? List.of() : index.byReleaseTime.read();
+    }
+
     private Index indexOf(WorkerKind kind) {
-        return requireNonNull(byKind.get(kind));
+        // Most pools have one kind, and hashing it for every worker slows the simulator measurably.
+        if (lastUsed == null || !lastUsed.kind.equals(kind)) {
+            if (!byKind.containsKey(kind)) {
+                // Jobs can name any number of images, so the empty indexes must go.
+                byKind.values().removeIf(index -> index.byReleaseTime.read().isEmpty());
+            }
+            lastUsed = byKind.computeIfAbsent(kind, Index::new);
+        }
+        return lastUsed;
     }
 }
