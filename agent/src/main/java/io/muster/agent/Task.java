@@ -211,6 +211,7 @@ final class Task implements AgentReconciler.TaskHandle {
                 }
             }
             deleteFolder(folder.root());
+            context.starter().prepareForLaterTasks(context.folder());
         } catch (IOException | InterruptedException | ExecutionException e) {
             throw new IllegalStateException("cannot run a task: " + e, e);
         } finally {

@@ -63,7 +63,7 @@ final class TaskCommands {
         environment.put(ID_VARIABLE, id);
         String searchPath = environment.getOrDefault("PATH", "/bin:/usr/bin");
         List<String> command = argv.isEmpty() ? List.of(shellOn(searchPath, task.workdir())) : argv;
-        TaskProcess.checkProgram(command.get(0), task.workdir(), searchPath);
+        TaskProcess.findProgram(command.get(0), task.workdir(), searchPath);
         if (terminal != null) {
             environment.put("TERM", terminal.type());
             environment = TerminalMain.environment(environment, Set.of(TaskEnvironment.SCRATCH, ID_VARIABLE));
@@ -91,7 +91,7 @@ final class TaskCommands {
     /** The worker's own SHELL is that of whoever started it, and an image may have no bash. */
     private static String shellOn(String searchPath, Path workdir) {
         try {
-            TaskProcess.checkProgram("bash", workdir, searchPath);
+            TaskProcess.findProgram("bash", workdir, searchPath);
             return "bash";
         } catch (CannotStartException noBash) {
             return "/bin/sh";

@@ -11,7 +11,6 @@ import io.muster.agent.process.ProcessTracker;
 import io.muster.protocol.Assignment;
 import io.muster.protocol.EndingRules;
 import io.muster.protocol.process.PidFile;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,7 +34,7 @@ final class TaskProcess {
 
     private static final String ARGUMENTS_TOO_LONG = "Argument list too long";
 
-    private final Process command;
+    private final TaskStarter.Started command;
     private final OutputPipe pipe;
     private final CompletableFuture<Boolean> copier;
     private final ProcessTracker processes;
@@ -43,7 +42,7 @@ final class TaskProcess {
     private final TaskCommands commands;
 
     private TaskProcess(
-            Process command, OutputPipe pipe, OutputSpool spool, TaskSignals signals, TaskCommands commands) {
+            TaskStarter.Started command, OutputPipe pipe, OutputSpool spool, TaskSignals signals, TaskCommands commands) {
         this.commands = commands;
         this.command = command;
         this.pipe = pipe;
@@ -87,21 +86,18 @@ final class TaskProcess {
         Map<String, String> environment =
                 TaskEnvironment.of(task, context, folder, workdir, mpi == null ? Map.of() : mpi.variables());
         String searchPath = environment.getOrDefault("PATH", "/bin:/usr/bin");
-        checkProgram(argv.get(0), workdir, searchPath);
+        String file = findProgram(argv.get(0), workdir, searchPath);
         if (mpi != null) {
             environment.put("PATH", searchPath + ":" + folder.root());
         }
 
-        ProcessBuilder builder = context.sessions()
-                .command(mpi == null ? argv : mpi.argv())
-                .directory(workdir.toFile())
-                .redirectInput(new File("/dev/null"));
-        builder.environment().clear();
-        builder.environment().putAll(mpi == null ? environment : mpi.environment(environment));
+        TaskStarter.Command toStart = mpi == null
+                ? new TaskStarter.Command(file, argv, workdir, environment)
+                : new TaskStarter.Command(mpi.argv().get(0), mpi.argv(), workdir, mpi.environment(environment));
         OutputPipe pipe = new OutputPipe(context.pipe());
-        Process command;
+        TaskStarter.Started command;
         try {
-            command = pipe.start(builder);
+            command = pipe.start(output -> context.starter().start(toStart, output));
         } catch (IOException e) {
             if (String.valueOf(e.getMessage()).contains(ARGUMENTS_TOO_LONG)) {
                 throw new CannotStartException(
@@ -109,9 +105,9 @@ final class TaskProcess {
             }
             throw e;
         }
-        ProcessHandle leader = command.toHandle();
+        ProcessHandle leader = command.leader();
         PidFile.write(folder.leaderPidFile(), leader);
-        commands.open(context.sessions(), folder, workdir, environment);
+        commands.open(context.starter().sessions(), folder, workdir, environment);
         return new TaskProcess(
                 command,
                 pipe,
@@ -121,7 +117,7 @@ final class TaskProcess {
     }
 
     ProcessHandle leader() {
-        return command.toHandle();
+        return command.leader();
     }
 
     void warn(EndingRules.Delivery warning) throws InterruptedException {
@@ -135,7 +131,7 @@ final class TaskProcess {
         // Process.onExit would start a thread for each of its stages on a machine with few cores.
         SharedThreads.start(() -> {
             try {
-                code.complete(command.waitFor());
+                code.complete(command.exit().await());
             } catch (InterruptedException e) {
                 code.completeExceptionally(e);
             }
@@ -191,12 +187,13 @@ final class TaskProcess {
                 .toList();
     }
 
-    static void checkProgram(String program, Path workdir, String searchPath) throws CannotStartException {
+    /** Returns the path by which a shell in {@code workdir} would run the program. */
+    static String findProgram(String program, Path workdir, String searchPath) throws CannotStartException {
         boolean exists = false;
         for (String folder : program.contains("/") ? new String[] {""} : searchPath.split(":", -1)) {
             Path candidate = workdir.resolve(folder).resolve(program);
             if (Files.isRegularFile(candidate) && Files.isExecutable(candidate)) {
-                return;
+                return program.contains("/") ? program : (folder.isEmpty() ? "." : folder) + "/" + program;
             }
             exists |= Files.exists(candidate);
         }

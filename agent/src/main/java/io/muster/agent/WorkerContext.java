@@ -2,7 +2,6 @@ package io.muster.agent;
 
 import io.muster.agent.pod.Pod;
 import io.muster.protocol.AgentProtocol;
-import io.muster.protocol.process.NewSession;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +14,7 @@ import java.util.Map;
  *     {@code MUSTER_} variables
  */
 record WorkerContext(
-        String worker, Path folder, Map<String, String> environment, NewSession sessions, Pod pod, ApiAccess api) {
+        String worker, Path folder, Map<String, String> environment, TaskStarter starter, Pod pod, ApiAccess api) {
     Path pipe() {
         return folder.resolve("output.pipe");
     }

@@ -56,13 +56,15 @@ abstract class AgentFixture {
                 "secret",
                 "SHARED",
                 shared.toString());
+        TaskStarter starter = new TaskStarter(NewSession.onThisMachine());
+        starter.prepareForLaterTasks(folder);
         agent = new Agent(
                 dispatcher,
                 new WorkerContext(
                         "w-1",
                         folder.toRealPath(),
                         inherited,
-                        NewSession.onThisMachine(),
+                        starter,
                         pod(),
                         ApiAccess.of("https://muster.invalid", folder, "the authority")),
                 "127.0.0.1");

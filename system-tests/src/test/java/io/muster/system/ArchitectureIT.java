@@ -145,7 +145,7 @@ class ArchitectureIT {
                         "simulator",
                         List.of("search workload", "engine trace", "comparison recording", "study tuning", ".")),
                 arguments("vm", List.of(".", "local kubernetes external command")),
-                arguments("agent", List.of("install output pod process terminal", "files mpi usage", ".")),
+                arguments("agent", List.of("install output pod posix process", "files mpi terminal usage", ".")),
                 arguments(
                         "dispatcher",
                         List.of(

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 public record AgentProgram(List<String> command) {
     /** The {@code start} script of the agent's image cannot use this class, so it repeats these options. */
     private static final List<String> OPTIONS =
-            List.of("-XX:CICompilerCount=1", "-Xms4m", "-Xmn2m", "-Xmx64m", "-Xss512k", "-XX:+ExitOnOutOfMemoryError");
+            List.of("-XX:CICompilerCount=1", "-Xms4m", "-Xmn2m", "-Xmx64m", "-Xss512k", "-XX:+ExitOnOutOfMemoryError", "--enable-native-access=ALL-UNNAMED");
 
     /** Returns the agent of this installation, run by the same Java as this process. */
     public static AgentProgram installed() {

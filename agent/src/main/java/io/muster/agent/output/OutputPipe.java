@@ -46,12 +46,15 @@ public final class OutputPipe {
         }
     }
 
-    /** Starts the command with both its output streams in the pipe. If that fails, the pipe is closed. */
-    public Process start(ProcessBuilder command) throws IOException {
+    /** Starts a process that writes to the named pipe. */
+    public interface Writer<T> {
+        T start(Path pipe) throws IOException;
+    }
+
+    /** If the writer cannot be started, the pipe is closed. */
+    public <T> T start(Writer<T> writer) throws IOException {
         try (placeholder) {
-            return command.redirectErrorStream(true)
-                    .redirectOutput(file.toFile())
-                    .start();
+            return writer.start(file);
         } catch (IOException e) {
             reader.close();
             throw e;

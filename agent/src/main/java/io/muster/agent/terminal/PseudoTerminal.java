@@ -1,5 +1,8 @@
 package io.muster.agent.terminal;
 
+import io.muster.agent.posix.SpawnException;
+import io.muster.agent.posix.Spawner;
+import io.muster.agent.posix.LibC;
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLong;
@@ -15,19 +18,17 @@ import java.util.stream.Stream;
  * {@code setsid}, {@code script} and {@code libutil}.
  */
 final class PseudoTerminal {
-    /** More than any of the C library's opaque structures takes. */
-    private static final int STRUCTURE_BYTES = 1024;
-
     /** A JVM that has just started has no descriptor beyond this one. */
     private static final int LAST_DESCRIPTOR = 255;
 
-    private static final int KILLED_BY_SIGNAL = 128;
-
-    private final LibC libc = LibC.load();
+    private final LibC libc;
+    private final Spawner spawner;
     private final int master;
     private final String device;
 
-    PseudoTerminal() throws IOException {
+    PseudoTerminal(LibC libc) throws IOException {
+        this.libc = libc;
+        spawner = new Spawner(libc);
         master = libc.posixOpenpt(LibC.O_RDWR);
         String name =
                 master >= 0 && libc.grantpt(master) == 0 && libc.unlockpt(master) == 0 ? libc.ptsname(master) : null;
@@ -57,35 +58,21 @@ final class PseudoTerminal {
         for (int descriptor = 3; descriptor <= LAST_DESCRIPTOR; descriptor++) {
             libc.fcntl(descriptor, LibC.F_SETFD, LibC.FD_CLOEXEC);
         }
-        String[] variables = environment.entrySet().stream()
-                .map(variable -> variable.getKey() + "=" + variable.getValue())
-                .toArray(String[]::new);
-        int[] pid = new int[1];
-        int error = spawn(pid, argv.toArray(String[]::new), variables);
-        if (error == LibC.ENOEXEC) {
+        try {
+            return spawn(argv, environment);
+        } catch (SpawnException e) {
+            if (e.errno() != LibC.ENOEXEC) {
+                throw e;
+            }
             // A shell runs a script that names no interpreter.
             Stream<String> shell = Stream.of("/bin/sh", "-c", "\"$0\" \"$@\"");
-            error = spawn(pid, Stream.concat(shell, argv.stream()).toArray(String[]::new), variables);
+            return spawn(Stream.concat(shell, argv.stream()).toList(), environment);
         }
-        if (error != 0) {
-            throw new IOException(argv.get(0) + ": " + libc.strerror(error));
-        }
-        return pid[0];
     }
 
     /** Returns the exit code, which is 128 + n for signal n. Orphans that end meanwhile are reaped too. */
     int awaitExit(int pid) {
-        int[] status = new int[1];
-        while (true) {
-            int ended = libc.waitpid(-1, status, 0);
-            if (ended == pid) {
-                int signal = status[0] & 0x7F;
-                return signal == 0 ? (status[0] >> 8) & 0xFF : KILLED_BY_SIGNAL + signal;
-            }
-            if (ended < 0 && Native.getLastError() != LibC.EINTR) {
-                throw new IllegalStateException("cannot wait for the command: " + libc.strerror(Native.getLastError()));
-            }
-        }
+        return spawner.awaitExit(pid, Spawner.ANY_CHILD);
     }
 
     /** Returns the number of bytes read, 0 at the timeout, and -1 once no process has the terminal open. */
@@ -120,26 +107,12 @@ final class PseudoTerminal {
         }
     }
 
-    /** Returns 0 or the number of the error. */
-    private int spawn(int[] pid, String[] argv, String[] variables) {
-        try (Memory actions = new Memory(STRUCTURE_BYTES);
-                Memory attributes = new Memory(STRUCTURE_BYTES);
-                Memory signals = new Memory(STRUCTURE_BYTES)) {
-            libc.posixSpawnattrInit(attributes);
-            libc.sigfillset(signals);
-            libc.posixSpawnattrSetsigdefault(attributes, signals);
-            libc.sigemptyset(signals);
-            libc.posixSpawnattrSetsigmask(attributes, signals);
-            int flags = LibC.POSIX_SPAWN_SETSID | LibC.POSIX_SPAWN_SETSIGDEF | LibC.POSIX_SPAWN_SETSIGMASK;
-            if (libc.posixSpawnattrSetflags(attributes, (short) flags) != 0) {
-                throw new IllegalStateException("it needs glibc 2.26 or later");
-            }
+    private int spawn(List<String> argv, Map<String, String> environment) throws SpawnException {
+        return spawner.start(argv.get(0), argv, environment, actions -> {
             // The first terminal that a session's leader opens becomes the session's controlling terminal.
-            libc.posixSpawnFileActionsInit(actions);
             libc.posixSpawnFileActionsAddopen(actions, 0, device, LibC.O_RDWR, 0);
             libc.posixSpawnFileActionsAdddup2(actions, 0, 1);
             libc.posixSpawnFileActionsAdddup2(actions, 0, 2);
-            return libc.posixSpawnp(pid, argv[0], actions, attributes, argv, variables);
-        }
+        });
     }
 }

@@ -1,5 +1,6 @@
 package io.muster.agent.terminal;
 
+import io.muster.agent.posix.LibC;
 import io.muster.api.HiddenVariables;
 import io.muster.api.Text;
 import io.muster.api.exec.ExecFrame;
@@ -51,8 +52,7 @@ public final class TerminalMain {
 
     public static void main(String[] args) {
         try {
-            prepareNativeLibrary(Path.of(args[0]));
-            PseudoTerminal terminal = new PseudoTerminal();
+            PseudoTerminal terminal = new PseudoTerminal(LibC.load(Path.of(args[0])));
             terminal.resize((short) Integer.parseInt(args[1]), (short) Integer.parseInt(args[2]));
             System.exit(run(terminal, List.of(args).subList(3, args.length)));
         } catch (IOException | RuntimeException | LinkageError e) {
@@ -96,19 +96,5 @@ public final class TerminalMain {
         } catch (IOException e) {
             System.err.print("muster: the terminal takes no more input: " + e.getMessage() + "\r\n");
         }
-    }
-
-    /** JNA unpacks a library for a moment. An image may have no writable /tmp, and a folder may be mounted noexec. */
-    private static void prepareNativeLibrary(Path folder) throws IOException {
-        Path probe = Files.createTempFile(
-                folder,
-                "probe",
-                "",
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-        System.setProperty(
-                "jna.tmpdir", Files.isExecutable(probe) ? folder.toString() : System.getProperty("java.io.tmpdir"));
-        Files.delete(probe);
-        // Otherwise JNA runs ldconfig to find libraries, which the C library does not need.
-        System.setProperty("jna.platform.library.path", "");
     }
 }

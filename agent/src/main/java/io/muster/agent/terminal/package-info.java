@@ -1,4 +1,4 @@
-/** The program that gives a command a pseudo-terminal. It runs in a JVM of its own, so the agent loads no native code. */
+/** The program that gives a command a pseudo-terminal. It runs in a JVM of its own, which adopts the command's orphans. */
 @NullMarked
 package io.muster.agent.terminal;
 

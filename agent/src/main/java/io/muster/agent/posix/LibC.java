@@ -1,5 +1,9 @@
-package io.muster.agent.terminal;
+package io.muster.agent.posix;
 
+import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.io.IOException;
 import com.sun.jna.FunctionMapper;
 import com.sun.jna.Library;
 import com.sun.jna.Native;
@@ -11,13 +15,16 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The functions of the C library that a pseudo-terminal needs. {@code posixOpenpt} stands for {@code posix_openpt}. */
-interface LibC extends Library {
+/** The functions of the C library that the agent needs. {@code posixOpenpt} stands for {@code posix_openpt}. */
+public interface LibC extends Library {
+    int O_RDONLY = 0;
+    int O_WRONLY = 1;
     int O_RDWR = 2;
     int F_SETFD = 2;
     int FD_CLOEXEC = 1;
     int EINTR = 4;
     int ENOEXEC = 8;
+    int EINVAL = 22;
     int PR_SET_CHILD_SUBREAPER = 36;
     short POLLIN = 1;
     short POSIX_SPAWN_SETSIGDEF = 4;
@@ -25,7 +32,18 @@ interface LibC extends Library {
     short POSIX_SPAWN_SETSID = (short) (Platform.isMac() ? 0x400 : 0x80);
     long TIOCSWINSZ = Platform.isMac() || Platform.isPPC() ? 0x8008_7467L : 0x5414L;
 
-    static LibC load() {
+    /** JNA unpacks a library for a moment: into {@code folder}, as an image may have no writable /tmp, unless that is noexec. */
+    static LibC load(Path folder) throws IOException {
+        Path probe = Files.createTempFile(
+                folder,
+                "probe",
+                "",
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        System.setProperty(
+                "jna.tmpdir", Files.isExecutable(probe) ? folder.toString() : System.getProperty("java.io.tmpdir"));
+        Files.delete(probe);
+        // Otherwise JNA runs ldconfig to find libraries, which the C library does not need.
+        System.setProperty("jna.platform.library.path", "");
         FunctionMapper names = (library, method) -> Pattern.compile("[A-Z]")
                 .matcher(method.getName())
                 .replaceAll(capital -> "_" + capital.group().toLowerCase(Locale.ROOT));
@@ -53,10 +71,6 @@ interface LibC extends Library {
 
     NativeLong write(int descriptor, byte[] buffer, NativeLong length);
 
-    int sigemptyset(Pointer signals);
-
-    int sigfillset(Pointer signals);
-
     int posixSpawnattrInit(Pointer attributes);
 
     int posixSpawnattrSetflags(Pointer attributes, short flags);
@@ -67,11 +81,17 @@ interface LibC extends Library {
 
     int posixSpawnFileActionsInit(Pointer actions);
 
+    int posixSpawnFileActionsDestroy(Pointer actions);
+
+    int posixSpawnFileActionsAddchdirNp(Pointer actions, String folder);
+
+    int posixSpawnFileActionsAddclosefromNp(Pointer actions, int firstDescriptor);
+
     int posixSpawnFileActionsAddopen(Pointer actions, int descriptor, String path, int flags, int mode);
 
     int posixSpawnFileActionsAdddup2(Pointer actions, int descriptor, int copy);
 
-    int posixSpawnp(int[] pid, String program, Pointer actions, Pointer attributes, String[] argv, String[] variables);
+    int posixSpawnp(int[] pid, String program, Pointer actions, Pointer attributes, Pointer argv, Pointer variables);
 
     int waitpid(int pid, int[] status, int options);
 
