@@ -98,6 +98,12 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.14.1</version>
+          <configuration>
+            <compilerArgs>
+              <!-- By default each + of strings generates classes when it first runs, which slows every command's start. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -294,7 +300,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <failOnWarning>true</failOnWarning>
-                  <compilerArgs>
+                  <compilerArgs combine.children="append">
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.muster</arg>

@@ -68,6 +68,16 @@ public final class Json {
         }
     }
 
+    /** Works out how to read the type, which its first reading would otherwise have to do. */
+    public static void prepareToRead(Class<?> type) {
+        MAPPER.readerFor(type);
+    }
+
+    /** Like {@link #prepareToRead}, for writing. */
+    public static void prepareToWrite(Class<?> type) {
+        MAPPER.writerFor(type);
+    }
+
     /** Returns the value's JSON fields in order. Numbers keep their types. */
     public static Map<?, ?> toMap(Object value) {
         return MAPPER.convertValue(value, Map.class);

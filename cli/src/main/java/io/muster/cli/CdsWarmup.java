@@ -1,5 +1,6 @@
 package io.muster.cli;
 
+import io.muster.client.JsonWarmup;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpServer;
@@ -21,15 +22,17 @@ import picocli.CommandLine;
 final class CdsWarmup {
     /** Answers every request, so it has the fields of both a job and a list of pools. */
     private static final String RESPONSE = """
-            {"id": "a", "state": "QUEUED", "spec": {"tasks": 1, "command": ["x"], "env": {}, "secrets": [], "labels": {},
+            {"id": "a", "state": "SUCCEEDED", "exitCode": 0, "spec": {"tasks": 1, "command": ["x"], "env": {}, "secrets": [], "labels": {},
              "gracePeriod": "30s", "maxAttempts": 1}, "submittedAt": "2027-01-04T10:00:00.000Z", "busyCost": 0,
-             "attempts": [{"workers": ["w"]}], "items": [{"name": "default", "provider": "local", "idleTimeout": "1m",
+             "attempts": [{"number": 1, "workers": ["w"]}], "items": [{"name": "default", "provider": "local", "idleTimeout": "1m",
              "message": "m"}], "routes": [],
              "defaultPool": "default"}""";
 
     private CdsWarmup() {}
 
     public static void main(String[] args) throws IOException, URISyntaxException, ClassNotFoundException {
+        JsonWarmup.startForSubmitting();
+        JsonWarmup.startForReadingJobs();
         SlurmWarmup.loadClasses();
         CommandLine commandLine = Muster.commandLine(Set.copyOf(Muster.COMMANDS.keySet()));
         commandLine.getSubcommands().values().forEach(CommandLine::getUsageMessage);
@@ -45,7 +48,7 @@ final class CdsWarmup {
         fakeService.start();
         String server = "--server=http://localhost:" + fakeService.getAddress().getPort();
         try {
-            commandLine.execute("run", server, "--detach", "--", "x");
+            commandLine.execute("run", server, "--", "x");
             commandLine.execute("status", server, "a");
         } finally {
             fakeService.stop(0);

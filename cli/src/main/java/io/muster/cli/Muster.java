@@ -1,5 +1,6 @@
 package io.muster.cli;
 
+import io.muster.client.JsonWarmup;
 import static java.util.Objects.requireNonNull;
 
 import io.muster.api.InvalidInputException;
@@ -81,6 +82,11 @@ public final class Muster implements Runnable {
     boolean version;
 
     public static void main(String[] args) {
+        switch (args.length == 0 ? "" : args[0]) {
+            case "run" -> JsonWarmup.startForSubmitting();
+            case "submit", "jobs", "status", "logs", "wait", "cancel" -> JsonWarmup.startForReadingJobs();
+            default -> {}
+        }
         // Picocli reads options by reflection, which is slow, so it gets only the requested subcommand.
         boolean known = args.length > 0 && COMMANDS.containsKey(args[0]);
         CommandLine commandLine = commandLine(known ? Set.of(args[0]) : Set.of());

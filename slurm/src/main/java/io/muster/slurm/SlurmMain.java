@@ -1,5 +1,6 @@
 package io.muster.slurm;
 
+import io.muster.client.JsonWarmup;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Text;
 import io.muster.client.ApiClient;
@@ -25,6 +26,10 @@ public final class SlurmMain {
     private SlurmMain() {}
 
     public static void main(String[] args) {
+        switch (args[0]) {
+            case "sbatch", "squeue", "sacct", "scancel", "scontrol" -> JsonWarmup.startForReadingJobs();
+            default -> {}
+        }
         List<String> words = List.of(args);
         ApiClient client = new ApiClient(new ServerLookup(null, null)::resolve);
         System.exit(run(Invocation.ofThisProcess(words.get(0), words.subList(1, words.size()), client)));
