@@ -1,7 +1,6 @@
 package io.muster.benchmarks;
 
 import io.muster.api.job.JobState;
-import io.muster.api.job.JobView;
 import io.muster.benchmarks.harness.LiveHeap;
 import io.muster.benchmarks.harness.Samples;
 import io.muster.harness.ApiClient;
@@ -12,17 +11,13 @@ import io.muster.protocol.process.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Locale;
-import java.util.stream.DoubleStream;
 
 /**
- * Prints what an array of a million elements costs while it waits, and how many short elements run in a second on warm
- * local workers. The one argument is the number of rounds.
+ * Prints what an array of a million elements costs while it waits. The one argument is the number of rounds.
  */
 public final class ArraysBenchmark {
     private static final int WORKERS = 8;
-    private static final int SHORT_ELEMENTS = 2000;
 
     private final Service service;
     private final ApiClient api;
@@ -41,7 +36,6 @@ public final class ArraysBenchmark {
         try (Service service = Service.start(Launcher.ofThisBuild(home), settings)) {
             ArraysBenchmark benchmark = new ArraysBenchmark(service, args.length == 0 ? 7 : Integer.parseInt(args[0]));
             benchmark.measureWaiting();
-            benchmark.measureRunning();
         } finally {
             Folders.delete(home);
         }
@@ -68,23 +62,6 @@ public final class ArraysBenchmark {
         print("accepting 1,000,000 elements", acceptMillis, "ms");
         print("growth of the live heap while they wait", kilobytes, "kB");
         print("cancelling them", cancelMillis, "ms");
-    }
-
-    private void measureRunning() {
-        print(
-                String.format(Locale.ROOT, "%,d elements of 'true' on %d workers", SHORT_ELEMENTS, WORKERS),
-                DoubleStream.generate(this::elementsPerSecond).limit(rounds).toArray(),
-                "a second");
-    }
-
-    private double elementsPerSecond() {
-        JobView array = api.run("{array: 1-%d, command: ['true']}".formatted(SHORT_ELEMENTS));
-        if (array.state() != JobState.SUCCEEDED) {
-            throw new IllegalStateException(array.message());
-        }
-        return SHORT_ELEMENTS
-                * 1e9
-                / Duration.between(array.submittedAt(), array.endedAt()).toNanos();
     }
 
     private void cancel(String id) {

@@ -1,6 +1,7 @@
 package io.muster.benchmarks;
 
 import io.muster.api.Micros;
+import io.muster.benchmarks.harness.Rounds;
 import io.muster.benchmarks.harness.Samples;
 import io.muster.harness.ApiClient;
 import io.muster.harness.Await;
@@ -16,7 +17,8 @@ import java.util.stream.IntStream;
 /** Prints how soon a gang of eight runs on a cluster, on new pods and on warm ones, beside an Indexed Job. */
 public final class ClusterBenchmark {
     private static final int RANKS = 8;
-    private static final int COLD_SAMPLES = 5;
+    private static final int COLD_SAMPLES = 7;
+    private static final String INDEXED_JOB = "an Indexed Job";
     private static final int WARM_SAMPLES = 60;
 
     private ClusterBenchmark() {}
@@ -25,26 +27,26 @@ public final class ClusterBenchmark {
         Path home = Files.createTempDirectory("muster-benchmark-");
         try (Cluster cluster = new Cluster(home)) {
             // Like the Indexed Job's pods, these request nothing. Eight of the default shape do not fit on two cores.
-            ApiClient api = cluster.install(
-                    "defaultShapes: null\npools: {default: {image: '" + Cluster.WORKER_IMAGE + "', idleTimeout: 3s}}");
-            Samples.printPercentiles(
-                    "Indexed Job",
-                    IntStream.range(0, COLD_SAMPLES)
-                            .mapToLong(n -> indexedJobStartMicros(cluster, "plain-" + n))
-                            .toArray());
-            Samples.printPercentiles(
-                    "Muster, cold",
-                    IntStream.range(0, COLD_SAMPLES)
-                            .mapToLong(n -> {
-                                Await.until(() -> api.workers("default"), List::isEmpty);
-                                return gangStartMicros(api);
-                            })
-                            .toArray());
+            ApiClient api = cluster.install("""
+                    defaultShapes: null
+                    pools:
+                      default: {image: '%s', idleTimeout: 3s}
+                      prepared: {image: '%s', idleTimeout: 3s, agentInImage: true}
+                    """.formatted(Cluster.WORKER_IMAGE, Cluster.WORKER_WITH_AGENT_IMAGE));
+            Rounds cold = new Rounds("Submission to all ranks running on new pods, in ms");
+            for (int round = 0; round < COLD_SAMPLES; round++) {
+                Await.until(cluster::workerPods, List::isEmpty);
+                cold.add(INDEXED_JOB, indexedJobStartMicros(cluster, "plain-" + round) / 1e3);
+                cold.add("Muster, with agentInImage", gangStartMicros(api, "prepared") / 1e3);
+                Await.until(cluster::workerPods, List::isEmpty);
+                cold.add("Muster", gangStartMicros(api, "default") / 1e3);
+            }
+            cold.print(INDEXED_JOB);
             for (String which : List.of("first", "next")) {
                 Samples.printPercentiles(
                         "Muster, warm, " + which + " " + WARM_SAMPLES + " gangs",
                         IntStream.range(0, WARM_SAMPLES)
-                                .mapToLong(n -> gangStartMicros(api))
+                                .mapToLong(n -> gangStartMicros(api, "default"))
                                 .toArray());
             }
         } finally {
@@ -52,10 +54,10 @@ public final class ClusterBenchmark {
         }
     }
 
-    private static long gangStartMicros(ApiClient api) {
+    private static long gangStartMicros(ApiClient api, String pool) {
         long sent = Micros.of(Instant.now());
         return latestTimestamp(api.logs(
-                        api.run("{\"tasks\": " + RANKS + ", \"command\": [\"/bin/date\", \"+%s%6N\"]}")
+                        api.run("{pool: %s, tasks: %d, command: [/bin/date, '+%%s%%6N']}".formatted(pool, RANKS))
                                 .id(),
                         ""))
                 - sent;

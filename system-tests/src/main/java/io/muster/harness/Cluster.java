@@ -23,6 +23,9 @@ public final class Cluster implements AutoCloseable {
     /** This image has bash, glibc, Open MPI, kcat, Python with submitit, and the MPI example as {@code pi}. It has no Java. */
     public static final String WORKER_IMAGE = IMAGE_PREFIX + "/worker:lab";
 
+    /** That image, with the agent added by {@code examples/worker.Dockerfile}. */
+    public static final String WORKER_WITH_AGENT_IMAGE = IMAGE_PREFIX + "/worker-with-agent:lab";
+
     private static final String RELEASE = "muster";
     private static final Pattern FORWARDED = Pattern.compile("from (127.0.0.1:\\d+)");
 

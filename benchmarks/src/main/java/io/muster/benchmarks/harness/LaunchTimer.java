@@ -20,8 +20,8 @@ import java.util.stream.Stream;
  * in {@code folder}.
  */
 public record LaunchTimer(Path folder) {
-    private static final int SAMPLES = 40;
-    private static final int GAPS = 20;
+    private static final int SAMPLES = 15;
+    private static final int GAPS = 11;
 
     /**
      * Medians in milliseconds. Latency is from submission until the last rank runs, and skew is from the first rank's
