@@ -46,7 +46,12 @@ public final class AgentMain {
         Agent agent = new Agent(
                 dispatcher,
                 new WorkerContext(
-                        worker, folder, HiddenVariables.restore(System.getenv()), new TaskStarter(NewSession.onThisMachine()), POD, api),
+                        worker,
+                        folder,
+                        HiddenVariables.restore(System.getenv()),
+                        new TaskStarter(NewSession.onThisMachine()),
+                        POD,
+                        api),
                 requiredVariable(AgentProtocol.ADDRESS_VARIABLE));
         boolean joined = System.getenv(AgentProtocol.JOINED_VARIABLE) != null;
         POD.setTerminationMessage("the agent was killed, or has crashed");

@@ -42,7 +42,11 @@ final class TaskProcess {
     private final TaskCommands commands;
 
     private TaskProcess(
-            TaskStarter.Started command, OutputPipe pipe, OutputSpool spool, TaskSignals signals, TaskCommands commands) {
+            TaskStarter.Started command,
+            OutputPipe pipe,
+            OutputSpool spool,
+            TaskSignals signals,
+            TaskCommands commands) {
         this.commands = commands;
         this.command = command;
         this.pipe = pipe;

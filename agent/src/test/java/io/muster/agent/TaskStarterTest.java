@@ -79,7 +79,8 @@ class TaskStarterTest {
     void laterTasksNeedNoHelperPrograms() throws Exception {
         writeProgram("#!/bin/sh\necho through a helper");
         Files.move(folder.resolve("bin/program"), folder.resolve("bin/setsid"));
-        TaskStarter starter = new TaskStarter(NewSession.using(folder.resolve("bin").toString()));
+        TaskStarter starter =
+                new TaskStarter(NewSession.using(folder.resolve("bin").toString()));
         assertThat(run(starter, "echo", "directly")).isEqualTo("0 through a helper");
 
         starter.prepareForLaterTasks(folder);

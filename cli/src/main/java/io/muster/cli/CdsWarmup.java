@@ -1,11 +1,11 @@
 package io.muster.cli;
 
-import io.muster.client.JsonWarmup;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpServer;
 import io.muster.api.Json;
 import io.muster.api.job.JobFile;
+import io.muster.client.JsonWarmup;
 import io.muster.slurm.SlurmWarmup;
 import java.io.IOException;
 import java.net.HttpURLConnection;

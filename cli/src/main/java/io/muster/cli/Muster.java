@@ -1,6 +1,5 @@
 package io.muster.cli;
 
-import io.muster.client.JsonWarmup;
 import static java.util.Objects.requireNonNull;
 
 import io.muster.api.InvalidInputException;
@@ -39,6 +38,7 @@ import io.muster.cli.simulate.SimulateCommand;
 import io.muster.cli.simulate.TuneCommand;
 import io.muster.client.CommandFailure;
 import io.muster.client.Console;
+import io.muster.client.JsonWarmup;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;

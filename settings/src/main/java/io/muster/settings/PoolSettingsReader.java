@@ -38,6 +38,7 @@ final class PoolSettingsReader {
             "namespace",
             "cluster",
             "podLog",
+            "agentInImage",
             "fixedUser",
             "command",
             "simulated");

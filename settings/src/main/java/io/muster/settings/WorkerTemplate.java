@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param cluster null for the dispatcher's own
  * @param podLog whether the output of tasks also goes to the pod's log
  * @param fixedUser false if the cluster chooses the user and group that the template leaves open, as OpenShift does
+ * @param agentInImage whether the pool's own images have the agent, so that no init container need copy it
  */
 public record WorkerTemplate(
         @Nullable String image,
@@ -34,7 +35,8 @@ public record WorkerTemplate(
         @Nullable String namespace,
         @Nullable RemoteCluster cluster,
         boolean podLog,
-        boolean fixedUser) {
+        boolean fixedUser,
+        boolean agentInImage) {
     public WorkerTemplate {
         InvalidInputException.check(
                 namespace == null
@@ -50,7 +52,15 @@ public record WorkerTemplate(
     static @Nullable WorkerTemplate read(ProviderName provider, Fields pool) {
         if (provider != ProviderName.KUBERNETES) {
             for (String name : List.of(
-                    "image", "template", "volumes", "serviceAccount", "namespace", "cluster", "podLog", "fixedUser")) {
+                    "image",
+                    "template",
+                    "volumes",
+                    "serviceAccount",
+                    "namespace",
+                    "cluster",
+                    "podLog",
+                    "fixedUser",
+                    "agentInImage")) {
                 InvalidInputException.check(!pool.has(name), name, "needs provider: kubernetes");
             }
             return null;
@@ -78,7 +88,8 @@ public record WorkerTemplate(
                 pool.text("namespace").orElse(null),
                 pool.has("cluster") ? RemoteCluster.read(pool.section("cluster")) : null,
                 pool.get("podLog", Scalars::flag).orElse(true),
-                pool.get("fixedUser", Scalars::flag).orElse(true));
+                pool.get("fixedUser", Scalars::flag).orElse(true),
+                pool.get("agentInImage", Scalars::flag).orElse(false));
     }
 
     /** Says why a job of this queue cannot have these volumes in a pool with this template, if it cannot. */

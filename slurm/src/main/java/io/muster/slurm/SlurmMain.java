@@ -1,10 +1,10 @@
 package io.muster.slurm;
 
-import io.muster.client.JsonWarmup;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Text;
 import io.muster.client.ApiClient;
 import io.muster.client.CommandFailure;
+import io.muster.client.JsonWarmup;
 import io.muster.client.ServerLookup;
 import io.muster.slurm.command.Invocation;
 import io.muster.slurm.command.SlurmFailure;

@@ -48,6 +48,8 @@ abstract class SharedHelmRelease {
                   spec:
                     securityContext: {runAsUser: 1000680000, runAsGroup: 0}
                     containers: [{imagePullPolicy: Never, resources: {limits: {ephemeral-storage: 400Mi}}}]
+              prepared: {image: %3$s/worker-with-agent:lab, agentInImage: true, idleTimeout: 0, pricePerHour: 1}
+              unprepared: {image: %1$s, agentInImage: true, pricePerHour: 1}
               lab: {provider: external}
               late: {image: %1$s, pricePerHour: 3600, idleTimeout: 0, template: {spec: {nodeSelector: {muster.io/test: %4$s}}}}
               dead: {image: %1$s, pricePerHour: 1, template: {spec: {nodeSelector: {gpu: none}}}}

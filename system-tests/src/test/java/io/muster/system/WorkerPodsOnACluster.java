@@ -50,6 +50,17 @@ interface WorkerPodsOnACluster {
         api.post("pools/bare/resume", "").expect(200);
     }
 
+    @Test
+    @Order(88)
+    default void anImageWithTheAgentStartsItFromItsClassArchiveAndCopiesNothing() {
+        api.submit("{id: unprepared, pool: unprepared, command: 'true'}");
+        api.run("{id: prepared, pool: prepared, command: 'ls /muster; grep -o -m1 /opt.*jsa /proc/$PPID/maps'}");
+
+        assertThat(api.logs("prepared", "")).isEqualTo("home\nwork\n/opt/muster-agent/agent.jsa\n");
+        awaitMessage("unprepared", "the pool has agentInImage, but the image has no agent");
+        cancelAndAwaitNoWorkers("unprepared", "unprepared");
+    }
+
     /** These are slow to show their causes, so they wait together. The slowest, typo, is left to a later test. */
     @Test
     @Order(70)

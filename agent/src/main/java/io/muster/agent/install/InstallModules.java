@@ -32,8 +32,7 @@ public final class InstallModules {
         Files.write(
                 copy.resolve(JvmCommand.OPTIONS_FILE),
                 List.of(
-                        "--limit-modules",
-                        String.join(",", modules),
+                        "--limit-modules=" + String.join(",", modules),
                         // The default way runs a helper program, which would look for its C library in the worker's
                         // image.
                         "-Djdk.lang.Process.launchMechanism=FORK"));

@@ -1,15 +1,15 @@
 package io.muster.agent.posix;
 
-import java.nio.file.attribute.PosixFilePermissions;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.io.IOException;
 import com.sun.jna.FunctionMapper;
 import com.sun.jna.Library;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLong;
 import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;

@@ -1,12 +1,12 @@
 package io.muster.agent.terminal;
 
-import io.muster.agent.posix.SpawnException;
-import io.muster.agent.posix.Spawner;
-import io.muster.agent.posix.LibC;
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLong;
 import com.sun.jna.Platform;
+import io.muster.agent.posix.LibC;
+import io.muster.agent.posix.SpawnException;
+import io.muster.agent.posix.Spawner;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;

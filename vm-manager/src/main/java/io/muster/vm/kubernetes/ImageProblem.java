@@ -23,6 +23,8 @@ record ImageProblem(String cause, boolean mayPass) {
             Pattern.CASE_INSENSITIVE);
 
     private static final Pattern NO_SHELL = Pattern.compile("/bin/sh.{0,40}(no such file|not found)");
+    private static final Pattern NO_AGENT =
+            Pattern.compile(WorkerPodFactory.AGENT_IN_IMAGE_PATH + "/start.{0,5}No such file");
     private static final Set<String> NOT_STARTED = Set.of("StartError", "ContainerCannotRun");
     private static final Set<Integer> COMMAND_CANNOT_RUN = Set.of(126, 127);
 
@@ -51,6 +53,9 @@ record ImageProblem(String cause, boolean mayPass) {
         String message = String.valueOf(end.getMessage());
         if (message.contains("exec format error")) {
             return certain("the image is built for another processor than its node has", end);
+        }
+        if (NO_AGENT.matcher(message).find()) {
+            return certain("the pool has agentInImage, but the image has no agent", end);
         }
         if (NO_SHELL.matcher(message).find()) {
             return certain("the image has no /bin/sh", end);

@@ -83,6 +83,7 @@ record PodRecipe(WorkerTemplate template, @Nullable Shape shape, List<PoolVolume
             text.append("\nserviceAccount ").append(template.serviceAccount());
         }
         text.append(template.podLog() ? "" : "\nno podLog").append(template.fixedUser() ? "" : "\nno fixedUser");
+        text.append(template.agentInImage() ? "\nagentInImage" : "");
         return UUID.nameUUIDFromBytes(text.toString().getBytes(UTF_8)).toString();
     }
 

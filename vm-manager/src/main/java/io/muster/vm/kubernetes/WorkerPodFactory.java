@@ -47,6 +47,7 @@ final class WorkerPodFactory {
     static final String TEMPLATE = "muster.io/template";
     static final String SHAPE = "muster.io/shape";
     static final String MOUNTS = "muster.io/mounts";
+    static final String AGENT_IN_IMAGE_PATH = "/opt/muster-agent";
 
     private static final String CONTAINER = "muster.io/container";
     private static final String AGENT_MOUNT_PATH = "/muster";
@@ -141,7 +142,8 @@ final class WorkerPodFactory {
             spec.setDnsPolicy(requireNonNullElse(spec.getDnsPolicy(), "ClusterFirstWithHostNet"));
         }
         applySecurityDefaults(spec, worker, recipe.template().fixedUser());
-        injectAgent(spec, worker, workerSpec);
+        // A job's own image is not the operator's to prepare.
+        injectAgent(spec, worker, workerSpec, recipe.template().agentInImage() && workerSpec.image() == null);
         describePodToAgent(spec, worker, recipe, workerSpec);
         addHomeUserAndSharedMemory(spec, worker);
         return new PodBuilder()
@@ -210,7 +212,7 @@ final class WorkerPodFactory {
         worker.setSecurityContext(container);
     }
 
-    private void injectAgent(PodSpec spec, Container worker, WorkerSpec workerSpec) {
+    private void injectAgent(PodSpec spec, Container worker, WorkerSpec workerSpec, boolean isInImage) {
         VolumeMount mount = new VolumeMountBuilder()
                 .withName("muster")
                 .withMountPath(AGENT_MOUNT_PATH)
@@ -220,21 +222,14 @@ final class WorkerPodFactory {
                         .withName(mount.getName())
                         .withEmptyDir(new EmptyDirVolumeSource())
                         .build());
-        spec.getInitContainers()
-                .add(new ContainerBuilder()
-                        .withName("muster-agent")
-                        .withImage(settingsOf(workerSpec).agentImage())
-                        .withImagePullPolicy(settings.agentImagePullPolicy())
-                        .withArgs(AGENT_MOUNT_PATH)
-                        .withVolumeMounts(mount)
-                        // A quota requires resources on every container. An init container with the same ones adds
-                        // nothing to the pod's total.
-                        .withResources(worker.getResources())
-                        .withSecurityContext(worker.getSecurityContext())
-                        .build());
         worker.getVolumeMounts().add(mount);
-        worker.setCommand(List.of("/bin/sh", AGENT_MOUNT_PATH + "/start"));
         worker.setArgs(List.of());
+        if (isInImage) {
+            worker.setCommand(List.of("/bin/sh", AGENT_IN_IMAGE_PATH + "/start", AGENT_MOUNT_PATH));
+        } else {
+            spec.getInitContainers().add(agentInstaller(worker, workerSpec, mount));
+            worker.setCommand(List.of("/bin/sh", AGENT_MOUNT_PATH + "/start"));
+        }
         worker.setTerminationMessagePolicy(
                 requireNonNullElse(worker.getTerminationMessagePolicy(), "FallbackToLogsOnError"));
         workerSpec
@@ -247,6 +242,20 @@ final class WorkerPodFactory {
                         .withNewFieldRef("v1", "status.podIP")
                         .endValueFrom()
                         .build());
+    }
+
+    private Container agentInstaller(Container worker, WorkerSpec workerSpec, VolumeMount mount) {
+        return new ContainerBuilder()
+                .withName("muster-agent")
+                .withImage(settingsOf(workerSpec).agentImage())
+                .withImagePullPolicy(settings.agentImagePullPolicy())
+                .withArgs(AGENT_MOUNT_PATH)
+                .withVolumeMounts(mount)
+                // A quota requires resources on every container. An init container with the same ones adds nothing to
+                // the pod's total.
+                .withResources(worker.getResources())
+                .withSecurityContext(worker.getSecurityContext())
+                .build();
     }
 
     private static void describePodToAgent(PodSpec spec, Container worker, PodRecipe recipe, WorkerSpec workerSpec) {

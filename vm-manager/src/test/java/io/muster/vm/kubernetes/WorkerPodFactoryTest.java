@@ -160,6 +160,19 @@ class WorkerPodFactoryTest {
     }
 
     @Test
+    void anImageWithTheAgentNeedsNoInitContainerButAJobsOwnImageDoes() {
+        String pool = "provider: kubernetes\nimage: image\npricePerHour: 1\nagentInImage: true";
+        Pod own = factory(pool)
+                .build(new WorkerSpec("w-1", "default", "", "", "other", null, Resources.NONE, List.of()), List.of());
+
+        assertThat(pod(pool, null).getSpec().getInitContainers()).isEmpty();
+        assertThat(workerOf(pod(pool, null)).getCommand())
+                .containsExactly("/bin/sh", "/opt/muster-agent/start", "/muster");
+        assertThat(own.getSpec().getInitContainers()).hasSize(1);
+        assertThat(workerOf(own).getCommand()).containsExactly("/bin/sh", "/muster/start");
+    }
+
+    @Test
     void withoutAFixedUserTheClusterChoosesAnyButRoot() {
         assertThat(pod(SHAPED + "fixedUser: false", "small").getSpec().getSecurityContext())
                 .extracting("runAsUser", "runAsGroup", "runAsNonRoot")
@@ -198,6 +211,7 @@ class WorkerPodFactoryTest {
                 "claimName: images | claimName: other | mounting",
                 "server: files | server: other | ''",
                 "pricePerHour: 1 | 'pricePerHour: 1\npodLog: false' | small,a100,mounting",
+                "pricePerHour: 1 | 'pricePerHour: 1\nagentInImage: true' | small,a100,mounting",
                 "pricePerHour: 1 | 'pricePerHour: 1\nfixedUser: false' | small,a100,mounting",
                 "team: ml | team: ai | small,a100,mounting"
             })
