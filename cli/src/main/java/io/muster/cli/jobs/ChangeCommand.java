@@ -59,7 +59,7 @@ public abstract class ChangeCommand implements Callable<Integer> {
     }
 
     /** {@code muster update}. */
-    @Command(description = "Change the priority, time limit or deadline of jobs that wait or run.")
+    @Command(description = "Change the priority, time limit, deadline or array limit of jobs that wait or run.")
     public static final class Update extends ChangeCommand {
         @Mixin
         UpdateFlags flags = new UpdateFlags();

@@ -32,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 /** Prints a cost report as text. */
 public final class ReportText {
     private static final String RESERVED = "OF IT RESERVED";
+    private static final String IDLE_TIMEOUT_NOTE =
+            "A replay that switches to or from backfill uses its policy's default idleTimeout, not the pool's.";
 
     private ReportText() {}
 
@@ -84,6 +86,7 @@ public final class ReportText {
                                     + " replayed with its measured lease delay of "
                                     + Units.seconds(rows.get(0).leaseDelaySeconds()));
                     ComparisonText.print(rows);
+                    Console.print(IDLE_TIMEOUT_NOTE);
                     Tuner.whyTooFew(rows.get(0).measures().jobs()).ifPresent(Console::print);
                 });
     }

@@ -7,6 +7,9 @@ import java.util.stream.Stream;
 
 /** Says which jobs count toward the metrics of the longest wait, and since when. */
 final class JobWaits {
+    static final String HELP = "Of the jobs that are yet to start, unless they name a reservation or wait for a hold, "
+            + "startAfter, a budget, a drain or a dependency";
+
     private JobWaits() {}
 
     /** The jobs that are yet to start, unless their user, a budget, a drain, a reservation of their own or a dependency holds them. */

@@ -239,7 +239,7 @@ public final class PoolMetrics implements CommitListener {
     private void registerLongestWait(String pool) {
         metrics.gauge(
                 "muster_longest_wait_seconds",
-                "Of the jobs that are yet to start, unless a budget, a drain or a dependency holds them",
+                JobWaits.HELP,
                 () -> longestWait(pool),
                 Map.of("pool", pool));
     }

@@ -146,7 +146,7 @@ public final class QueueMetrics implements CommitListener {
         metrics.gauge(PREFIX + "busy_workers", "Workers that the queue's jobs hold", () -> load.get().workers, ofQueue);
         metrics.gauge(
                 PREFIX + "longest_wait_seconds",
-                "Of the jobs that are yet to start, unless a budget, a drain or a dependency holds them",
+                JobWaits.HELP,
                 () -> Micros.toSeconds(Math.max(0, committed.get().now(clock) - load.get().waitingSince)),
                 ofQueue);
         Map<JobState, LongConsumer> ended = new EnumMap<>(JobState.class);
