@@ -113,15 +113,10 @@ public final class ReservationBenchmark {
                 isReserved ? "reserved" : "not reserved",
                 runs.stream().mapToInt(run -> run.onTime).sum(),
                 SEEDS * DAYS,
-                summary(runs, run -> run.gangWaits.getAverage()),
-                summary(runs, run -> run.otherWaits.getAverage()),
-                summary(runs, run -> run.stopped),
+                SeededRuns.summary(runs, "%,.0f", run -> run.gangWaits.getAverage()),
+                SeededRuns.summary(runs, "%,.0f", run -> run.otherWaits.getAverage()),
+                SeededRuns.summary(runs, "%,.0f", run -> run.stopped),
                 costs.summary("%,.0f", bill -> bill.cost().doubleValue()),
                 costs.summary("%,.0f", bill -> bill.unusedReservationSeconds() / 3600));
-    }
-
-    private static String summary(List<Run> runs, ToDoubleFunction<Run> measure) {
-        DoubleSummaryStatistics all = runs.stream().mapToDouble(measure).summaryStatistics();
-        return String.format(Locale.ROOT, "%,.0f (%,.0f to %,.0f)", all.getAverage(), all.getMin(), all.getMax());
     }
 }

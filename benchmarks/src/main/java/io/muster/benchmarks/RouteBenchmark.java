@@ -7,6 +7,7 @@ import io.muster.api.job.Deadline;
 import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
 import io.muster.api.report.Measures;
+import io.muster.benchmarks.harness.SeededRuns;
 import io.muster.settings.SettingsReader;
 import io.muster.simulator.comparison.Scenario;
 import io.muster.simulator.comparison.ScenarioFactory;
@@ -142,12 +143,12 @@ public final class RouteBenchmark {
                             Workload.of(jobs.apply(new SplittableRandom(seed))), 0, SimulationObserver.NONE))
                     .toList();
             System.out.println(title + ", " + scenario.name()
-                    + ": makespan " + summary(runs, "%,.0f", Measures::makespanSeconds)
-                    + " s, mean response " + summary(runs, "%,.0f", Measures::meanResponseSeconds)
-                    + " s, mean wait " + summary(runs, "%,.0f", Measures::meanWaitSeconds)
-                    + " s, longest wait " + summary(runs, "%,.0f", Measures::maxWaitSeconds)
-                    + " s, cost " + summary(runs, "%,.1f", run -> run.cost().doubleValue())
-                    + ", missed deadlines " + summary(runs, "%,.0f", Measures::missedDeadlines));
+                    + ": makespan " + SeededRuns.summary(runs, "%,.0f", Measures::makespanSeconds)
+                    + " s, mean response " + SeededRuns.summary(runs, "%,.0f", Measures::meanResponseSeconds)
+                    + " s, mean wait " + SeededRuns.summary(runs, "%,.0f", Measures::meanWaitSeconds)
+                    + " s, longest wait " + SeededRuns.summary(runs, "%,.0f", Measures::maxWaitSeconds)
+                    + " s, cost " + SeededRuns.summary(runs, "%,.1f", run -> run.cost().doubleValue())
+                    + ", missed deadlines " + SeededRuns.summary(runs, "%,.0f", Measures::missedDeadlines));
         }
     }
 
@@ -172,15 +173,5 @@ public final class RouteBenchmark {
                 "hybrid model, gain of stall in each case: %.1f%% to %.1f%%%n",
                 gains.getMin(),
                 gains.getMax());
-    }
-
-    private static String summary(List<Measures> runs, String format, ToDoubleFunction<Measures> measure) {
-        DoubleSummaryStatistics all = runs.stream().mapToDouble(measure).summaryStatistics();
-        return String.format(
-                Locale.ROOT,
-                format + " (" + format + " to " + format + ")",
-                all.getAverage(),
-                all.getMin(),
-                all.getMax());
     }
 }

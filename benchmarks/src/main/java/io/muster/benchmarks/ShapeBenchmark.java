@@ -1,6 +1,7 @@
 package io.muster.benchmarks;
 
 import io.muster.api.report.Measures;
+import io.muster.benchmarks.harness.SeededRuns;
 import io.muster.api.report.SimulationResult;
 import io.muster.harness.Launcher;
 import io.muster.protocol.process.Folders;
@@ -84,15 +85,10 @@ public final class ShapeBenchmark {
                             .add(row.measures()));
         }
         byPolicy.forEach((policy, runs) -> System.out.println(title + ", " + policy
-                + ": jobs " + summary(runs, Measures::jobs)
-                + ", cost " + summary(runs, run -> run.cost().doubleValue())
-                + ", busy cost " + summary(runs, run -> run.busyCost().doubleValue())
-                + ", mean wait " + summary(runs, Measures::meanWaitSeconds)
-                + " s, longest wait " + summary(runs, Measures::maxWaitSeconds) + " s"));
-    }
-
-    private static String summary(List<Measures> runs, ToDoubleFunction<Measures> measure) {
-        DoubleSummaryStatistics all = runs.stream().mapToDouble(measure).summaryStatistics();
-        return String.format(Locale.ROOT, "%,.0f (%,.0f to %,.0f)", all.getAverage(), all.getMin(), all.getMax());
+                + ": jobs " + SeededRuns.summary(runs, "%,.0f", Measures::jobs)
+                + ", cost " + SeededRuns.summary(runs, "%,.0f", run -> run.cost().doubleValue())
+                + ", busy cost " + SeededRuns.summary(runs, "%,.0f", run -> run.busyCost().doubleValue())
+                + ", mean wait " + SeededRuns.summary(runs, "%,.0f", Measures::meanWaitSeconds)
+                + " s, longest wait " + SeededRuns.summary(runs, "%,.0f", Measures::maxWaitSeconds) + " s"));
     }
 }

@@ -2,6 +2,7 @@ package io.muster.settings;
 
 import static io.muster.api.InvalidInputException.check;
 
+import io.muster.api.Durations;
 import io.muster.api.Names;
 import io.muster.api.document.Fields;
 import io.muster.api.job.JobSpec;
@@ -296,6 +297,11 @@ public record PoolSettings(
 
     public static boolean isAuto(String text) {
         return text.strip().equalsIgnoreCase("auto");
+    }
+
+    /** Parses a duration, or returns nothing for {@code auto}. */
+    public static Optional<Duration> durationOrAuto(String text) {
+        return isAuto(text) ? Optional.empty() : Optional.of(Durations.parse(text));
     }
 
     static Optional<Duration> defaultIdleTimeout(PolicyName policy) {

@@ -77,7 +77,7 @@ final class PoolSettingsReader {
                 fields.get("alfThreshold", Scalars::decimal)
                         .orElse(BigDecimal.ZERO)
                         .doubleValue(),
-                fields.get("idleTimeout", PoolSettingsReader::durationOrAuto)
+                fields.get("idleTimeout", PoolSettings::durationOrAuto)
                         .orElse(PoolSettings.defaultIdleTimeout(policy))
                         .orElse(null),
                 fields.get("waitCost", Scalars::decimal)
@@ -104,10 +104,6 @@ final class PoolSettingsReader {
             case EXTERNAL -> Optional.of(BigDecimal.ZERO);
             case KUBERNETES, COMMAND -> Optional.empty();
         };
-    }
-
-    private static Optional<Duration> durationOrAuto(String text) {
-        return PoolSettings.isAuto(text) ? Optional.empty() : Optional.of(Durations.parse(text));
     }
 
     static Optional<Duration> durationOrOff(String text) {

@@ -260,12 +260,6 @@ class ArraysIT extends SharedService {
                 .items();
     }
 
-    private ChildProcess succeed(String... arguments) {
-        ChildProcess command = muster.run(arguments);
-        assertThat(command.exitCode()).as(command.toString()).isZero();
-        return command;
-    }
-
     private Path home(String path) {
         return muster.home().resolve(path);
     }

@@ -201,12 +201,6 @@ class FilesIT extends SharedService {
         return api.run("{pool: near, upload: '" + digest + "', command: 'cat script'}");
     }
 
-    private ChildProcess succeed(String... arguments) {
-        ChildProcess command = muster.run(arguments);
-        assertThat(command.exitCode()).as(command.toString()).isZero();
-        return command;
-    }
-
     private Path home(String path) {
         return muster.home().resolve(path);
     }

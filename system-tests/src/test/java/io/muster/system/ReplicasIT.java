@@ -109,10 +109,4 @@ class ReplicasIT extends SharedService {
                 .withVariable("MASK", umask)
                 .start("join", "--pool=lab", "--name=" + name);
     }
-
-    private ChildProcess succeed(String... arguments) {
-        ChildProcess command = muster.run(arguments);
-        assertThat(command.exitCode()).as(command.toString()).isZero();
-        return command;
-    }
 }

@@ -3,6 +3,7 @@ package io.muster.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.muster.harness.ApiClient;
+import io.muster.harness.ChildProcess;
 import io.muster.harness.Launcher;
 import io.muster.harness.Service;
 import java.nio.file.Path;
@@ -34,5 +35,12 @@ abstract class SharedService {
         kafka.close();
         service.close();
         assertThat(service.process().err()).as("the service's log").doesNotContain("ERROR", "Exception");
+    }
+
+    /** Runs a {@code muster} command, which must exit with 0. */
+    ChildProcess succeed(String... arguments) {
+        ChildProcess command = muster.run(arguments);
+        assertThat(command.exitCode()).as(command.toString()).isZero();
+        return command;
     }
 }

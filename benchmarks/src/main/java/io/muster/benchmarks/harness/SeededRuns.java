@@ -39,6 +39,11 @@ public record SeededRuns(List<Measures> runs) {
 
     /** The mean, followed by the range over the seeds. */
     public String summary(String format, ToDoubleFunction<Measures> measure) {
+        return summary(runs, format, measure);
+    }
+
+    /** The same, for runs of any kind. */
+    public static <T> String summary(List<T> runs, String format, ToDoubleFunction<T> measure) {
         DoubleSummaryStatistics all = runs.stream().mapToDouble(measure).summaryStatistics();
         return String.format(
                 Locale.ROOT,

@@ -38,7 +38,7 @@ public final class Elements {
     }
 
     /** The element at this position, as it would be if it were created now. It has waited for as long as its array has. */
-    public static Submission submission(Submission array, int position, long now) {
+    private static Submission submission(Submission array, int position, long now) {
         long at = Math.min(now, array.waitsFrom());
         JobSpec spec = spec(array.spec(), position);
         if (array.dueAt() != Micros.NEVER && (at != array.at() || array.amendments() != null)) {

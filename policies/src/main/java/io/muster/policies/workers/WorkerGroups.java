@@ -227,7 +227,7 @@ public final class WorkerGroups {
     }
 
     /** How many more may be leased. */
-    public int headroom() {
+    private int headroom() {
         return headroomAfter(0);
     }
 

@@ -1,6 +1,5 @@
 package io.muster.simulator.tuning;
 
-import io.muster.api.Durations;
 import io.muster.api.InvalidInputException;
 import io.muster.api.document.Scalars;
 import io.muster.api.job.Resources;
@@ -120,7 +119,7 @@ public final class SearchSpace {
                         early ? "alfThreshold" : "waitCost",
                         text -> Scalars.decimal(text).doubleValue())
                 .orElse(with(early ? THRESHOLDS : WAIT_COSTS, present.tradeOffUnder(policy)));
-        List<Optional<Duration>> idleTimeouts = listed("idleTimeout", SearchSpace::idleTimeoutOf)
+        List<Optional<Duration>> idleTimeouts = listed("idleTimeout", PoolSettings::durationOrAuto)
                 .orElse(with(
                         with(IDLE_TIMEOUTS.stream().map(Optional::of).toList(), Optional.empty()),
                         Optional.ofNullable(present.idleTimeout())))
@@ -170,10 +169,6 @@ public final class SearchSpace {
         } catch (InvalidInputException e) {
             throw e.at(name);
         }
-    }
-
-    private static Optional<Duration> idleTimeoutOf(String text) {
-        return PoolSettings.isAuto(text) ? Optional.empty() : Optional.of(Durations.parse(text));
     }
 
     private static <T> List<T> with(List<T> values, T value) {
