@@ -20,7 +20,6 @@ import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
-import java.util.function.ToDoubleFunction;
 
 /** Prints how often a daily gang starts on time with and without a reservation, and what that costs the other jobs. */
 public final class ReservationBenchmark {

@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** Prints how each routing rule does on a batch and on a stream with deadlines, and what backfilling at a route gains. */
@@ -147,7 +146,8 @@ public final class RouteBenchmark {
                     + " s, mean response " + SeededRuns.summary(runs, "%,.0f", Measures::meanResponseSeconds)
                     + " s, mean wait " + SeededRuns.summary(runs, "%,.0f", Measures::meanWaitSeconds)
                     + " s, longest wait " + SeededRuns.summary(runs, "%,.0f", Measures::maxWaitSeconds)
-                    + " s, cost " + SeededRuns.summary(runs, "%,.1f", run -> run.cost().doubleValue())
+                    + " s, cost "
+                    + SeededRuns.summary(runs, "%,.1f", run -> run.cost().doubleValue())
                     + ", missed deadlines " + SeededRuns.summary(runs, "%,.0f", Measures::missedDeadlines));
         }
     }

@@ -1,21 +1,19 @@
 package io.muster.benchmarks;
 
 import io.muster.api.report.Measures;
-import io.muster.benchmarks.harness.SeededRuns;
 import io.muster.api.report.SimulationResult;
+import io.muster.benchmarks.harness.SeededRuns;
 import io.muster.harness.Launcher;
 import io.muster.protocol.process.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.function.ToDoubleFunction;
 
 /** Prints what a mixed workload costs and waits on three shapes, and on workers that are all of the largest shape. */
 public final class ShapeBenchmark {
@@ -86,8 +84,10 @@ public final class ShapeBenchmark {
         }
         byPolicy.forEach((policy, runs) -> System.out.println(title + ", " + policy
                 + ": jobs " + SeededRuns.summary(runs, "%,.0f", Measures::jobs)
-                + ", cost " + SeededRuns.summary(runs, "%,.0f", run -> run.cost().doubleValue())
-                + ", busy cost " + SeededRuns.summary(runs, "%,.0f", run -> run.busyCost().doubleValue())
+                + ", cost "
+                + SeededRuns.summary(runs, "%,.0f", run -> run.cost().doubleValue())
+                + ", busy cost "
+                + SeededRuns.summary(runs, "%,.0f", run -> run.busyCost().doubleValue())
                 + ", mean wait " + SeededRuns.summary(runs, "%,.0f", Measures::meanWaitSeconds)
                 + " s, longest wait " + SeededRuns.summary(runs, "%,.0f", Measures::maxWaitSeconds) + " s"));
     }

@@ -16,7 +16,7 @@ import io.muster.policies.gates.SchedulingGates;
 import io.muster.policies.history.SchedulingHistory;
 import io.muster.policies.model.Attempt;
 import io.muster.policies.model.ChangeLog;
-import io.muster.policies.model.ElementRoom;
+import io.muster.policies.model.ElementAllowance;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.Registry;
 import io.muster.policies.model.SchedulerClock;
@@ -180,8 +180,8 @@ public final class Scheduler {
     }
 
     /** Limits how many elements the arrays create in the next decision. Without this call there is no limit. */
-    public void setElementRoom(ElementRoom room) {
-        gates.setElementRoom(room);
+    public void setElementAllowance(ElementAllowance room) {
+        gates.setElementAllowance(room);
     }
 
     /** Says where to find an element that has ended and is still kept, by its arrival number, in case it is retried. */

@@ -13,7 +13,7 @@ import io.muster.api.job.JobState;
 import io.muster.api.pool.WorkerState;
 import io.muster.policies.facts.ElementState;
 import io.muster.policies.facts.Outcome;
-import io.muster.policies.model.ElementRoom;
+import io.muster.policies.model.ElementAllowance;
 import io.muster.policies.status.PoolStatus.Reason;
 import io.muster.protocol.TaskResult;
 import io.muster.settings.PolicyName;
@@ -197,7 +197,7 @@ class ArraysTest {
     @Test
     void arraysShareTheRoomForElementsAndEachMayHaveOne() {
         SchedulerScenario pool = given(pool(BACKFILL).fixedAt(8))
-                .then(scheduler -> scheduler.setElementRoom(new ElementRoom(3, 1, spec -> 0)))
+                .then(scheduler -> scheduler.setElementAllowance(new ElementAllowance(3, 1, spec -> 0)))
                 .submit(array("a", "0-99"), array("b", "0-99"))
                 .expectRunning("a_0", "a_1", "a_2", "b_0");
 

@@ -18,8 +18,9 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "Cancel jobs, all at once. Running tasks get their stopSignal, SIGTERM by default, "
- + "and SIGKILL after their grace period.")
+@Command(
+        description = "Cancel jobs, all at once. Running tasks get their stopSignal, SIGTERM by default, "
+                + "and SIGKILL after their grace period.")
 public final class CancelCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "ID",

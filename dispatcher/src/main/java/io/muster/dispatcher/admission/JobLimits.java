@@ -4,7 +4,7 @@ import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
 import io.muster.dispatcher.state.HeapEstimate;
 import io.muster.dispatcher.state.Jobs;
-import io.muster.policies.model.ElementRoom;
+import io.muster.policies.model.ElementAllowance;
 import io.muster.settings.Limits;
 
 /**
@@ -45,9 +45,9 @@ public record JobLimits(Limits limits, long heap, long commitBytes) {
     }
 
     /** Elements may take half of the room that the other jobs leave, so that an array never keeps new jobs out. */
-    public ElementRoom roomForElements(Jobs.Total unfinished, Jobs.Total elements) {
+    public ElementAllowance allowanceForElements(Jobs.Total unfinished, Jobs.Total elements) {
         Jobs.Total others = unfinished.plus(-elements.count(), -elements.heapBytes());
-        return new ElementRoom(
+        return new ElementAllowance(
                 (limits.unfinishedJobs() - others.count()) / 2 - elements.count(),
                 (heapForUnfinishedJobs() - others.heapBytes()) / 2 - elements.heapBytes(),
                 HeapEstimate::of);

@@ -27,7 +27,7 @@ import io.muster.policies.JobAmender;
 import io.muster.policies.JoinResult;
 import io.muster.policies.Scheduler;
 import io.muster.policies.facts.JobRecord;
-import io.muster.policies.model.ElementRoom;
+import io.muster.policies.model.ElementAllowance;
 import io.muster.policies.status.Change;
 import io.muster.protocol.JoinRequest;
 import java.time.Duration;
@@ -285,8 +285,8 @@ public final class Batch {
         return indivisibleChanges;
     }
 
-    ElementRoom elementRoom() {
-        return jobLimits.roomForElements(unfinished, builder.state().jobs().unfinishedElements());
+    ElementAllowance elementAllowance() {
+        return jobLimits.allowanceForElements(unfinished, builder.state().jobs().unfinishedElements());
     }
 
     Duration age() {

@@ -175,7 +175,7 @@ final class Term {
     /** Decides on the batch, and commits the changes. {@code onCommitted} gets each commit before the next is made. */
     void decideAndCommit(Batch batch, OnCommit onCommitted) {
         boolean isHolding = shapeHold.update(scheduler, batch.commitBuilder());
-        scheduler.setElementRoom(batch.elementRoom());
+        scheduler.setElementAllowance(batch.elementAllowance());
         Decisions decisions = scheduler.decide();
         ShapeHold.raiseLevelFor(decisions.changes(), batch.commitBuilder());
         recordPoolLocations(decisions.changes(), batch.commitBuilder());

@@ -237,11 +237,7 @@ public final class PoolMetrics implements CommitListener {
     }
 
     private void registerLongestWait(String pool) {
-        metrics.gauge(
-                "muster_longest_wait_seconds",
-                JobWaits.HELP,
-                () -> longestWait(pool),
-                Map.of("pool", pool));
+        metrics.gauge("muster_longest_wait_seconds", JobWaits.HELP, () -> longestWait(pool), Map.of("pool", pool));
     }
 
     private double longestWait(String pool) {

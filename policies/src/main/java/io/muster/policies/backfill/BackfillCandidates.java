@@ -23,7 +23,10 @@ final class BackfillCandidates {
      * jobs that do not compete with the holder have a search depth of their own, so that a backlog cannot hide them.
      */
     static List<Job> among(
-            FairShareQueue.FairShareIterator order, Predicate<Job> fits, Predicate<Job> competes, Leeway leeway) {
+            FairShareQueue.FairShareIterator order,
+            Predicate<Job> fits,
+            Predicate<Job> competes,
+            BackfillLimits backfillLimits) {
         List<Candidate> candidates = new ArrayList<>();
         Map<Object, Integer> positions = new HashMap<>();
         int[] found = new int[2];
@@ -33,7 +36,7 @@ final class BackfillCandidates {
             found[search.applyAsInt(job)]++;
             Object peers = job.isPromoted() ? job : List.of(job.queue(), job.priority());
             int position = positions.computeIfAbsent(peers, first -> candidates.size());
-            candidates.add(new Candidate(job, position, leeway.runTime(job, job.width())));
+            candidates.add(new Candidate(job, position, backfillLimits.runTime(job, job.width())));
         }
         candidates.sort(Comparator.comparingInt(Candidate::position).thenComparingLong(Candidate::runTime));
         return Lists.map(candidates, Candidate::job);

@@ -202,15 +202,15 @@ final class BackfillPass {
     private void backfillAround(Reservation current, boolean holderIsFirst) {
         Allocation holder = Allocation.leastFor(current.holder());
         List<FreeCapacity.Room> rooms = capacity.roomsOf(holder.kind());
-        Leeway leeway = new Leeway(
+        BackfillLimits backfillLimits = new BackfillLimits(
                 context,
                 holder.job(),
                 queue.shortestFirst(),
                 () -> gangs.startIfAllRunAsDeclared(holder, rooms, awaitingWorkers));
-        Reservation.Window window =
-                current.openWindow(holder, rooms, this::profile, gangs::isRunning, leeway, reserved::startOfHolder);
+        Reservation.Window window = current.openWindow(
+                holder, rooms, this::profile, gangs::isRunning, backfillLimits, reserved::startOfHolder);
         reservedStart = window.reservedStart();
-        GangSizer.Bound bound = widest -> window.endsInTime(expectedEnd(widest, leeway))
+        GangSizer.Bound bound = widest -> window.endsInTime(expectedEnd(widest, backfillLimits))
                 ? widest.width()
                 : Math.min(widest.width(), window.widthBeside(widest.kind()));
         Predicate<WorkerKind> competes = capacity.competesWith(holder);
@@ -218,10 +218,10 @@ final class BackfillPass {
                 order,
                 job -> sizer.mayFit(job) && sizer.anyKindFor(job, kind -> window.couldAdmit(kind, job.width())),
                 job -> competes.test(workers.kindsFor(job).get(0)),
-                leeway)) {
+                backfillLimits)) {
             GangSizer.Fit fit = fits(candidate) && !allocated.contains(candidate) ? sizer.fit(candidate, bound) : null;
             Reservation.BackfillReason reason =
-                    fit == null ? null : window.admit(fit.allocation(), expectedEnd(fit.allocation(), leeway));
+                    fit == null ? null : window.admit(fit.allocation(), expectedEnd(fit.allocation(), backfillLimits));
             if (fit != null && reason != null && allocate(sizer.accept(fit))) {
                 current.recordBackfill(candidate, reason, holderIsFirst);
             }
@@ -303,9 +303,9 @@ final class BackfillPass {
         return starts;
     }
 
-    private long expectedEnd(Allocation allocation, Leeway leeway) {
+    private long expectedEnd(Allocation allocation, BackfillLimits backfillLimits) {
         long start = context.now() + (capacity.hasIdleWorkersFor(allocation) ? 0 : leaseDelay);
-        return start + leeway.runTime(allocation.job(), allocation.width());
+        return start + backfillLimits.runTime(allocation.job(), allocation.width());
     }
 
     private AvailabilityProfile profile(FreeCapacity.Room room) {

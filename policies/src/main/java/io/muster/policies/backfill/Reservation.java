@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * The reservation of the first job that does not fit, which is called the holder. A later job may be backfilled if it
  * is expected to end before the holder's reserved start, or if it fits beside the holder.
  *
- * <p>Estimates can be wrong by any amount, so two further rules rely only on worker counts, within each limit that binds the holder. After a {@linkplain Leeway#grace grace period}, a job
+ * <p>Estimates can be wrong by any amount, so two further rules rely only on worker counts, within each limit that binds the holder. After a {@linkplain BackfillLimits#grace grace period}, a job
  * is backfilled for being short only while the holder would be blocked even without all such jobs. And the jobs that
  * fit beside the holder never take more of the pool than the holder leaves. So the holder waits for the grace period or
  * for the jobs that already ran, and then for at most one more round of jobs.
@@ -121,13 +121,13 @@ final class Reservation {
             List<FreeCapacity.Room> rooms,
             Function<FreeCapacity.Room, AvailabilityProfile> profileOf,
             Predicate<Job> isRunning,
-            Leeway leeway,
+            BackfillLimits backfillLimits,
             LongUnaryOperator allowedStart) {
         backfilled.keySet().removeIf(isRunning.negate());
         List<AvailabilityProfile> profiles = Lists.map(rooms, profileOf);
         long reservedStart = 0;
         boolean takesShortJobs = context.now() - createdAt
-                < leeway.grace() * Math.min(context.history().typicalRunTime(), longestRunTime);
+                < backfillLimits.grace() * Math.min(context.history().typicalRunTime(), longestRunTime);
         for (int i = 0; i < rooms.size(); i++) {
             WorkerLimit limit = rooms.get(i).limit;
             reservedStart = Math.max(reservedStart, profiles.get(i).earliestStart(reserved.partOf(limit)));
@@ -137,7 +137,7 @@ final class Reservation {
         // Emptying the pool for a holder that must wait for a window anyway would gain nothing.
         takesShortJobs |= allowed != reservedStart;
         reservedStart = allowed;
-        long endBy = leeway.endBy(reservedStart);
+        long endBy = backfillLimits.endBy(reservedStart);
         Map<WorkerLimit, Long> spare = new HashMap<>();
         for (int i = 0; i < rooms.size(); i++) {
             WorkerLimit limit = rooms.get(i).limit;

@@ -36,7 +36,7 @@ final class RouteGap implements Gap {
                 capacity.roomsOf(kind),
                 room -> profile(room, gangs, kind),
                 job -> pool.running().jobs().contains(job) || pass.hasAllocated(job),
-                Leeway.byArrival(pool.context(), holder),
+                BackfillLimits.byArrival(pool.context(), holder),
                 start -> pool.calendar().earliestStart(holder, start));
     }
 

@@ -5,7 +5,7 @@ import io.muster.api.Text;
 import io.muster.policies.facts.ElementState;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.model.ChangeLog;
-import io.muster.policies.model.ElementRoom;
+import io.muster.policies.model.ElementAllowance;
 import io.muster.policies.model.Job;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.status.PoolStatus;
@@ -34,7 +34,7 @@ final class ArrayGate implements Gate {
     /** The arrays that want more elements than the service has room for, in the order in which they get their turn. */
     private final Set<UnfinishedArray> waitingForRoom = new LinkedHashSet<>();
 
-    private ElementRoom room = ElementRoom.unlimited();
+    private ElementAllowance room = ElementAllowance.unlimited();
     private int openArrays;
     private int created;
 
@@ -45,7 +45,7 @@ final class ArrayGate implements Gate {
         this.changes = changes;
     }
 
-    void setRoom(ElementRoom forNextDecision) {
+    void setRoom(ElementAllowance forNextDecision) {
         room = forNextDecision;
     }
 

@@ -8,7 +8,7 @@ import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.model.ChangeLog;
 import io.muster.policies.model.Job;
-import io.muster.policies.model.Judge;
+import io.muster.policies.model.ResultValidator;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.status.Change;
 import java.util.LinkedHashSet;
@@ -20,18 +20,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides what becomes of a job that runs as several attempts at once. The first success wins, unless the job has a
- * {@link Judge}. Such a job never passes this gate, which sends its copies on instead.
+ * {@link ResultValidator}. Such a job never passes this gate, which sends its copies on instead.
  *
  * <p>The winner and the order to stop the other attempts are one change, so every leader finds the same winner. The job
- * ends once those attempts have stopped. Waiting copies are not stored, because a new leader asks the judge again.
+ * ends once those attempts have stopped. Waiting copies are not stored, because a new leader asks the validator again.
  */
 final class JobCopies implements Gate {
     private final SchedulingGates gates;
     private final SchedulingContext context;
     private final ChangeLog changes;
-    private final Function<Job, @Nullable Judge> judgeOf;
+    private final Function<Job, @Nullable ResultValidator> validatorOf;
 
-    /** The jobs whose judge must be asked how many copies should wait. */
+    /** The jobs whose validator must be asked how many copies should wait. */
     private final Set<Job> toReview = new LinkedHashSet<>();
 
     /** Set once a review has ended a job, so that the earlier gates hear of that at once. */
@@ -41,16 +41,16 @@ final class JobCopies implements Gate {
             SchedulingGates gates,
             SchedulingContext context,
             ChangeLog changes,
-            Function<Job, @Nullable Judge> judgeOf) {
+            Function<Job, @Nullable ResultValidator> validatorOf) {
         this.gates = gates;
         this.context = context;
         this.changes = changes;
-        this.judgeOf = judgeOf;
+        this.validatorOf = validatorOf;
     }
 
     @Override
     public boolean hold(Job job) {
-        if (judgeOf.apply(job) == null) {
+        if (validatorOf.apply(job) == null) {
             return false;
         }
         toReview.add(job);
@@ -63,8 +63,9 @@ final class JobCopies implements Gate {
         while (!toReview.isEmpty()) {
             Job job = toReview.iterator().next();
             toReview.remove(job);
-            Judge.Verdict verdict = requireNonNull(judgeOf.apply(job)).judge(job);
-            if (verdict instanceof Judge.Undecided undecided) {
+            ResultValidator.Verdict verdict =
+                    requireNonNull(validatorOf.apply(job)).validate(job);
+            if (verdict instanceof ResultValidator.Undecided undecided) {
                 setWaitingCopies(job, takesMoreCopies(job) ? undecided.waitingCopies() : 0);
             } else if (job.runners().isEmpty()) {
                 // The job comes from a restore, a repair or a requeue, with results that are enough.
@@ -120,7 +121,7 @@ final class JobCopies implements Gate {
     }
 
     void attemptEnded(Job job, AttemptRecord ended) {
-        Judge.Verdict verdict = isStoppedByUser(ended) ? new Judge.Undecided(0) : decide(job);
+        ResultValidator.Verdict verdict = isStoppedByUser(ended) ? new ResultValidator.Undecided(0) : decide(job);
         if (!job.runners().isEmpty()) {
             changes.add(Change.JobStep.COPY_ENDED, job);
             reconsider(job);
@@ -132,57 +133,58 @@ final class JobCopies implements Gate {
     }
 
     /** Marks the winner, if there is one by now, and tells the attempts that no longer matter to stop. */
-    private Judge.Verdict decide(Job job) {
-        Judge.Verdict verdict = verdictOn(job);
-        if (verdict instanceof Judge.Accept accept) {
+    private ResultValidator.Verdict decide(Job job) {
+        ResultValidator.Verdict verdict = verdictOn(job);
+        if (verdict instanceof ResultValidator.Accept accept) {
             AttemptRecord winner = job.record().attempts().get(accept.attempt() - 1);
             if (winner.isCopy()) {
                 job.replaceEnded(winner.as(new AttemptRecord.Copy(winner.copyNumber(), true, winner.replica())));
             }
             supersede(job, "attempt " + winner.number() + " gave the job's result first");
-        } else if (verdict instanceof Judge.Reject reject) {
+        } else if (verdict instanceof ResultValidator.Reject reject) {
             supersede(job, "the job has failed: " + reject.outcome().message());
         }
         return verdict;
     }
 
-    private Judge.Verdict verdictOn(Job job) {
+    private ResultValidator.Verdict verdictOn(Job job) {
         JobRecord record = job.record();
-        Judge judge = judgeOf.apply(job);
+        ResultValidator validator = validatorOf.apply(job);
         Optional<AttemptRecord> winner = record.winner();
-        if (winner.isEmpty() && judge != null) {
-            return judge.judge(job);
+        if (winner.isEmpty() && validator != null) {
+            return validator.validate(job);
         }
         return winner.or(() -> record.latestAttempts().stream()
                         .filter(attempt -> attempt.hasEnded() && attempt.hasReason(Outcome.Reason.COMPLETED))
                         .findFirst())
-                .<Judge.Verdict>map(attempt -> new Judge.Accept(attempt.number()))
-                .orElse(new Judge.Undecided(0));
+                .<ResultValidator.Verdict>map(attempt -> new ResultValidator.Accept(attempt.number()))
+                .orElse(new ResultValidator.Undecided(0));
     }
 
     /** If a speculative copy and its original have both failed, the original decides whether the job runs again. */
-    private Judge.Verdict orFailure(Job job, Judge.Verdict verdict) {
+    private ResultValidator.Verdict orFailure(Job job, ResultValidator.Verdict verdict) {
         JobRecord record = job.record();
-        if (!(verdict instanceof Judge.Undecided) || record.lastAttempt().isCopy()) {
+        if (!(verdict instanceof ResultValidator.Undecided)
+                || record.lastAttempt().isCopy()) {
             return verdict;
         }
         Outcome failure = requireNonNull(record.lastAttempt().outcome());
-        return record.mayRunAgainAfter(failure.reason()) ? verdict : new Judge.Reject(failure);
+        return record.mayRunAgainAfter(failure.reason()) ? verdict : new ResultValidator.Reject(failure);
     }
 
-    private void finish(Job job, Judge.Verdict verdict) {
-        if (verdict instanceof Judge.Undecided) {
+    private void finish(Job job, ResultValidator.Verdict verdict) {
+        if (verdict instanceof ResultValidator.Undecided) {
             changes.add(Change.JobStep.RETRYING, job);
             gates.recheck(job);
             return;
         }
-        Judge judge = judgeOf.apply(job);
-        if (judge != null) {
-            judge.decided(job, verdict);
+        ResultValidator validator = validatorOf.apply(job);
+        if (validator != null) {
+            validator.decided(job, verdict);
         }
         end(
                 job,
-                verdict instanceof Judge.Reject reject
+                verdict instanceof ResultValidator.Reject reject
                         ? reject.outcome()
                         : requireNonNull(job.record().winner().orElseThrow().outcome()));
     }

@@ -11,10 +11,10 @@ import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.Outcome;
 import io.muster.policies.facts.Submission;
 import io.muster.policies.model.ChangeLog;
-import io.muster.policies.model.ElementRoom;
+import io.muster.policies.model.ElementAllowance;
 import io.muster.policies.model.Job;
-import io.muster.policies.model.Judge;
 import io.muster.policies.model.Registry;
+import io.muster.policies.model.ResultValidator;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.policies.pool.JobTarget;
 import io.muster.policies.reservations.ReservationCalendar;
@@ -67,7 +67,7 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
         this.dependencies = new DependencyGate(registry, arrays, changes);
         this.budgets = new BudgetGate(registry);
         this.suitableWorkers = new SuitableWorkersGate(changes, targetOf);
-        Judge quorum = new QuorumJudge(
+        ResultValidator quorum = new QuorumValidator(
                 context, changes, job -> targetOf.apply(job).shortageFor(job).isEmpty());
         this.stalledReplicas = new StalledReplicas(context);
         this.copies = new JobCopies(this, context, changes, job -> Replication.isAskedBy(job.spec()) ? quorum : null);
@@ -120,7 +120,7 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
         return stalledReplicas;
     }
 
-    public void setElementRoom(ElementRoom room) {
+    public void setElementAllowance(ElementAllowance room) {
         arrayGate.setRoom(room);
     }
 

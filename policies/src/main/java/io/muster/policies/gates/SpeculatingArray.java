@@ -17,10 +17,10 @@ import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.LongFunction;
 
-/** An array that allows speculative copies: its peers' run times, and how much of its share is left. */
+/** An array that allows speculative copies: its elements' run times, and how much of its share is left. */
 final class SpeculatingArray {
     final UnfinishedArray array;
-    final Peers peers = new Peers();
+    final ElementRunTimes runTimes = new ElementRunTimes();
 
     /** The running attempts that have had no copy, the oldest first. */
     final NavigableSet<Job> uncopied = new TreeSet<>(
@@ -30,7 +30,7 @@ final class SpeculatingArray {
     long checkShareAt;
 
     private final double share;
-    private boolean hasLoadedPeers;
+    private boolean hasLoadedRunTimes;
 
     SpeculatingArray(UnfinishedArray array) {
         this.array = array;
@@ -43,19 +43,21 @@ final class SpeculatingArray {
      *
      * @param finished finds the elements that ended under an earlier leader, by arrival
      */
-    boolean knowsPeers(LongFunction<Optional<JobRecord>> finished) {
+    boolean knowsRunTimes(LongFunction<Optional<JobRecord>> finished) {
         int size = array.progress().size();
         if (2L * array.progress().count(ElementState.SUCCEEDED) < size) {
             return false;
         }
-        if (!hasLoadedPeers) {
-            hasLoadedPeers = true;
+        if (!hasLoadedRunTimes) {
+            hasLoadedRunTimes = true;
             long first = Elements.firstArrival(array.job.submission());
-            for (int position = Math.max(0, size - Peers.MAX_KEPT - array.active.size()); position < size; position++) {
-                finished.apply(first + position).ifPresent(peers::add);
+            for (int position = Math.max(0, size - ElementRunTimes.MAX_KEPT - array.active.size());
+                    position < size;
+                    position++) {
+                finished.apply(first + position).ifPresent(runTimes::add);
             }
         }
-        return peers.areEnough();
+        return runTimes.areEnough();
     }
 
     /** The copies that add to the cost: those that run beside their original, and have not been told to stop. */
@@ -87,13 +89,13 @@ final class SpeculatingArray {
     /** The part of the allowance that the running copies are not expected to need. */
     long uncommitted(long now) {
         long needed = duplicates().stream()
-                .mapToLong(copy -> copy.width() * Math.max(0, peers.median() - copy.elapsed(now)))
+                .mapToLong(copy -> copy.width() * Math.max(0, runTimes.median() - copy.elapsed(now)))
                 .sum();
         return allowance(now) - needed;
     }
 
     /** When the running element becomes a straggler. */
     long stragglesFrom(Job element) {
-        return requireNonNull(element.attempt()).record().startedAt() + peers.stragglerTime();
+        return requireNonNull(element.attempt()).record().startedAt() + runTimes.stragglerTime();
     }
 }

@@ -105,7 +105,7 @@ public final class Speculation implements Gate {
         if (each != null && job.equals(each.array.job)) {
             speculating.remove(each.array);
         } else if (each != null) {
-            each.peers.add(job.record());
+            each.runTimes.add(job.record());
         }
     }
 
@@ -115,7 +115,7 @@ public final class Speculation implements Gate {
 
     private boolean mayStartCopies(SpeculatingArray each) {
         UnfinishedArray array = each.array;
-        return array.isOpen && !array.hasPending() && array.admitted.isEmpty() && each.knowsPeers(arrays::finished);
+        return array.isOpen && !array.hasPending() && array.admitted.isEmpty() && each.knowsRunTimes(arrays::finished);
     }
 
     /**
@@ -127,7 +127,7 @@ public final class Speculation implements Gate {
         long left = Long.MIN_VALUE;
         long room = each.array.room();
         for (Job element : each.uncopied) {
-            if (room <= 0 || element.elapsed(now) < each.peers.median()) {
+            if (room <= 0 || element.elapsed(now) < each.runTimes.median()) {
                 return;
             }
             long until = each.stragglesFrom(element) + retryInterval(each);
@@ -143,11 +143,11 @@ public final class Speculation implements Gate {
     }
 
     private static long expectedCost(Job element, SpeculatingArray each) {
-        return element.width() * Math.max(MIN_CHECK_INTERVAL, each.peers.median());
+        return element.width() * Math.max(MIN_CHECK_INTERVAL, each.runTimes.median());
     }
 
     private static long retryInterval(SpeculatingArray each) {
-        return Math.max(Micros.SECOND, each.peers.median() / 10);
+        return Math.max(Micros.SECOND, each.runTimes.median() / 10);
     }
 
     private long startCopies(SpeculatingArray each, Function<Job, WorkersForCopies> spareFor) {
@@ -175,7 +175,7 @@ public final class Speculation implements Gate {
             if (queueAllowsCopyOf(element)) {
                 spare.start(
                         element.addCopy(),
-                        each.peers.bestFirstFor(
+                        each.runTimes.bestFirstFor(
                                 requireNonNull(element.attempt()).record()));
                 oldestFirst.remove();
                 left -= expected;

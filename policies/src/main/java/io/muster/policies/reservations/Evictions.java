@@ -75,7 +75,7 @@ public final class Evictions {
         Predicate<GangRun> mayStay = run -> !run.job().isStopping()
                 && !due.containsKey(run.job())
                 && run.limitAt() > Math.max(context.now(), calendar.stopTime(run, overlap));
-        WindowRoom room = calendar.roomDuring(overlap, mayStay);
+        WindowCapacity room = calendar.roomDuring(overlap, mayStay);
         if (room.overdrawn().isEmpty()) {
             return;
         }
@@ -97,7 +97,7 @@ public final class Evictions {
         }
     }
 
-    private static List<GangRun> fewestOf(List<GangRun> candidates, WindowRoom room) {
+    private static List<GangRun> fewestOf(List<GangRun> candidates, WindowCapacity room) {
         List<GangRun> chosen = new ArrayList<>();
         for (GangRun run : candidates) {
             if (room.isInTheWay(run.job())) {

@@ -13,8 +13,8 @@ final class GapSearch {
     /** How many windows a job may be put off by before it counts as having no gap at all. */
     private static final int MAX_POSTPONEMENTS = 100;
 
-    /** All that the answer depends on, other than the calendar and the time. */
-    private record Question(
+    /** All that a search depends on, other than the calendar and the time. */
+    private record SearchKey(
             String queue,
             WorkerKind kind,
             int width,
@@ -28,9 +28,9 @@ final class GapSearch {
             long lead) {}
 
     private final ReservationCalendar calendar;
-    private final Map<Question, Long> answers = new HashMap<>();
-    private long answeredAt;
-    private long answeredVersion;
+    private final Map<SearchKey, Long> starts = new HashMap<>();
+    private long cachedAt;
+    private long cachedVersion;
 
     GapSearch(ReservationCalendar calendar) {
         this.calendar = calendar;
@@ -42,13 +42,13 @@ final class GapSearch {
             return Micros.NEVER;
         }
         SchedulingContext context = calendar.context();
-        if (answeredAt != context.now() || answeredVersion != calendar.version()) {
+        if (cachedAt != context.now() || cachedVersion != calendar.version()) {
             forget();
-            answeredAt = context.now();
-            answeredVersion = calendar.version();
+            cachedAt = context.now();
+            cachedVersion = calendar.version();
         }
         Job job = run.job();
-        Question question = new Question(
+        SearchKey key = new SearchKey(
                 job.queue(),
                 run.kind(),
                 run.width(),
@@ -60,11 +60,11 @@ final class GapSearch {
                 job.spec().reservation(),
                 run.longestLostAttempt() > 0,
                 calendar.lead());
-        return answers.computeIfAbsent(question, same -> search(job, run.kind(), run.start()));
+        return starts.computeIfAbsent(key, same -> search(job, run.kind(), run.start()));
     }
 
     void forget() {
-        answers.clear();
+        starts.clear();
     }
 
     private long search(Job job, WorkerKind kind, long notBefore) {

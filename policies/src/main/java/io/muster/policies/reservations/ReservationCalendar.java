@@ -161,7 +161,7 @@ public final class ReservationCalendar {
         GangRun run = new GangRun(job, kind, job.width(), context.now());
         int width = workers.capacity();
         for (Overlap overlap : overlaps()) {
-            width = runsInto(run, overlap) ? Math.min(width, new WindowRoom(overlap, limits).widthFor(run)) : width;
+            width = runsInto(run, overlap) ? Math.min(width, new WindowCapacity(overlap, limits).widthFor(run)) : width;
         }
         return workers.capacity() - width;
     }
@@ -242,8 +242,8 @@ public final class ReservationCalendar {
     }
 
     /** The room during the overlap beside the running gangs that pass the test. */
-    WindowRoom roomDuring(Overlap overlap, Predicate<GangRun> counts) {
-        WindowRoom room = new WindowRoom(overlap, limits);
+    WindowCapacity roomDuring(Overlap overlap, Predicate<GangRun> counts) {
+        WindowCapacity room = new WindowCapacity(overlap, limits);
         running.jobs().stream().map(GangRun::ofRunning).filter(counts).forEach(room::take);
         return room;
     }
@@ -294,7 +294,7 @@ public final class ReservationCalendar {
     /** A gang that is too wide for the pool anyway does not wait because of a reservation. */
     boolean leavesNoRoom(Overlap overlap, GangRun run) {
         return runsInto(run, overlap)
-                && new WindowRoom(overlap, limits).widthFor(run) < run.width()
+                && new WindowCapacity(overlap, limits).widthFor(run) < run.width()
                 && limits.all().stream()
                         .allMatch(limit -> run.width() * limit.sizeOf(run.kind()) <= limits.amountOf(limit));
     }

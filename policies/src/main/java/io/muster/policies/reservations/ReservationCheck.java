@@ -157,7 +157,7 @@ public final class ReservationCheck {
     private @Nullable Obstacle gangsInTheWay(AdvanceReservation wanted, Overlap overlap) {
         steps += calendar.running().jobs().size();
         Predicate<GangRun> stays = run -> stays(run, overlap);
-        WindowRoom room = calendar.roomDuring(overlap, stays);
+        WindowCapacity room = calendar.roomDuring(overlap, stays);
         List<GangRun> firstToEnd = calendar.running().jobs().stream()
                 .map(GangRun::ofRunning)
                 .filter(stays)

@@ -98,7 +98,7 @@ final class ReservationRules {
     static boolean clashes(AdvanceReservation reservation, Overlap overlap, ReservableLimits limits) {
         return overlap.reservations().size() > 1
                 && overlap.reservations().contains(reservation)
-                && new WindowRoom(overlap, limits)
+                && new WindowCapacity(overlap, limits)
                         .overdrawn().stream().anyMatch(limit -> reservation.sizeIn(limit) > 0);
     }
 

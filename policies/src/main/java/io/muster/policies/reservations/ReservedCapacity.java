@@ -29,7 +29,7 @@ public final class ReservedCapacity {
     private final ReservationCalendar calendar;
     private final long now;
     private final List<AdvanceReservation> due;
-    private final List<WindowRoom> rooms = new ArrayList<>();
+    private final List<WindowCapacity> rooms = new ArrayList<>();
 
     private ReservedCapacity(ReservationCalendar calendar, boolean looksAhead) {
         this.calendar = calendar;
@@ -95,7 +95,7 @@ public final class ReservedCapacity {
         int width = most;
         while (width >= job.width()) {
             GangRun run = new GangRun(job, kind, width, now);
-            WindowRoom full = tooFullFor(run);
+            WindowCapacity full = tooFullFor(run);
             if (full == null) {
                 break;
             }
@@ -106,7 +106,7 @@ public final class ReservedCapacity {
 
     /** The first overlap that has no room for the job at its least width. */
     public @Nullable Overlap obstacleFor(Job job, WorkerKind kind) {
-        WindowRoom full = tooFullFor(new GangRun(job, kind, job.width(), now));
+        WindowCapacity full = tooFullFor(new GangRun(job, kind, job.width(), now));
         return full == null ? null : full.overlap();
     }
 
@@ -119,7 +119,7 @@ public final class ReservedCapacity {
     /** Counts a gang that starts now, or as soon as its workers have come. */
     public void take(Job job, WorkerKind kind, int width) {
         GangRun run = new GangRun(job, kind, width, now);
-        for (WindowRoom room : rooms) {
+        for (WindowCapacity room : rooms) {
             if (calendar.runsInto(run, room.overlap())) {
                 room.take(run);
             }
@@ -136,7 +136,7 @@ public final class ReservedCapacity {
         ToLongFunction<Job> endOf =
                 gang -> gang.attempt() == null ? now + context.estimate(gang).runTime() : context.expectedEnd(gang);
         long roomAt = now;
-        for (WindowRoom room : roomsAheadOf(run).toList()) {
+        for (WindowCapacity room : roomsAheadOf(run).toList()) {
             roomAt = Math.max(roomAt, Math.min(room.overlap().to(), room.roomAt(run, endOf)));
             room.take(run);
         }
@@ -179,12 +179,12 @@ public final class ReservedCapacity {
                 .toList();
     }
 
-    private Stream<WindowRoom> roomsAheadOf(GangRun run) {
+    private Stream<WindowCapacity> roomsAheadOf(GangRun run) {
         return rooms.stream().filter(room -> room.overlap().from() > now && calendar.runsInto(run, room.overlap()));
     }
 
-    private @Nullable WindowRoom tooFullFor(GangRun run) {
-        for (WindowRoom room : rooms) {
+    private @Nullable WindowCapacity tooFullFor(GangRun run) {
+        for (WindowCapacity room : rooms) {
             if (calendar.runsInto(run, room.overlap()) && room.widthFor(run) < run.width()) {
                 return room;
             }

@@ -4,19 +4,19 @@ import io.muster.api.job.JobSpec;
 import java.util.function.ToLongFunction;
 
 /** How many more elements the arrays may create in one decision, within the service's limits on unfinished jobs. */
-public final class ElementRoom {
+public final class ElementAllowance {
     private final ToLongFunction<JobSpec> heapBytesOf;
     private long jobs;
     private long heapBytes;
 
-    public ElementRoom(long jobs, long heapBytes, ToLongFunction<JobSpec> heapBytesOf) {
+    public ElementAllowance(long jobs, long heapBytes, ToLongFunction<JobSpec> heapBytesOf) {
         this.jobs = jobs;
         this.heapBytes = heapBytes;
         this.heapBytesOf = heapBytesOf;
     }
 
-    public static ElementRoom unlimited() {
-        return new ElementRoom(Long.MAX_VALUE / 2, Long.MAX_VALUE / 2, spec -> 0);
+    public static ElementAllowance unlimited() {
+        return new ElementAllowance(Long.MAX_VALUE / 2, Long.MAX_VALUE / 2, spec -> 0);
     }
 
     public boolean isFull() {

@@ -15,8 +15,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.ToIntFunction;
 
-/** What the latest elements of one array that succeeded say about run times and slow workers. */
-final class Peers {
+/** The run times and workers of an array's latest successful elements, which identify stragglers and slow workers. */
+final class ElementRunTimes {
     static final int MAX_KEPT = 1000;
 
     /** One element would be no measure for the others. */

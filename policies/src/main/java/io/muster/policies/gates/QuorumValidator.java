@@ -18,7 +18,7 @@ import io.muster.policies.facts.Reputation;
 import io.muster.policies.facts.Tally;
 import io.muster.policies.model.ChangeLog;
 import io.muster.policies.model.Job;
-import io.muster.policies.model.Judge;
+import io.muster.policies.model.ResultValidator;
 import io.muster.policies.model.SchedulingContext;
 import io.muster.protocol.TaskResult;
 import java.util.List;
@@ -31,20 +31,20 @@ import org.jspecify.annotations.Nullable;
  * <p>A failure is an answer too, but it may show only that a machine lacks something. Such machines are also the first to
  * be free. So a quorum of failures counts only once no quorum can succeed, and changes no reputation.
  */
-final class QuorumJudge implements Judge {
+final class QuorumValidator implements ResultValidator {
     private final SchedulingContext context;
     private final ChangeLog changes;
     private final Predicate<Job> hasUnusedMachine;
 
     /** {@code hasUnusedMachine} says whether the job's pool has a machine for a further replica, idle or not. */
-    QuorumJudge(SchedulingContext context, ChangeLog changes, Predicate<Job> hasUnusedMachine) {
+    QuorumValidator(SchedulingContext context, ChangeLog changes, Predicate<Job> hasUnusedMachine) {
         this.hasUnusedMachine = hasUnusedMachine;
         this.context = context;
         this.changes = changes;
     }
 
     @Override
-    public Verdict judge(Job job) {
+    public Verdict validate(Job job) {
         Replication asked = Replication.of(job.spec());
         JobRecord record = job.record();
         Tally tally = Tally.of(record);

@@ -15,10 +15,10 @@ import java.util.Set;
 import java.util.function.ToLongFunction;
 
 /**
- * What is left of a pool during one {@link Overlap}, once the gangs that will run then are counted. A gang that may use
+ * The free capacity of a pool during one {@link Overlap}, once the gangs that will run then are counted. A gang that may use
  * a reservation takes the reserved workers first, and the rest of what it needs from the unreserved part.
  */
-final class WindowRoom {
+final class WindowCapacity {
     private final Overlap overlap;
 
     /** The unreserved part of each limit that some reservation takes from. It is negative if gangs hold too much. */
@@ -31,7 +31,7 @@ final class WindowRoom {
 
     private final Set<Job> onReservedWorkers = new HashSet<>();
 
-    WindowRoom(Overlap overlap, ReservableLimits limits) {
+    WindowCapacity(Overlap overlap, ReservableLimits limits) {
         this.overlap = overlap;
         overlap.reservations().forEach(each -> unused.put(each, each.workers()));
         for (WorkerLimit limit : limits.all()) {

@@ -7,11 +7,11 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How freely jobs are backfilled around one holder. Under {@code order: shortest} it is more freely, until the holder is
- * overdue: jobs are judged by their likely run times, the grace period is longer, and a job ends in time if it ends
- * before the running gangs have used the times that they declared.
+ * The limits on backfilling around the job that holds the reservation. Under {@code order: shortest} they are looser
+ * until that job is overdue: likely run times replace estimates, the grace period is longer, and a backfilled job need
+ * only end before the running gangs have used the times that they declared.
  */
-final class Leeway {
+final class BackfillLimits {
     /** The grace period, in typical run times. Emptying a pool is expensive, and a gap often opens by itself. */
     private static final int GRACE = 3;
 
@@ -25,15 +25,19 @@ final class Leeway {
 
     private final LongSupplier startIfAllRunAsDeclared;
 
-    Leeway(SchedulingContext context, Job holder, @Nullable ShortestFirst order, LongSupplier startIfAllRunAsDeclared) {
+    BackfillLimits(
+            SchedulingContext context,
+            Job holder,
+            @Nullable ShortestFirst order,
+            LongSupplier startIfAllRunAsDeclared) {
         this.startIfAllRunAsDeclared = startIfAllRunAsDeclared;
         this.context = context;
         this.holder = holder;
         this.shortest = order != null && !holder.isPromoted() && order.mayBePassed(holder) ? order : null;
     }
 
-    static Leeway byArrival(SchedulingContext context, Job holder) {
-        return new Leeway(context, holder, null, () -> 0);
+    static BackfillLimits byArrival(SchedulingContext context, Job holder) {
+        return new BackfillLimits(context, holder, null, () -> 0);
     }
 
     /** Where jobs declare no run times, a longer grace period only lets more wrong guesses delay the holder. */
