@@ -30,7 +30,7 @@ final class CdsWarmup {
 
     public static void main(String[] args) throws IOException, InterruptedException, GeneralSecurityException {
         // The JDK's HTTP server is in a module that a runtime may lack.
-        ServerSocket dispatcher = new ServerSocket(0, 0, InetAddress.getByName("127.0.0.1"));
+        ServerSocket dispatcher = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
         Files.writeString(Path.of(args[0], AgentProtocol.SERVER_FILE), "http://127.0.0.1:" + dispatcher.getLocalPort());
         new Thread(() -> serve(dispatcher), "dispatcher").start();
         AgentMain.main(args);
