@@ -1,5 +1,7 @@
 package io.muster.agent;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import io.muster.agent.posix.LibC;
@@ -8,6 +10,7 @@ import io.muster.agent.posix.Spawner;
 import io.muster.protocol.process.NewSession;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +59,10 @@ final class TaskStarter {
             return;
         }
         try {
+            // Such a mount hides a setuid program, and only the JDK's own way gives a handle of a hidden process.
+            if (Files.readString(Path.of("/proc/self/mounts"), ISO_8859_1).contains("hidepid=")) {
+                return;
+            }
             LibC libc = LibC.load(folder);
             NativeLibrary.getInstance(Platform.C_LIBRARY_NAME).getFunction("posix_spawn_file_actions_addclosefrom_np");
             library = new Library(libc, new Spawner(libc));
