@@ -32,6 +32,7 @@ public record KubernetesSettings(
 
     public KubernetesSettings {
         check(NAME.matcher(name).matches(), "name", "must be at most 48 lower-case letters, digits and hyphens");
+        checkNamespace(namespace);
         checkServer(server);
     }
 
@@ -54,6 +55,13 @@ public record KubernetesSettings(
                 requireNonNullElse(template.namespace(), namespace),
                 cluster == null ? null : cluster.kubeconfig(),
                 cluster == null ? null : cluster.context());
+    }
+
+    static void checkNamespace(String namespace) {
+        check(
+                NAMESPACE.matcher(namespace).matches(),
+                "namespace",
+                "must be at most 63 lower-case letters, digits and hyphens");
     }
 
     static void checkServer(String server) {

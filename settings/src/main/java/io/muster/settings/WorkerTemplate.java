@@ -38,11 +38,9 @@ public record WorkerTemplate(
         boolean fixedUser,
         boolean agentInImage) {
     public WorkerTemplate {
-        InvalidInputException.check(
-                namespace == null
-                        || KubernetesSettings.NAMESPACE.matcher(namespace).matches(),
-                "namespace",
-                "must be at most 63 lower-case letters, digits and hyphens");
+        if (namespace != null) {
+            KubernetesSettings.checkNamespace(namespace);
+        }
         InvalidInputException.check(
                 serviceAccount == null || serviceAccount.matches("[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?"),
                 "serviceAccount",

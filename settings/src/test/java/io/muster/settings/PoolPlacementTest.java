@@ -53,6 +53,17 @@ class PoolPlacementTest {
     }
 
     @Test
+    void theNamespaceOfAllPoolsIsCheckedToo() {
+        String yaml = """
+                kubernetes: {namespace: My Team, server: 'http://muster', agentImage: agent}
+                pools: {default: {provider: kubernetes, image: a, pricePerHour: 1}}
+                """;
+
+        assertThatThrownBy(() -> SettingsReader.read(yaml.getBytes(UTF_8), null, Map.of()))
+                .hasMessageStartingWith("line 1: kubernetes.namespace must be at most 63");
+    }
+
+    @Test
     void onlyAKubernetesPoolHasANamespace() {
         assertThatThrownBy(() -> PoolSettings.of("default", Map.of("namespace", "ml")))
                 .hasMessageContaining("needs provider: kubernetes");
