@@ -2,11 +2,13 @@ package io.muster.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.muster.harness.Await;
 import io.muster.harness.ChildProcess;
 import io.muster.harness.Launcher;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +43,15 @@ class ReleaseArchiveIT {
                         .awaitExit()
                         .exitCode())
                 .isZero();
+        awaitClassArchive();
+    }
+
+    /** A command builds it in the background, which a short test would take for a process that was left behind. */
+    private static Path awaitClassArchive() {
+        Path archive = muster.installation().resolve("lib/cli.jsa");
+        assertThat(muster.run("--version").err()).isEmpty();
+        Await.until(() -> archive.toFile().length(), bytes -> bytes > 0);
+        return archive;
     }
 
     @AfterEach
@@ -83,6 +94,16 @@ class ReleaseArchiveIT {
         assertThat(demo.exitCode()).as(demo.toString()).isEqualTo(1);
         assertThat(demo.err()).contains("muster: step 2 of the demo failed: the job gather did not get");
         assertThat(demo.out()).isEmpty();
+    }
+
+    @Test
+    void theClassArchiveIsBuiltAgainOnlyForAnotherJava() throws IOException {
+        FileTime built = Files.getLastModifiedTime(awaitClassArchive());
+        assertThat(Files.getLastModifiedTime(awaitClassArchive())).isEqualTo(built);
+
+        Files.setLastModifiedTime(muster.installation().resolve("lib/cli.jsa.java"), FileTime.fromMillis(86_400_000));
+
+        assertThat(Files.getLastModifiedTime(awaitClassArchive())).isGreaterThan(built);
     }
 
     @Test
