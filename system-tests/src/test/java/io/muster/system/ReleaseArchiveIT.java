@@ -51,13 +51,20 @@ class ReleaseArchiveIT {
         Path archive = muster.installation().resolve("lib/cli.jsa");
         assertThat(muster.run("--version").err()).isEmpty();
         Await.until(() -> archive.toFile().length(), bytes -> bytes > 0);
+        Await.until(ReleaseArchiveIT::itsProcesses, List::isEmpty);
         return archive;
+    }
+
+    private static List<String> itsProcesses() {
+        return ProcessHandle.allProcesses()
+                .flatMap(process -> process.info().commandLine().stream())
+                .filter(line -> line.contains(muster.home().toString()))
+                .toList();
     }
 
     @AfterEach
     void nothingIsLeftBehind() {
-        assertThat(ProcessHandle.allProcesses().flatMap(process -> process.info().commandLine().stream()))
-                .noneMatch(line -> line.contains(muster.home().toString()));
+        assertThat(itsProcesses()).isEmpty();
         assertThat(temporary).isDirectoryNotContaining("glob:**/muster-demo-*");
     }
 
