@@ -87,7 +87,7 @@ final class Pools {
                 jobs.add(new Job(JobRecord.of(new Submission(lastArrival + jobs.size() + 1, spec, "", now))));
             }
         }
-        return deadlineRefusal(jobs);
+        return jobs.isEmpty() ? Optional.empty() : deadlineRefusal(jobs);
     }
 
     /** Says why a pool or route objects to the deadlines of these jobs, which have not been added to it. */

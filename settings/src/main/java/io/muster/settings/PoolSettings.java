@@ -214,9 +214,11 @@ public record PoolSettings(
 
     /** The most tasks of this size that one gang can have here. */
     public int maxWidth(Resources asked) {
-        return Math.min(
-                maxWorkers,
-                shapesFor(asked).stream().mapToInt(Shape::maxWorkers).max().orElse(0));
+        int widest = 0;
+        for (Shape shape : shapesFor(asked)) {
+            widest = Math.max(widest, shape.maxWorkers());
+        }
+        return Math.min(maxWorkers, widest);
     }
 
     private Shape unlistedShape(Resources size) {

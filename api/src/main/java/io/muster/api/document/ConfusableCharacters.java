@@ -45,9 +45,12 @@ public final class ConfusableCharacters {
 
     /** Replaces every kind of space with a plain one. That is safe in a number, a duration or a choice. */
     static String withPlainSpaces(String value) {
-        return value.chars().allMatch(character -> character < 128)
-                ? value
-                : SPACES.matcher(value).replaceAll(" ").strip();
+        for (int index = 0; index < value.length(); index++) {
+            if (value.charAt(index) >= 128) {
+                return SPACES.matcher(value).replaceAll(" ").strip();
+            }
+        }
+        return value;
     }
 
     private static String describe(String character) {

@@ -48,7 +48,7 @@ record JobField<T>(
     static final JobField<Duration> TIME_LIMIT =
             declare("timeLimit", JobSpec::timeLimit, null, scalar(Durations::parse));
     static final JobField<Duration> GRACE_PERIOD =
-            declare("gracePeriod", JobSpec::gracePeriod, Duration.ofSeconds(30), scalar(Durations::parse));
+            declare("gracePeriod", JobSpec::gracePeriod, JobSpec.DEFAULT_GRACE_PERIOD, scalar(Durations::parse));
     static final JobField<Integer> RETRIES = declare("retries", JobSpec::retries, 0, scalar(Scalars::integer));
 
     /** Its default depends on {@link #RETRIES}, so the builder computes it. */

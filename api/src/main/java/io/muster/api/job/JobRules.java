@@ -144,7 +144,10 @@ final class JobRules {
 
     private static void checkLength(String field, String what, String text, int limit) {
         int bytes = text.getBytes(UTF_8).length;
-        check(bytes <= limit, field, "has " + what + " of " + bytes + " bytes, past Linux's limit of " + limit);
+        // The message is built only when it is needed, because this runs for each word of each job.
+        if (bytes > limit) {
+            check(false, field, "has " + what + " of " + bytes + " bytes, past Linux's limit of " + limit);
+        }
     }
 
     private static void checkAttempts(JobSpec job) {

@@ -76,6 +76,8 @@ public record JobSpec(
 
     public static final int MAX_PRIORITY = 1_000_000;
 
+    static final Duration DEFAULT_GRACE_PERIOD = Duration.ofSeconds(30);
+
     public JobSpec {
         after = distinct(after);
         afterAny = distinct(afterAny);
@@ -86,6 +88,8 @@ public record JobSpec(
         // A field that says what the default says is dropped, so that a resent job is equal however it is written.
         resources = resources == null || resources.isEmpty() ? null : resources;
         endsWith = endsWith == EndsWith.ALL ? null : endsWith;
+        // Nearly all the jobs of a long queue then share one value.
+        gracePeriod = DEFAULT_GRACE_PERIOD.equals(gracePeriod) ? DEFAULT_GRACE_PERIOD : gracePeriod;
         secrets = List.copyOf(secrets);
         env = sortedCopy(env);
         labels = sortedCopy(labels);

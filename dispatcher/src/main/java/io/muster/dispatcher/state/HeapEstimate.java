@@ -2,18 +2,13 @@ package io.muster.dispatcher.state;
 
 import io.muster.api.job.JobArray;
 import io.muster.api.job.JobChange;
-import io.muster.api.job.JobCommand;
 import io.muster.api.job.JobSpec;
 import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.TaskPlacement;
-import java.lang.reflect.Method;
-import java.lang.reflect.RecordComponent;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Estimates how many bytes of heap a job takes, for the limits on memory and on the size of a commit. */
@@ -26,25 +21,26 @@ public final class HeapEstimate {
     private static final int AMENDED_JOB_BYTES = 400;
     private static final int CHANGE_BYTES = 200;
 
-    /** Every job has these short fields, so {@link #JOB_BYTES} includes them. */
-    private static final Set<String> FIXED_FIELDS = Set.of("id", "pool", "queue");
-
-    /** The fields are found by reflection, so that the text of a new one is counted without a change here. */
-    private static final List<Method> VARIABLE_FIELDS = Stream.of(JobSpec.class.getRecordComponents())
-            .filter(field -> !field.getType().isPrimitive() && !FIXED_FIELDS.contains(field.getName()))
-            .map(RecordComponent::getAccessor)
-            .toList();
-
     private HeapEstimate() {}
 
+    /** Every job has a short id, pool and queue, so {@link #JOB_BYTES} includes them. */
     public static long of(JobSpec spec) {
-        long bytes = JOB_BYTES + (long) PLACEMENT_BYTES * spec.tasks();
-        try {
-            for (Method field : VARIABLE_FIELDS) {
-                bytes += ofText(field.invoke(spec));
-            }
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(e);
+        return JOB_BYTES
+                + (long) PLACEMENT_BYTES * spec.tasks()
+                + ofEach(spec.name(), spec.workdir(), spec.image(), spec.upload(), spec.sealedEnv())
+                + ofEach(
+                        spec.reservation(),
+                        spec.speculate(),
+                        spec.array(),
+                        spec.command().argv())
+                + ofEach(spec.env(), spec.labels(), spec.secrets(), spec.unset(), spec.mounts())
+                + ofEach(spec.after(), spec.afterAny(), spec.inputs(), spec.outputs());
+    }
+
+    private static long ofEach(@Nullable Object... values) {
+        long bytes = 0;
+        for (Object value : values) {
+            bytes += ofText(value);
         }
         return bytes;
     }
@@ -76,12 +72,10 @@ public final class HeapEstimate {
         return bytes;
     }
 
-    /** Counts the strings in a string, collection, map, command or array. Any other value counts as 0. */
+    /** Counts the strings in a string, collection, map or array. Any other value counts as 0. */
     public static long ofText(@Nullable Object value) {
         if (value instanceof String text) {
             return text.isEmpty() ? 0 : TEXT_BYTES + text.length();
-        } else if (value instanceof JobCommand command) {
-            return ofText(command.argv());
         } else if (value instanceof JobArray array) {
             return (long) TEXT_BYTES
                             * (array.indexes().rangeCount() + array.parameters().size())
@@ -90,7 +84,7 @@ public final class HeapEstimate {
             return map.isEmpty() ? 0 : ofText(map.keySet()) + ofText(map.values());
         }
         long bytes = 0;
-        if (value instanceof Collection<?> elements) {
+        if (value instanceof Collection<?> elements && !elements.isEmpty()) {
             for (Object element : elements) {
                 bytes += ofText(element);
             }

@@ -108,7 +108,7 @@ public final class AttemptLifecycle {
     }
 
     public void endTurn(Job job, Outcome outcome) {
-        job.turns().stopping(context.now());
+        job.setTurns(job.turns().stopping(context.now()));
         update(job, attempt -> attempt.preempt(outcome));
     }
 

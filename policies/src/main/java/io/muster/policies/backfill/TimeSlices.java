@@ -61,7 +61,7 @@ final class TimeSlices {
     void remove(Job job) {
         betweenTurns.remove(job.id());
         withTurn.remove(job);
-        job.turns().setHasTurn(false);
+        job.setTurns(job.turns().withTurn(false));
     }
 
     void attemptEnded() {
@@ -137,7 +137,7 @@ final class TimeSlices {
 
     private void setHasTurn(Job job, boolean value) {
         queue.remove(job);
-        job.turns().setHasTurn(value);
+        job.setTurns(job.turns().withTurn(value));
         queue.add(job);
         if (value) {
             withTurn.add(job);

@@ -29,7 +29,7 @@ public final class Job {
     private final long arrival;
     private final Job original;
     private final int copyOrder;
-    private final TurnState turns;
+    private TurnState turns;
     private List<Job> copies = List.of();
     private GangRequest request;
     private JobRecord record;
@@ -39,7 +39,7 @@ public final class Job {
     private boolean promoted;
     private @Nullable Routing routing;
     private WorkerKind kind = WorkerKind.PLAIN;
-    private NextStart nextStart;
+    private @Nullable NextStart nextStart;
     private @Nullable String keyedPool;
     private GangRequest key;
     private int maxWidth;
@@ -54,8 +54,8 @@ public final class Job {
         this.arrival = record.submission().arrival();
         this.request = GangRequest.of(record.submission());
         this.record = record;
-        this.turns = new TurnState(record);
-        this.nextStart = new NextStart(Turns.movesTo(record));
+        this.turns = TurnState.of(record);
+        this.nextStart = record.attempts().isEmpty() ? null : new NextStart(Turns.movesTo(record));
         this.key = request;
         this.maxWidth = request.maxTasks();
     }
@@ -199,12 +199,27 @@ public final class Job {
         kind = workers;
     }
 
+    /** It is made on first use, because most jobs of a long queue need none yet. */
     public NextStart nextStart() {
+        if (nextStart == null) {
+            nextStart = new NextStart(null);
+        }
         return nextStart;
     }
 
     public TurnState turns() {
         return turns;
+    }
+
+    /** The job must not be in a pool's queue while {@link TurnState#hasTurn} changes. */
+    public void setTurns(TurnState changed) {
+        turns = changed;
+    }
+
+    void shareRequest(GangRequest equal) {
+        request = equal;
+        key = equal;
+        keyedPool = null;
     }
 
     /** The job's {@linkplain GangRequest#keyIn scheduling key} in this pool. */
@@ -278,7 +293,7 @@ public final class Job {
             original.record = record().with(started);
         }
         adopt(started, workers);
-        nextStart = new NextStart(null);
+        nextStart = null;
     }
 
     /** Takes a user's change. A waiting job must be out of every gate and queue at the time. */
@@ -304,7 +319,7 @@ public final class Job {
         attempt = null;
         routing = null;
         replaceEnded(ended);
-        turns.attemptEnded(original.record, ended);
+        turns = turns.after(original.record, ended);
         if (isCopy()) {
             original.removeCopy(this);
         }

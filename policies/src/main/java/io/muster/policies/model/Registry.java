@@ -2,6 +2,7 @@ package io.muster.policies.model;
 
 import io.muster.api.job.JobSpec;
 import io.muster.policies.facts.Counters;
+import io.muster.policies.facts.GangRequest;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -9,6 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds unfinished jobs and leased workers by id, and gives numbers to new ones. */
 public final class Registry {
+    private static final int MAX_SHARED_REQUESTS = 10_000;
+
+    /** Most jobs ask for what others do, so a long queue keeps each request once. */
+    private final Map<GangRequest, GangRequest> requests = new HashMap<>();
+
     private final Map<String, Job> jobs = new HashMap<>();
     private final Map<String, Worker> workers = new HashMap<>();
     private long lastArrival;
@@ -59,6 +65,10 @@ public final class Registry {
 
     public void add(Job job) {
         jobs.put(job.id(), job);
+        if (requests.size() > MAX_SHARED_REQUESTS) {
+            requests.clear();
+        }
+        job.shareRequest(requests.computeIfAbsent(job.request(), first -> first));
     }
 
     public void add(Worker worker) {

@@ -5,54 +5,36 @@ import io.muster.policies.facts.AttemptRecord;
 import io.muster.policies.facts.JobRecord;
 import io.muster.policies.facts.Turns;
 
-/** What time slices and migration know of one job besides its record. */
-public final class TurnState {
-    private boolean hasTurn;
-    private boolean isBetweenTurns;
-    private long savedWork;
-    private long stoppedAt = Micros.NEVER;
-    private long lastSaveTime;
+/**
+ * What time slices and migration know of one job besides its record. It is immutable, so that all the jobs that have not
+ * run share one.
+ *
+ * @param hasTurn whether gangs were stopped for this waiting job, so that it goes first in its pool
+ * @param isBetweenTurns whether the latest attempt of this waiting job was a turn
+ * @param savedWork a copy of {@link Turns#savedWork}, which is too slow for each estimate
+ * @param lastSaveTime how long the job's last turn took to end once it was told to; 0 if this leader has not seen one
+ */
+public record TurnState(boolean hasTurn, boolean isBetweenTurns, long savedWork, long stoppedAt, long lastSaveTime) {
+    private static final TurnState NEVER_RAN = new TurnState(false, false, 0, Micros.NEVER, 0);
 
-    TurnState(JobRecord job) {
-        savedWork = Turns.savedWork(job);
-        isBetweenTurns = Turns.hasJustHadOne(job);
+    static TurnState of(JobRecord job) {
+        return job.attempts().isEmpty()
+                ? NEVER_RAN
+                : new TurnState(false, Turns.hasJustHadOne(job), Turns.savedWork(job), Micros.NEVER, 0);
     }
 
-    /** Whether the latest attempt of this waiting job was a turn. */
-    public boolean isBetweenTurns() {
-        return isBetweenTurns;
+    public TurnState withTurn(boolean value) {
+        return value == hasTurn ? this : new TurnState(value, isBetweenTurns, savedWork, stoppedAt, lastSaveTime);
     }
 
-    /** Whether gangs were stopped for this waiting job, so that it goes first in its pool. */
-    public boolean hasTurn() {
-        return hasTurn;
+    public TurnState stopping(long now) {
+        return new TurnState(hasTurn, isBetweenTurns, savedWork, now, lastSaveTime);
     }
 
-    /** The job must not be in a pool's queue at the time. */
-    public void setHasTurn(boolean value) {
-        hasTurn = value;
-    }
-
-    /** A copy of {@link Turns#savedWork}, which is too slow for each estimate. */
-    public long savedWork() {
-        return savedWork;
-    }
-
-    /** How long the job's last turn took to end once it was told to. It is 0 if this leader has not seen one. */
-    public long lastSaveTime() {
-        return lastSaveTime;
-    }
-
-    public void stopping(long now) {
-        stoppedAt = now;
-    }
-
-    void attemptEnded(JobRecord job, AttemptRecord ended) {
-        isBetweenTurns = Turns.isTurn(ended);
-        if (isBetweenTurns) {
-            savedWork = Turns.savedWork(job);
-            lastSaveTime = Math.max(0, ended.endedAt() - stoppedAt);
-        }
-        stoppedAt = Micros.NEVER;
+    TurnState after(JobRecord job, AttemptRecord ended) {
+        return Turns.isTurn(ended)
+                ? new TurnState(
+                        hasTurn, true, Turns.savedWork(job), Micros.NEVER, Math.max(0, ended.endedAt() - stoppedAt))
+                : new TurnState(hasTurn, false, savedWork, Micros.NEVER, lastSaveTime);
     }
 }
