@@ -31,7 +31,7 @@ public final class ClusterBenchmark {
                     defaultShapes: null
                     pools:
                       default: {image: '%s', idleTimeout: 3s}
-                      prepared: {image: '%s', idleTimeout: 3s, agentInImage: true}
+                      prepared: {image: '%s', idleTimeout: 3s, agentInImage: true, pricePerHour: 1}
                     """.formatted(Cluster.WORKER_IMAGE, Cluster.WORKER_WITH_AGENT_IMAGE));
             Rounds cold = new Rounds("Submission to all ranks running on new pods, in ms");
             for (int round = 0; round < COLD_SAMPLES; round++) {
