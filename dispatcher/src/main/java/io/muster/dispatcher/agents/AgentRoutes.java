@@ -10,6 +10,7 @@ import io.muster.protocol.AgentProtocol;
 import io.muster.protocol.AgentStatus;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClosedException;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -47,7 +48,7 @@ final class AgentRoutes {
     }
 
     void register(@Observes Router router, ExecCalls execs) {
-        router.post(WORKER + "/*").handler(this::authenticate);
+        router.post(WORKER + "/*").handler(this::authenticate).failureHandler(AgentRoutes::ignoreClosedConnection);
         BodyHandler bodies = BodyHandler.create(false).setBodyLimit(AgentProtocol.MAX_CHUNK_BYTES);
         // The routes for files read their own bodies, which are larger.
         router.post(WORKER + AgentFileRoutes.ROOT + "/*")
@@ -72,6 +73,13 @@ final class AgentRoutes {
             context.next();
         } else {
             context.response().setStatusCode(401).end();
+        }
+    }
+
+    /** An agent may exit while it sends a call. Quarkus would log that as an error of the service. */
+    private static void ignoreClosedConnection(RoutingContext context) {
+        if (!(context.failure() instanceof HttpClosedException)) {
+            context.next();
         }
     }
 
