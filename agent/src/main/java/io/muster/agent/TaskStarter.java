@@ -59,11 +59,13 @@ final class TaskStarter {
             return;
         }
         try {
-            // Such a mount hides a setuid program, and only the JDK's own way gives a handle of a hidden process.
+            // With hidepid, /proc hides a task that runs a setuid program. Only a process that the JDK has started
+            // then has a ProcessHandle.
             if (Files.readString(Path.of("/proc/self/mounts"), ISO_8859_1).contains("hidepid=")) {
                 return;
             }
             LibC libc = LibC.load(folder);
+            // This throws before glibc 2.34, which added the newest function that spawn uses.
             NativeLibrary.getInstance(Platform.C_LIBRARY_NAME).getFunction("posix_spawn_file_actions_addclosefrom_np");
             library = new Library(libc, new Spawner(libc));
         } catch (IOException | RuntimeException | LinkageError e) {

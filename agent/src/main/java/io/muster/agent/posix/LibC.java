@@ -32,7 +32,10 @@ public interface LibC extends Library {
     short POSIX_SPAWN_SETSID = (short) (Platform.isMac() ? 0x400 : 0x80);
     long TIOCSWINSZ = Platform.isMac() || Platform.isPPC() ? 0x8008_7467L : 0x5414L;
 
-    /** JNA unpacks a library for a moment: into {@code folder}, as an image may have no writable /tmp, unless that is noexec. */
+    /**
+     * JNA briefly unpacks its native library into {@code folder}, because an image may have no writable /tmp. If that
+     * folder is mounted noexec, it uses the JVM's temporary folder.
+     */
     static LibC load(Path folder) throws IOException {
         Path probe = Files.createTempFile(
                 folder,

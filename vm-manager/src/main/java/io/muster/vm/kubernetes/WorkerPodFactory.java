@@ -142,7 +142,7 @@ final class WorkerPodFactory {
             spec.setDnsPolicy(requireNonNullElse(spec.getDnsPolicy(), "ClusterFirstWithHostNet"));
         }
         applySecurityDefaults(spec, worker, recipe.template().fixedUser());
-        // A job's own image is not the operator's to prepare.
+        // The setting covers only the pool's images, so a job that names its own still needs the init container.
         injectAgent(spec, worker, workerSpec, recipe.template().agentInImage() && workerSpec.image() == null);
         describePodToAgent(spec, worker, recipe, workerSpec);
         addHomeUserAndSharedMemory(spec, worker);
