@@ -10,6 +10,8 @@ import io.muster.policies.model.Job;
  * add the gate to the list in {@link SchedulingGates}.
  *
  * <p>Every gate hears of every job's events, whether or not it has seen that job before.
+ *
+ * <p>The check that refuses late jobs does not look at gates.
  */
 interface Gate {
     /** What a gate can do with a job when its condition changes. */

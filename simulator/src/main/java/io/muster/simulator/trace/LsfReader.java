@@ -13,7 +13,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads LSF's lsb.acct, which has a JOB_FINISH record for each run of a job or of an array's element. */
+/**
+ * Reads LSF's lsb.acct, which has a JOB_FINISH record for each run of a job or of an array's element. A job that was
+ * resized has its last size throughout.
+ */
 final class LsfReader implements AccountingFormat.RecordReader {
     private static final Pattern RUSAGE = Pattern.compile("rusage ?\\[([^]]*)]");
     /** A reservation in phases, such as {@code mem=(500 200)}, is read as its largest amount. */

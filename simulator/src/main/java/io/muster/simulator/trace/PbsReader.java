@@ -17,6 +17,9 @@ import java.util.regex.Pattern;
  * Reads the accounting logs of PBS Professional, OpenPBS and Torque, whose records are {@code date;type;id;message}.
  *
  * <p>The date is in the server's time zone, which the log does not name. So only the epoch times in the message are used.
+ *
+ * <p>Runs come from the records E and R. A job arrives at {@code etime}, when its holds and dependencies had ended. It
+ * runs for {@code resources_used.walltime} if that is shorter than from its start to its end, as after a suspension.
  */
 final class PbsReader implements AccountingFormat.RecordReader {
     private static final String HEAD = "\\d\\d/\\d\\d/\\d{4} \\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?;([A-Za-z]);([^;]*);";

@@ -11,7 +11,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
-/** Reads the Standard Workload Format of the Parallel Workloads Archive. */
+/**
+ * Reads the Standard Workload Format of the Parallel Workloads Archive. Failed and cancelled jobs are replayed, but the
+ * parts of a checkpointed job are not.
+ */
 final class SwfReader {
     private static final int ID = 0;
     private static final int SUBMIT = 1;
