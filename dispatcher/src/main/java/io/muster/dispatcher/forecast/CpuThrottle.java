@@ -4,17 +4,19 @@ import java.lang.management.ManagementFactory;
 import java.time.Duration;
 
 /**
- * Limits one thread to 5% of a core. It allows a short burst, so that occasional cheap work is never delayed. All times
+ * Limits one thread to a share of a core. It allows a burst, so that occasional cheap work is never delayed. All times
  * are in nanoseconds.
  */
 final class CpuThrottle {
-    private static final int WALL_TIME_PER_CPU_TIME = 20;
-    private static final long MAX_BURST = Duration.ofSeconds(1).toNanos();
+    private final int wallTimePerCpuTime;
+    private final long maxBurst;
 
     /** The time at which the work so far will be within the limit. */
     private long nextAllowedAt;
 
-    CpuThrottle(long now) {
+    CpuThrottle(double share, Duration maxBurst, long now) {
+        this.wallTimePerCpuTime = (int) Math.round(1 / share);
+        this.maxBurst = maxBurst.toNanos();
         nextAllowedAt = withFullBurst(now);
     }
 
@@ -24,11 +26,11 @@ final class CpuThrottle {
 
     /** Returns how long the thread must pause, now that it has used this much more processor time. */
     long pauseAfter(long used, long now) {
-        nextAllowedAt = Math.max(nextAllowedAt, withFullBurst(now)) + WALL_TIME_PER_CPU_TIME * used;
+        nextAllowedAt = Math.max(nextAllowedAt, withFullBurst(now)) + wallTimePerCpuTime * used;
         return Math.max(0, nextAllowedAt - now);
     }
 
-    private static long withFullBurst(long now) {
-        return now - WALL_TIME_PER_CPU_TIME * MAX_BURST;
+    private long withFullBurst(long now) {
+        return now - wallTimePerCpuTime * maxBurst;
     }
 }

@@ -12,6 +12,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the expected start times of waiting jobs. A thread of its own makes a forecast after each commit, as often as
- * its {@link CpuThrottle} allows. A reader gets the latest finished forecast, and never waits.
+ * its share of the processor allows. A reader gets the latest finished forecast, and never waits.
  */
 public final class Forecasts implements CommitListener, AutoCloseable {
     private static final Logger LOG = Logger.getLogger(Forecasts.class);
@@ -28,7 +30,16 @@ public final class Forecasts implements CommitListener, AutoCloseable {
     /** A job that outlasts its estimate changes the forecast without any commit. */
     private static final Duration MAX_INTERVAL = Duration.ofSeconds(10);
 
+    private static final double CORE_SHARE = 0.05;
+    private static final Duration BURST = Duration.ofSeconds(1);
+
+    /** A busy service that nobody asks gets a new forecast only this often, or at {@link #MAX_INTERVAL}. */
+    private static final double UNREAD_CORE_SHARE = 0.005;
+
+    private static final Duration UNREAD_BURST = Duration.ofMillis(500);
+
     private final Supplier<Map<String, Long>> forecast;
+    private final BlockingQueue<Boolean> wasRead = new ArrayBlockingQueue<>(1);
     private final Semaphore commits = new Semaphore(0);
     private final Thread thread = new Thread(this::run, "forecast");
     private volatile Map<String, Long> starts = Map.of();
@@ -43,7 +54,11 @@ public final class Forecasts implements CommitListener, AutoCloseable {
     }
 
     public @Nullable Instant expectedStart(JobRecord job, long now) {
-        Long start = job.state() == JobState.QUEUED ? starts.get(job.id()) : null;
+        if (job.state() != JobState.QUEUED) {
+            return null;
+        }
+        wasRead.offer(true);
+        Long start = starts.get(job.id());
         return start == null ? null : Micros.toInstant(Math.max(now, start));
     }
 
@@ -60,15 +75,18 @@ public final class Forecasts implements CommitListener, AutoCloseable {
     }
 
     private void run() {
-        CpuThrottle throttle = new CpuThrottle(System.nanoTime());
+        CpuThrottle throttle = new CpuThrottle(CORE_SHARE, BURST, System.nanoTime());
+        CpuThrottle whileUnread = new CpuThrottle(UNREAD_CORE_SHARE, UNREAD_BURST, System.nanoTime());
         try {
             while (!Thread.interrupted()) {
                 commits.tryAcquire(MAX_INTERVAL.toSeconds(), TimeUnit.SECONDS);
                 commits.drainPermits();
                 long before = CpuThrottle.usedByThisThread();
                 starts = latest();
-                TimeUnit.NANOSECONDS.sleep(
-                        throttle.pauseAfter(CpuThrottle.usedByThisThread() - before, System.nanoTime()));
+                long used = CpuThrottle.usedByThisThread() - before;
+                TimeUnit.NANOSECONDS.sleep(throttle.pauseAfter(used, System.nanoTime()));
+                long pause = whileUnread.pauseAfter(used, System.nanoTime());
+                wasRead.poll(Math.min(pause, MAX_INTERVAL.toNanos()), TimeUnit.NANOSECONDS);
             }
         } catch (InterruptedException closed) {
             Thread.currentThread().interrupt();

@@ -85,7 +85,7 @@ class ForecastsTest {
 
     @Test
     void shortBurstsAreNotThrottledAndSteadyWorkGetsFivePercentOfACore() {
-        CpuThrottle throttle = new CpuThrottle(0);
+        CpuThrottle throttle = new CpuThrottle(0.05, Duration.ofSeconds(1), 0);
         assertThat(throttle.pauseAfter(SECOND / 2, SECOND)).isZero();
 
         // A long pause earns no larger burst than a short one.
