@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
@@ -36,6 +37,9 @@ final class JournalWriter implements AutoCloseable {
 
     /** Above this size, writing a commit twice costs more than a transaction. */
     private static final int MAX_LOGGED_BYTES = 64 << 10;
+
+    /** More events than this always take more than {@link #MAX_LOGGED_BYTES}. */
+    private static final int MAX_LOGGED_EVENTS = 200;
 
     /** This is far below what the commit log retains. */
     private static final int MAX_BACKLOG_BYTES = 1 << 20;
@@ -127,12 +131,22 @@ final class JournalWriter implements AutoCloseable {
     }
 
     /** Returns the commit's size in bytes. */
-    long commit(List<Write> writes) {
+    long commit(Journal.Commit commit) {
+        if (commit.events().size() <= MAX_LOGGED_EVENTS) {
+            return commit(Write.of(commit));
+        }
+        // The broker stores the first records while the later ones are still being encoded.
+        LongAdder bytes = new LongAdder();
+        deliver(Write.encode(commit).peek(write -> bytes.add(write.size())));
+        return bytes.sum();
+    }
+
+    private long commit(List<Write> writes) {
         long bytes = Write.sizeOf(writes);
         boolean small = bytes <= MAX_LOGGED_BYTES && backlogBytes + bytes <= MAX_BACKLOG_BYTES;
         // If another writer has appended to the log, the transaction shows which of the two is fenced.
         if (!small || !log.append(writes)) {
-            deliver(writes);
+            deliver(writes.stream());
             return bytes;
         }
         lastLoggedAt = broker.nanoTime();
@@ -153,24 +167,22 @@ final class JournalWriter implements AutoCloseable {
         if (left > 0) {
             return TimeUnit.NANOSECONDS.toMicros(left) + 1;
         }
-        deliver(List.of());
+        deliver(Stream.empty());
         return Micros.NEVER;
     }
 
     void flush() {
         if (!backlog.isEmpty()) {
-            deliver(List.of());
+            deliver(Stream.empty());
         }
     }
 
     /** Writes the backlog and these writes to their topics, in one transaction with the log's position. */
-    void deliver(List<Write> moreWrites) {
+    void deliver(Stream<Write> moreWrites) {
         long since = backlog.isEmpty() ? broker.nanoTime() : firstLoggedAt;
         Entry.Delivered position = log.position();
-        List<Write> writes = new ArrayList<>(backlog);
-        writes.addAll(moreWrites);
-        Write.addTo(writes, List.of(position));
-        transact(writes);
+        transact(Stream.concat(
+                Stream.concat(backlog.stream(), moreWrites), Write.ofEntries(List.of(position)).stream()));
         delivered = position;
         backlog.clear();
         backlogBytes = 0;
@@ -181,14 +193,14 @@ final class JournalWriter implements AutoCloseable {
     void rewrite(State state, Entry.Delivered position) {
         inSlices(
                 Stream.concat(Snapshot.of(state), Stream.of(List.<Entry>of(position)))
-                        .map(entries -> Write.of(new Journal.Commit(entries, List.of(), List.of(), List.of()))),
-                this::transact);
+                        .map(Write::ofEntries),
+                slice -> transact(slice.stream()));
     }
 
     /** Writes all the groups in one transaction, but holds only a slice of them in memory. There must be no backlog. */
     void deliverInSlices(Stream<List<Write>> groups) {
         producer.beginTransaction();
-        inSlices(groups, slice -> send(producer, recordsOf(slice), this::checkOffset));
+        inSlices(groups, slice -> send(producer, recordsOf(slice.stream()), this::checkOffset));
         producer.commitTransaction();
     }
 
@@ -199,12 +211,12 @@ final class JournalWriter implements AutoCloseable {
         }
     }
 
-    private void transact(List<Write> writes) {
+    private void transact(Stream<Write> writes) {
         transact(producer, recordsOf(writes), this::checkOffset);
     }
 
-    private List<ProducerRecord<byte[], byte[]>> recordsOf(List<Write> writes) {
-        return writes.stream().map(write -> write.toRecord(broker.settings())).toList();
+    private Stream<ProducerRecord<byte[], byte[]>> recordsOf(Stream<Write> writes) {
+        return Write.toRecords(writes, broker.settings());
     }
 
     /** A slice holds whole groups. */
@@ -236,7 +248,7 @@ final class JournalWriter implements AutoCloseable {
 
     static void transact(
             Producer<byte[], byte[]> producer,
-            List<ProducerRecord<byte[], byte[]>> records,
+            Stream<ProducerRecord<byte[], byte[]>> records,
             Consumer<RecordMetadata> check) {
         producer.beginTransaction();
         send(producer, records, check);
@@ -245,17 +257,17 @@ final class JournalWriter implements AutoCloseable {
 
     private static void send(
             Producer<byte[], byte[]> producer,
-            List<ProducerRecord<byte[], byte[]>> records,
+            Stream<ProducerRecord<byte[], byte[]>> records,
             Consumer<RecordMetadata> check) {
-        List<Future<RecordMetadata>> sends = new ArrayList<>(records.size());
-        for (ProducerRecord<byte[], byte[]> record : records) {
+        List<Future<RecordMetadata>> sends = new ArrayList<>();
+        records.forEachOrdered(record -> {
             Future<RecordMetadata> sent = producer.send(record);
             // A send that timed out only returns a failed future, and each further send would block as long.
             if (sent.isDone()) {
                 KafkaClients.resultOf(sent);
             }
             sends.add(sent);
-        }
+        });
         // Kafka's client can let a commit overtake the last records, and report success without them.
         sends.forEach(sent -> check.accept(KafkaClients.resultWithinTimeout(sent)));
     }

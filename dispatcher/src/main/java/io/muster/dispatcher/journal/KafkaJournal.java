@@ -176,7 +176,7 @@ public final class KafkaJournal implements Journal {
 
     @Override
     public long commit(Commit commit) {
-        long bytes = beginWrite().commit(Write.of(commit));
+        long bytes = beginWrite().commit(commit);
         writable = true;
         return bytes;
     }
@@ -228,7 +228,7 @@ public final class KafkaJournal implements Journal {
         newWriter.expectState(reader.topicId(), reader.nextOffset());
         List<Write> undelivered = undeliveredTo(stored, newWriter.log(), truncation);
         // This runs even with nothing to deliver, because it fails if another writer has taken the transactional id.
-        newWriter.deliver(undelivered);
+        newWriter.deliver(undelivered.stream());
         if (!undelivered.isEmpty() || !reader.unreadable().isEmpty()) {
             readAll();
         }
@@ -277,7 +277,7 @@ public final class KafkaJournal implements Journal {
             recovery.saveCopy().accept(record);
             repair.setAside(record);
         }
-        newWriter.deliver(repair.writes());
+        newWriter.deliver(repair.writes().stream());
         return readAll();
     }
 

@@ -146,6 +146,6 @@ final class StateRepair {
 
     private void add(Entry entry) {
         state = entry.applyTo(state);
-        Write.addTo(writes, List.of(entry));
+        writes.addAll(Write.ofEntries(List.of(entry)));
     }
 }

@@ -44,9 +44,7 @@ class JournalWriterTest {
 
         JournalWriter.transact(
                 producer,
-                Stream.of("state", "events")
-                        .map(topic -> new ProducerRecord<byte[], byte[]>(topic, new byte[0]))
-                        .toList(),
+                Stream.of("state", "events").map(topic -> new ProducerRecord<byte[], byte[]>(topic, new byte[0])),
                 written -> {});
 
         assertThat(producer.landed).containsExactly("state", "events", "commit");

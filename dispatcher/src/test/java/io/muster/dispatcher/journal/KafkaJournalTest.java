@@ -7,8 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.muster.api.Micros;
+import io.muster.api.event.Event;
 import io.muster.dispatcher.failure.FatalException;
 import io.muster.dispatcher.kafka.TopicSetup;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -28,6 +32,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class KafkaJournalTest extends JournalTestBase {
+    private static final int MANY_EVENTS = 1000;
+
     @Test
     void commitsReachTheirTopicsInOrderWhateverTheirSize() {
         Journal leader = opened();
@@ -42,6 +48,30 @@ class KafkaJournalTest extends JournalTestBase {
         leader.commit(commit(4, SMALL));
         leader.close();
         assertThat(published()).containsExactly(1L, 2L, 3L, 4L);
+    }
+
+    @Test
+    void aCommitOfManyEventsFollowsTheUndeliveredCommits() {
+        Journal leader = opened();
+        leader.commit(commit(1, SMALL));
+
+        long bytes = leader.commit(withManyEvents(commit(2, SMALL), "x".repeat(1000)));
+
+        assertThat(bytes).isBetween(1000L * MANY_EVENTS, 1500L * MANY_EVENTS);
+        assertThat(published()).containsExactly(1L, 2L);
+        assertThat(counter(journal().open())).isEqualTo(2);
+    }
+
+    @Test
+    void aCommitWhoseEventsCannotBeEncodedLeavesNothing() {
+        Journal leader = opened();
+        leader.commit(commit(1, SMALL));
+
+        assertThatThrownBy(() -> leader.commit(withManyEvents(commit(2, SMALL), new Object())))
+                .isInstanceOf(UncheckedIOException.class);
+
+        assertThat(counter(journal().open())).isEqualTo(1);
+        assertThat(published()).containsExactly(1L);
     }
 
     @Test
@@ -192,5 +222,11 @@ class KafkaJournalTest extends JournalTestBase {
                 LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(500_000_000));
             }
         }
+    }
+
+    private static Journal.Commit withManyEvents(Journal.Commit commit, Object data) {
+        Event<?> event = Event.of("/test", "muster.job.queued", "a", Instant.EPOCH, data);
+        return new Journal.Commit(
+                commit.entries(), Collections.nCopies(MANY_EVENTS, event), commit.rejections(), commit.usage());
     }
 }
