@@ -102,7 +102,7 @@ public final class CommitBuilder {
         if (step == Change.JobStep.QUEUED) {
             add(new Entry.Job(job.submission()));
         } else {
-            recordAttempts(state.jobs().get(job.id()), job, outputEnd);
+            recordAttempts(state.jobs().latest(job).orElseThrow(), job, outputEnd);
         }
         if (step == Change.JobStep.AMENDED) {
             add(new Entry.JobAmended(arrival, requireNonNull(job.submission().amendments())));

@@ -27,22 +27,24 @@ public final class HeapEstimate {
     public static long of(JobSpec spec) {
         return JOB_BYTES
                 + (long) PLACEMENT_BYTES * spec.tasks()
-                + ofEach(spec.name(), spec.workdir(), spec.image(), spec.upload(), spec.sealedEnv())
-                + ofEach(
-                        spec.reservation(),
-                        spec.speculate(),
-                        spec.array(),
-                        spec.command().argv())
-                + ofEach(spec.env(), spec.labels(), spec.secrets(), spec.unset(), spec.mounts())
-                + ofEach(spec.after(), spec.afterAny(), spec.inputs(), spec.outputs());
-    }
-
-    private static long ofEach(@Nullable Object... values) {
-        long bytes = 0;
-        for (Object value : values) {
-            bytes += ofText(value);
-        }
-        return bytes;
+                + ofText(spec.name())
+                + ofText(spec.workdir())
+                + ofText(spec.image())
+                + ofText(spec.upload())
+                + ofText(spec.sealedEnv())
+                + ofText(spec.reservation())
+                + ofText(spec.speculate())
+                + ofArray(spec.array())
+                + ofText(spec.command().argv())
+                + ofText(spec.env())
+                + ofText(spec.labels())
+                + ofText(spec.secrets())
+                + ofText(spec.unset())
+                + ofText(spec.mounts())
+                + ofText(spec.after())
+                + ofText(spec.afterAny())
+                + ofText(spec.inputs())
+                + ofText(spec.outputs());
     }
 
     /** Estimates a job with its attempts and changes. */
@@ -72,23 +74,30 @@ public final class HeapEstimate {
         return bytes;
     }
 
-    /** Counts the strings in a string, collection, map or array. Any other value counts as 0. */
-    public static long ofText(@Nullable Object value) {
-        if (value instanceof String text) {
-            return text.isEmpty() ? 0 : TEXT_BYTES + text.length();
-        } else if (value instanceof JobArray array) {
-            return (long) TEXT_BYTES
-                            * (array.indexes().rangeCount() + array.parameters().size())
-                    + ofText(array.parameters());
-        } else if (value instanceof Map<?, ?> map) {
-            return map.isEmpty() ? 0 : ofText(map.keySet()) + ofText(map.values());
-        }
+    public static long ofText(@Nullable String text) {
+        return text == null || text.isEmpty() ? 0 : TEXT_BYTES + text.length();
+    }
+
+    public static long ofText(Map<String, String> texts) {
+        return texts.isEmpty() ? 0 : ofText(texts.keySet()) + ofText(texts.values());
+    }
+
+    public static long ofText(Collection<String> texts) {
         long bytes = 0;
-        if (value instanceof Collection<?> elements && !elements.isEmpty()) {
-            for (Object element : elements) {
-                bytes += ofText(element);
+        if (!texts.isEmpty()) {
+            for (String text : texts) {
+                bytes += ofText(text);
             }
         }
         return bytes;
+    }
+
+    private static long ofArray(@Nullable JobArray array) {
+        if (array == null) {
+            return 0;
+        }
+        return (long) TEXT_BYTES
+                        * (array.indexes().rangeCount() + array.parameters().size())
+                + array.parameters().stream().mapToLong(HeapEstimate::ofText).sum();
     }
 }

@@ -40,7 +40,10 @@ public final class Jobs {
     private record PoolAndState(String pool, JobState state) {}
 
     private TreePMap<Long, CommittedJob> byArrival = TreePMap.empty();
-    private PMap<String, CommittedJob> byId = HashTreePMap.empty();
+
+    /** Holds no job, so a change of one leaves it alone. The library's hashed map takes over twice the memory. */
+    private TreePMap<String, Long> arrivalById = TreePMap.empty();
+
     private TreePMap<SortKey, JobRecord> byEnd = TreePMap.empty();
     private TreePMap<Long, JobRecord> started = TreePMap.empty();
     private TreePMap<Long, JobRecord> queued = TreePMap.empty();
@@ -54,16 +57,21 @@ public final class Jobs {
 
     /** Finds an element of a retained array whether or not the element has a record. */
     public Optional<CommittedJob> find(String id) {
-        CommittedJob stored = byId.get(id);
+        CommittedJob stored = withId(id);
         ArrayElement element =
                 stored == null || stored.record().submission().element() != null ? ArrayElement.parse(id) : null;
         if (element == null) {
             return Optional.ofNullable(stored);
         }
-        return Optional.ofNullable(byId.get(element.array()))
+        return Optional.ofNullable(withId(element.array()))
                 .flatMap(job -> array(job.record()))
                 .flatMap(array -> array.element(element.index()))
                 .or(() -> Optional.ofNullable(stored));
+    }
+
+    /** This state's version of the job. It is quicker than {@link #find}. */
+    public Optional<CommittedJob> latest(JobRecord job) {
+        return job.submission().element() == null ? withArrival(job.submission().arrival()) : find(job.id());
     }
 
     /** The array that this job is, or is an element of. */
@@ -226,7 +234,7 @@ public final class Jobs {
     private Jobs replace(@Nullable CommittedJob before, @Nullable CommittedJob after) {
         Jobs next = new Jobs();
         next.byArrival = byArrival;
-        next.byId = byId;
+        next.arrivalById = arrivalById;
         next.byEnd = byEnd;
         next.started = started;
         next.queued = queued;
@@ -236,50 +244,74 @@ public final class Jobs {
         next.unfinished = unfinished;
         next.finished = finished;
         if (before != null) {
-            next.remove(before);
+            next.unindex(before);
+        }
+        boolean keepsId = before != null
+                && after != null
+                && before.record().id().equals(after.record().id());
+        if (before != null && !keepsId) {
+            next.forget(before);
         }
         if (after != null) {
-            next.add(after);
-        } else if (before != null && next.byId.containsKey(before.record().id())) {
-            next.arrays = next.arrays.withId(before.record().id());
+            next.put(after, !keepsId);
         }
         return next;
     }
 
-    private void add(CommittedJob committed) {
+    /** Adds the job, or overwrites its earlier version. Removing that one first would copy each path of the trees twice. */
+    private void put(CommittedJob committed, boolean isNew) {
         JobRecord job = committed.record();
-        byArrival = byArrival.plus(committed.arrival(), committed);
-        CommittedJob sameId = byId.get(job.id());
-        byId = sameId != null && sameId.arrival() > committed.arrival() ? byId : byId.plus(job.id(), committed);
+        // The maps share one boxed key, which counts in a queue of a million.
+        Long arrival = committed.arrival();
+        byArrival = byArrival.plus(arrival, committed);
+        if (isNew && arrivalById.getOrDefault(job.id(), Long.MIN_VALUE) < arrival) {
+            arrivalById = arrivalById.plus(job.id(), arrival);
+        }
         updateTotals(committed, 1);
         if (job.state() == JobState.QUEUED) {
-            queued = queued.plus(committed.arrival(), job);
+            queued = queued.plus(arrival, job);
         }
         if (job.state().isFinal()) {
-            byEnd = byEnd.plus(new SortKey(job.endedAt(), committed.arrival()), job);
+            byEnd = byEnd.plus(new SortKey(job.endedAt(), arrival), job);
         } else if (!job.attempts().isEmpty()) {
-            started = started.plus(committed.arrival(), job);
+            started = started.plus(arrival, job);
         }
         forEachHeldWorker(job, (worker, task) -> tasksByWorker = tasksByWorker.plus(worker, task));
     }
 
-    private void remove(CommittedJob committed) {
-        JobRecord job = committed.record();
+    private void forget(CommittedJob committed) {
+        String id = committed.record().id();
         byArrival = byArrival.minus(committed.arrival());
         // A reader of the compacted topic can meet a job after another has taken over its id or its workers.
-        byId = isSameJob(byId.get(job.id()), committed) ? byId.minus(job.id()) : byId;
+        Long holder = arrivalById.get(id);
+        if (holder != null && holder == committed.arrival()) {
+            arrivalById = arrivalById.minus(id);
+        } else if (holder != null) {
+            arrays = arrays.withId(id);
+        }
+    }
+
+    /** Takes the job out of the totals, and out of the indexes that depend on its state. */
+    private void unindex(CommittedJob committed) {
+        JobRecord job = committed.record();
         updateTotals(committed, -1);
-        byEnd = byEnd.minus(new SortKey(job.endedAt(), committed.arrival()));
-        started = started.minus(committed.arrival());
-        queued = queued.minus(committed.arrival());
+        if (job.state() == JobState.QUEUED) {
+            queued = queued.minus(committed.arrival());
+        }
+        if (job.state().isFinal()) {
+            byEnd = byEnd.minus(new SortKey(job.endedAt(), committed.arrival()));
+        } else if (!job.attempts().isEmpty()) {
+            started = started.minus(committed.arrival());
+        }
         forEachHeldWorker(
                 job,
                 (worker, task) -> tasksByWorker =
                         belongsTo(tasksByWorker.get(worker), committed) ? tasksByWorker.minus(worker) : tasksByWorker);
     }
 
-    private static boolean isSameJob(@Nullable CommittedJob found, CommittedJob job) {
-        return found != null && found.arrival() == job.arrival();
+    private @Nullable CommittedJob withId(String id) {
+        Long arrival = arrivalById.get(id);
+        return arrival == null ? null : byArrival.get(arrival);
     }
 
     private static boolean belongsTo(@Nullable AssignedTask assigned, CommittedJob job) {

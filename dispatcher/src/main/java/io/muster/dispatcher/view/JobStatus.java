@@ -85,7 +85,7 @@ record JobStatus(String reason, String message) {
 
     private static PoolStatus.Wait waitOf(JobRecord job, State state) {
         if (state.jobs()
-                .find(job.id())
+                .latest(job)
                 .filter(latest -> latest.record().state() == JobState.QUEUED)
                 .isEmpty()) {
             // An event shows the job as it was at that change. This job stopped waiting later in the same decision.
