@@ -7,12 +7,21 @@ import io.muster.policies.facts.Submission;
 import io.muster.policies.facts.WorkerRecord;
 import io.muster.protocol.Hmac;
 import io.muster.protocol.process.WorkerSpec;
+import io.muster.settings.PoolSettings;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Derives the secret of each worker and each gang from one key, so that the secrets survive a restart without being
  * stored.
  */
 public final class WorkerCredentials {
+    private static final int MAX_REMEMBERED = 2 * PoolSettings.WORKERS_CEILING;
+
+    /** Every call of an agent is checked, so the credentials that have been shown are not computed again. */
+    private final Map<String, String> shown = new ConcurrentHashMap<>();
+
     private final String key;
     private final String trustedCertificates;
 
@@ -40,6 +49,20 @@ public final class WorkerCredentials {
 
     public String of(String worker) {
         return Hmac.of(key, "worker " + worker);
+    }
+
+    /** Whether an {@code Authorization} header has this worker's credential. */
+    public boolean accepts(@Nullable String header, String worker) {
+        String known = shown.get(worker);
+        String credential = known == null ? of(worker) : known;
+        boolean matches = BearerToken.matches(header, credential);
+        if (matches && known == null) {
+            if (shown.size() >= MAX_REMEMBERED) {
+                shown.clear();
+            }
+            shown.put(worker, credential);
+        }
+        return matches;
     }
 
     /** The token of one attempt. A restored backup may use its number again, but not its time. */

@@ -3,7 +3,6 @@ package io.muster.dispatcher.agents;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Json;
 import io.muster.api.Text;
-import io.muster.dispatcher.access.BearerToken;
 import io.muster.dispatcher.access.WorkerCredentials;
 import io.muster.protocol.AgentFileRoutes;
 import io.muster.protocol.AgentProtocol;
@@ -68,8 +67,7 @@ final class AgentRoutes {
     }
 
     private void authenticate(RoutingContext context) {
-        if (BearerToken.matches(
-                context.request().getHeader("Authorization"), credentials.get().of(context.pathParam("worker")))) {
+        if (credentials.get().accepts(context.request().getHeader("Authorization"), context.pathParam("worker"))) {
             context.next();
         } else {
             context.response().setStatusCode(401).end();

@@ -52,7 +52,7 @@ final class AuthFilter {
     private void check(RoutingContext context) {
         String path = context.normalizedPath();
         // Every path needs a token unless it is listed as open. The agents' routes check their own credentials.
-        if (MusterApi.isOpen(path) || path.startsWith(AgentProtocol.WORKERS_PATH)) {
+        if (path.startsWith(AgentProtocol.WORKERS_PATH) || MusterApi.isOpen(path)) {
             context.next();
             return;
         }
