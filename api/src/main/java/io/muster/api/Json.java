@@ -21,12 +21,15 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the JSON of Muster's HTTP responses, events and stored records. Reading ignores unknown fields. */
 public final class Json {
+    /** A prime, because the hash codes of round times share their low bits. */
+    private static final int CACHE_SLOTS = 61;
+
     private static final DateTimeFormatter INSTANT =
             new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
 
@@ -43,8 +46,8 @@ public final class Json {
             .build();
 
     private static final ObjectMapper MAPPER = JsonMapper.builder(UNLIMITED)
-            .addModule(textModule(Instant.class, cachingLast(INSTANT::format), Instant::parse))
-            .addModule(textModule(Duration.class, cachingLast(Durations::format), cachingLast(Durations::parse)))
+            .addModule(textModule(Instant.class, cached(INSTANT::format), Instant::parse))
+            .addModule(textModule(Duration.class, cached(Durations::format), cached(Durations::parse)))
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
@@ -88,14 +91,15 @@ public final class Json {
         return MAPPER.copy();
     }
 
-    /** The jobs of a batch mostly share their times and durations, which are slow to format and to parse. */
-    private static <A, B> Function<A, B> cachingLast(Function<A, B> function) {
-        AtomicReference<Map.@Nullable Entry<A, B>> last = new AtomicReference<>();
+    /** The jobs of a batch share a few times and durations, which are slow to format and to parse. */
+    private static <A, B> Function<A, B> cached(Function<A, B> function) {
+        AtomicReferenceArray<Map.@Nullable Entry<A, B>> recent = new AtomicReferenceArray<>(CACHE_SLOTS);
         return argument -> {
-            Map.Entry<A, B> known = last.get();
+            int slot = Math.floorMod(argument.hashCode(), CACHE_SLOTS);
+            Map.Entry<A, B> known = recent.get(slot);
             if (known == null || !known.getKey().equals(argument)) {
                 known = Map.entry(argument, function.apply(argument));
-                last.set(known);
+                recent.set(slot, known);
             }
             return known.getValue();
         };

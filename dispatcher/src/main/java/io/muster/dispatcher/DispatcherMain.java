@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.muster.api.InvalidInputException;
 import io.muster.api.Json;
 import io.muster.dispatcher.failure.FatalException;
+import io.muster.dispatcher.log.LogFields;
 import io.muster.settings.LaunchOptions;
 import io.muster.settings.LogSettings;
 import io.quarkus.runtime.Quarkus;
@@ -25,7 +26,7 @@ public final class DispatcherMain {
         }
         RuntimeConfig.current().httpProperties().forEach(System::setProperty);
         if (RuntimeConfig.current().settings().log().format() == LogSettings.Format.JSON) {
-            System.setProperty("quarkus.log.console.json.enabled", "true");
+            System.setProperty(LogFields.JSON_FORMAT, "true");
         }
         Quarkus.run(Lifecycle.class);
     }

@@ -4,6 +4,7 @@ import io.muster.api.InvalidInputException;
 import io.muster.api.Refusal;
 import io.muster.api.Text;
 import io.muster.api.job.Resources;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -24,7 +25,9 @@ public record SchedulerSettings(
 
     /** Returns the names of the pools, followed by those of the routes. */
     public List<String> names() {
-        return Stream.concat(pools.keySet().stream(), routes.keySet().stream()).toList();
+        List<String> names = new ArrayList<>(pools.keySet());
+        names.addAll(routes.keySet());
+        return names;
     }
 
     public PoolSettings pool(String name) {

@@ -3,6 +3,7 @@ package io.muster.api.event;
 import io.muster.api.Json;
 import java.time.Instant;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * A CloudEvents 1.0 event in structured JSON.
@@ -21,8 +22,13 @@ public record Event<T>(
         T data) {
     public static final String CONTENT_TYPE = "application/cloudevents+json; charset=UTF-8";
 
+    /** Ids count up from one random UUID, because secure random numbers are slow to make for each event. */
+    private static final UUID FIRST_ID = UUID.randomUUID();
+
+    private static final AtomicLong IDS_GIVEN = new AtomicLong();
+
     public static <T> Event<T> of(String source, String type, String subject, Instant time, T data) {
-        return new Event<>("1.0", UUID.randomUUID().toString(), source, type, subject, time, "application/json", data);
+        return new Event<>("1.0", nextId(), source, type, subject, time, "application/json", data);
     }
 
     /**
@@ -40,5 +46,10 @@ public record Event<T>(
                 event.time,
                 event.datacontenttype,
                 Json.read(Json.write(event.data), data));
+    }
+
+    private static String nextId() {
+        long low = FIRST_ID.getLeastSignificantBits() ^ IDS_GIVEN.getAndIncrement();
+        return new UUID(FIRST_ID.getMostSignificantBits(), low).toString();
     }
 }

@@ -133,7 +133,10 @@ record JobField<T>(
     }
 
     private void readInto(JobValues values, Fields document) {
-        parser.parse(document, name).ifPresent(value -> values.set(this, value));
+        // Only the command has no default, so its parser must see that it is missing.
+        if (document.has(name) || name.equals(COMMAND.name)) {
+            parser.parse(document, name).ifPresent(value -> values.set(this, value));
+        }
     }
 
     private static <T> JobField<T> declare(

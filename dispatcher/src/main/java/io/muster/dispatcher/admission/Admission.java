@@ -7,6 +7,7 @@ import io.muster.api.Refusal;
 import io.muster.api.Text;
 import io.muster.api.job.JobSpec;
 import io.muster.api.job.Replication;
+import io.muster.api.job.Resources;
 import io.muster.api.job.SpeculationShare;
 import io.muster.policies.facts.Submission;
 import io.muster.settings.PoolSettings;
@@ -16,6 +17,7 @@ import io.muster.settings.RouteRule;
 import io.muster.settings.RouteSettings;
 import io.muster.settings.Settings;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -137,12 +139,19 @@ public final class Admission {
 
     /** A job for a route is accepted if any one of its pools can run it. */
     private static void checkFits(JobSpec spec, List<PoolSettings> pools) {
-        PoolSettings largest = pools.stream()
-                .filter(pool -> pool.whyUnsupported(spec).isEmpty())
-                .max(Comparator.comparingInt(pool -> pool.maxWidth(spec.taskResources())))
-                .orElseThrow(() -> new InvalidInputException(
-                        Refusal.UNSUPPORTED, whyNoPoolCanRun(spec, pools).orElseThrow()));
-        checkWidth(spec, largest.maxWidth(spec.taskResources()), () -> largest.describeMaxWidth(spec.taskResources()));
+        Resources asked = spec.taskResources();
+        List<PoolSettings> suitable = new ArrayList<>();
+        for (PoolSettings pool : pools) {
+            if (pool.whyUnsupported(spec).isEmpty()) {
+                suitable.add(pool);
+            }
+        }
+        if (suitable.isEmpty()) {
+            throw new InvalidInputException(
+                    Refusal.UNSUPPORTED, whyNoPoolCanRun(spec, pools).orElseThrow());
+        }
+        PoolSettings largest = Collections.max(suitable, Comparator.comparingInt(pool -> pool.maxWidth(asked)));
+        checkWidth(spec, largest.maxWidth(asked), () -> largest.describeMaxWidth(asked));
     }
 
     /** A volume that no pool has is left to {@link #checkFits}. */

@@ -9,7 +9,6 @@ import io.muster.api.job.JobArray;
 import io.muster.api.job.JobSpec;
 import io.muster.dispatcher.state.Jobs;
 import io.muster.policies.facts.Elements;
-import java.util.Collection;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
@@ -62,8 +61,10 @@ public final class ElementIds {
                 });
     }
 
-    public void addAccepted(Collection<String> ids) {
-        ids.stream().filter(id -> ArrayElement.parse(id) != null).forEach(acceptedIds::add);
+    public void addAccepted(String id) {
+        if (ArrayElement.parse(id) != null) {
+            acceptedIds.add(id);
+        }
     }
 
     private static int positionIn(JobSpec job, ArrayElement element) {

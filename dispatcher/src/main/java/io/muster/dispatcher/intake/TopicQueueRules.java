@@ -4,6 +4,7 @@ import io.muster.api.InvalidInputException;
 import io.muster.api.Names;
 import io.muster.api.Refusal;
 import io.muster.settings.IntakeTopic;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -17,10 +18,12 @@ record TopicQueueRules(List<IntakeTopic> topics) {
 
     void check(String topic, String queue) {
         Optional<String> only = queueOf(topic);
-        List<String> ownTopics = topics.stream()
-                .filter(intake -> queue.equals(intake.queue()))
-                .map(IntakeTopic::topic)
-                .toList();
+        List<String> ownTopics = new ArrayList<>();
+        for (IntakeTopic intake : topics) {
+            if (queue.equals(intake.queue())) {
+                ownTopics.add(intake.topic());
+            }
+        }
         if (only.isPresent() && !only.get().equals(queue)) {
             throw new InvalidInputException(
                     Refusal.WRONG_TOPIC, "topic " + topic + " is for queue " + only.get() + " alone, not for " + queue);
@@ -34,9 +37,11 @@ record TopicQueueRules(List<IntakeTopic> topics) {
     }
 
     private Optional<String> queueOf(String topic) {
-        return topics.stream()
-                .filter(intake -> intake.topic().equals(topic))
-                .findFirst()
-                .map(IntakeTopic::queue);
+        for (IntakeTopic intake : topics) {
+            if (intake.topic().equals(topic)) {
+                return Optional.ofNullable(intake.queue());
+            }
+        }
+        return Optional.empty();
     }
 }

@@ -91,7 +91,11 @@ public final class Batch {
     public int submit(List<JobSpec> jobs, String user) {
         Map<String, JobSpec> newJobs = new LinkedHashMap<>();
         Map<String, JobSpec> sent = new HashMap<>();
-        jobs.stream().filter(job -> job.array() != null).forEach(array -> sent.putIfAbsent(array.id(), array));
+        for (JobSpec job : jobs) {
+            if (job.array() != null) {
+                sent.putIfAbsent(job.id(), job);
+            }
+        }
         for (JobSpec given : jobs) {
             String id = requireNonNull(given.id());
             JobSpec job = given.reservation() == null ? given : reservations().admit(given, find(id).orElse(null));
@@ -103,13 +107,13 @@ public final class Batch {
         }
         // The settings may have been reloaded since the caller's thread admitted the jobs.
         newJobs.values().forEach(admission::checkAgain);
-        newJobs.values()
-                .forEach(job -> elementIds.checkArray(job, builder.state().jobs()));
+        newJobs.values().forEach(job -> elementIds.checkArray(job, state().jobs()));
         List<JobSpec> inOrder = List.copyOf(DependencyOrder.sort(newJobs, id -> find(id).isPresent()));
+        long heapBytes = 0;
         for (JobSpec job : inOrder) {
             FileAdmission.check(job, state().files(), id -> newJobs.containsKey(id) ? newJobs.get(id) : get(id));
+            heapBytes += HeapEstimate.of(job);
         }
-        long heapBytes = newJobs.values().stream().mapToLong(HeapEstimate::of).sum();
         if (!newJobs.isEmpty()) {
             jobLimits.checkRoomFor(unfinished.plus(newJobs.size(), heapBytes));
         }
@@ -120,7 +124,7 @@ public final class Batch {
         unfinished = unfinished.plus(newJobs.size(), heapBytes);
         bytes += heapBytes;
         accepted.putAll(newJobs);
-        elementIds.addAccepted(newJobs.keySet());
+        newJobs.keySet().forEach(elementIds::addAccepted);
         inOrder.forEach(job -> scheduler.submit(job, user, this::hasFailed));
         indivisibleChanges = scheduler.pendingChanges().size();
         return newJobs.size();

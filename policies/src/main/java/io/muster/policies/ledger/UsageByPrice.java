@@ -30,8 +30,10 @@ public final class UsageByPrice {
 
     /** Price per hour times microseconds, which is exact. */
     BigDecimal priceTimesMicros(ToLongFunction<Usage> part) {
-        return byPrice.entrySet().stream()
-                .map(priced -> priced.getKey().multiply(BigDecimal.valueOf(part.applyAsLong(priced.getValue()))))
-                .reduce(BigDecimal.ZERO, BigDecimal::add);
+        BigDecimal sum = BigDecimal.ZERO;
+        for (Map.Entry<BigDecimal, Usage> priced : byPrice.entrySet()) {
+            sum = sum.add(priced.getKey().multiply(BigDecimal.valueOf(part.applyAsLong(priced.getValue()))));
+        }
+        return sum;
     }
 }

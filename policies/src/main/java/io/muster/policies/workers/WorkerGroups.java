@@ -35,6 +35,9 @@ public final class WorkerGroups {
     private final List<WorkerLimit> limits;
     private final WorkerKind plainKind;
     private final Map<GangRequest, List<WorkerKind>> kindsByRequest = new HashMap<>();
+
+    private @Nullable GangRequest lastKey;
+    private List<WorkerKind> lastKinds = List.of();
     private List<WorkerLimit> maintenanceLimits = List.of();
     private @Nullable WorkerGroup lastUsed;
     private @Nullable WorkerGroup leasingAlone;
@@ -60,11 +63,17 @@ public final class WorkerGroups {
     }
 
     /** The kinds of worker that can serve the job, cheapest first. */
+    @SuppressWarnings("ReferenceEquality") // Jobs share equal requests, and hashing one is slow.
     public List<WorkerKind> kindsFor(Job job) {
-        if (kindsByRequest.size() > MAX_REMEMBERED_REQUESTS) {
-            kindsByRequest.clear();
+        GangRequest key = job.keyIn(pool);
+        if (key != lastKey) {
+            if (kindsByRequest.size() > MAX_REMEMBERED_REQUESTS) {
+                kindsByRequest.clear();
+            }
+            lastKinds = kindsByRequest.computeIfAbsent(key, request -> request.workerKindsIn(pool));
+            lastKey = key;
         }
-        return kindsByRequest.computeIfAbsent(job.keyIn(pool), request -> request.workerKindsIn(pool));
+        return lastKinds;
     }
 
     public boolean hasChoiceOfShapes() {
