@@ -180,8 +180,8 @@ public final class Scheduler {
     }
 
     /** Limits how many elements the arrays create in the next decision. Without this call there is no limit. */
-    public void setElementAllowance(ElementAllowance room) {
-        gates.setElementAllowance(room);
+    public void setElementAllowance(ElementAllowance allowance) {
+        gates.setElementAllowance(allowance);
     }
 
     /** Says where to find an element that has ended and is still kept, by its arrival number, in case it is retried. */

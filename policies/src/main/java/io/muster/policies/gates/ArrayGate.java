@@ -34,7 +34,7 @@ final class ArrayGate implements Gate {
     /** The arrays that want more elements than the service has room for, in the order in which they get their turn. */
     private final Set<UnfinishedArray> waitingForRoom = new LinkedHashSet<>();
 
-    private ElementAllowance room = ElementAllowance.unlimited();
+    private ElementAllowance allowance = ElementAllowance.unlimited();
     private int openArrays;
     private int created;
 
@@ -45,8 +45,8 @@ final class ArrayGate implements Gate {
         this.changes = changes;
     }
 
-    void setRoom(ElementAllowance forNextDecision) {
-        room = forNextDecision;
+    void setAllowance(ElementAllowance forNextDecision) {
+        allowance = forNextDecision;
     }
 
     @Override
@@ -79,10 +79,10 @@ final class ArrayGate implements Gate {
         if (toReview.isEmpty() && arrays.newlyEnded().isEmpty() && waitingForRoom.isEmpty()) {
             return;
         }
-        arrays.newlyEnded().forEach(element -> room.giveBack(element.spec()));
+        arrays.newlyEnded().forEach(element -> allowance.giveBack(element.spec()));
         created = 0;
         // Those that have waited for room go first. Else an array would take back what each of its elements frees.
-        for (int turns = waitingForRoom.size(); turns > 0 && !room.isFull() && hasTimeLeft(); turns--) {
+        for (int turns = waitingForRoom.size(); turns > 0 && !allowance.isFull() && hasTimeLeft(); turns--) {
             review(takeFirst(waitingForRoom), control);
         }
         while (!toReview.isEmpty() && hasTimeLeft()) {
@@ -167,12 +167,12 @@ final class ArrayGate implements Gate {
                 return;
             }
             // An array may always have one element. Jobs that wait for it could otherwise fill the service for good.
-            if (room.isFull() && !(array.admitted.isEmpty() && array.running.isEmpty())) {
+            if (allowance.isFull() && !(array.admitted.isEmpty() && array.running.isEmpty())) {
                 waitingForRoom.add(array);
                 return;
             }
             Job element = arrays.create(array, array.nextPending());
-            room.take(element.spec());
+            allowance.take(element.spec());
             created++;
             int attempts = element.record().attempts().size();
             if (attempts < element.record().lastAllowedAttempt()) {

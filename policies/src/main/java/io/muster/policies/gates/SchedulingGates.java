@@ -120,8 +120,8 @@ public final class SchedulingGates implements AttemptListener, Gate.Control {
         return stalledReplicas;
     }
 
-    public void setElementAllowance(ElementAllowance room) {
-        arrayGate.setRoom(room);
+    public void setElementAllowance(ElementAllowance allowance) {
+        arrayGate.setAllowance(allowance);
     }
 
     /** Ends a waiting job, or tells the tasks of a running one to stop. */
