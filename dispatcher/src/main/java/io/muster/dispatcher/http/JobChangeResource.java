@@ -38,7 +38,7 @@ public class JobChangeResource {
 
     @POST
     @Path("{id}/update")
-    @Operation(operationId = "updateJob", summary = "Change the priority, time limit or deadline of a job")
+    @Operation(operationId = "updateJob", summary = "Change the priority, time limit, deadline or array limit of a job")
     @RequestBody(
             required = true,
             content =
