@@ -91,7 +91,9 @@ final class SliceDelta {
             long first = Math.max(Ledger.hourOf(charge.from()), firstKeptHour(resolution));
             for (long hour = first; hour < charge.to(); hour += Micros.HOUR) {
                 for (Slice slice : slicesByHour.computeIfAbsent(new Hour(resolution, hour), this::cut)) {
-                    add(slice, charge.account(), charge.within(slice.from(), slice.to()));
+                    if (slice.from() < charge.to() && charge.from() < slice.to()) {
+                        add(slice, charge.account(), charge.within(slice.from(), slice.to()));
+                    }
                 }
             }
         }
