@@ -35,7 +35,9 @@ public class BulkChangeResource {
 
     @POST
     @Path("updates")
-    @Operation(operationId = "updateJobs", summary = "Change the priority, time limit, deadline or array limit of up to 10,000 jobs")
+    @Operation(
+            operationId = "updateJobs",
+            summary = "Change the priority, time limit, deadline or array limit of up to 10,000 jobs")
     @RequestBody(
             required = true,
             content =
