@@ -74,6 +74,10 @@ class HistoryIT {
         assertThat(muster.run("status", "train-1").out()).contains("SUCCEEDED", "only the history has it");
         assertThat(muster.run("logs", "train-1").err()).contains("only in the history, which keeps no output");
         assertThat(muster.run("retry", "broken").err()).contains("only in the history, where it cannot be changed");
+        assertThat(muster.run("wait", "--queue", "default").err()).contains("job broken also matches, and did not");
+        assertThat(muster.run("wait", "--queue", "default", "--state", "succeeded")
+                        .err())
+                .doesNotContain("also matches");
         assertThat(api().get("jobs?from=soon").expect(400).body()).contains("from 'soon' is not a time");
     }
 

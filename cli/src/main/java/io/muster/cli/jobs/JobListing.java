@@ -13,6 +13,7 @@ import io.muster.client.Endpoint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Reads the jobs of a selection, page by page. */
 final class JobListing {
@@ -47,6 +48,22 @@ final class JobListing {
             }
         } while (cursor != null && jobs.size() < limit);
         return new JobPage(jobs, cursor);
+    }
+
+    /** The newest job of the selection that is only in the history. */
+    static Optional<JobView> firstArchived(ApiClient client, JobSelection selection) {
+        Endpoint endpoint = narrow(Endpoint.of("jobs").withParam("archived", true), selection);
+        String cursor = null;
+        do {
+            JobPage page = client.get(endpoint.withParam("cursor", cursor), JobPage.class);
+            Optional<JobView> found =
+                    page.items().stream().filter(JobView::archived).findFirst();
+            if (found.isPresent()) {
+                return found;
+            }
+            cursor = page.next();
+        } while (cursor != null);
+        return Optional.empty();
     }
 
     private static Endpoint narrow(Endpoint listing, JobSelection selection) {

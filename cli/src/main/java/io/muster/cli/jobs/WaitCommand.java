@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -71,14 +72,32 @@ public final class WaitCommand implements Callable<Integer> {
         JobPage page = client.retryWhileUnavailable(() ->
                 JobListing.read(client, Endpoint.of("jobs").withParam("archived", false), selection, MAX_SELECTED + 1));
         if (page.items().isEmpty()) {
-            throw new InvalidInputException("no job has the " + selection.describe());
+            throw new InvalidInputException(
+                    "no job has the " + selection.describe() + "; a job in the history must be named by its id");
         }
         if (page.items().size() > MAX_SELECTED) {
             throw new InvalidInputException("the jobs with the " + selection.describe()
                     + " are past the limit of 10,000; narrow the selection");
         }
+        warnOfForgottenFailure(client, selection);
         List<JobView> jobs = new ArrayList<>(page.items());
         Collections.reverse(jobs);
         return jobs;
+    }
+
+    /** The history is not selected, as one old failure would fail every later wait for its name. */
+    private static void warnOfForgottenFailure(ApiClient client, JobSelection selection) throws InterruptedException {
+        List<JobState> states = Stream.of(JobState.FAILED, JobState.CANCELLED)
+                .filter(state ->
+                        selection.state().isEmpty() || selection.state().contains(state))
+                .toList();
+        if (states.isEmpty()) {
+            return;
+        }
+        JobSelection unsuccessful = new JobSelection(
+                selection.name(), selection.labels(), selection.queue(), selection.user(), selection.pool(), states);
+        client.retryWhileUnavailable(() -> JobListing.firstArchived(client, unsuccessful))
+                .ifPresent(job -> Console.printErr("muster: job " + job.id() + " also matches, and did not succeed;"
+                        + " it is left out, like every job that is only in the history"));
     }
 }

@@ -50,7 +50,8 @@ public final class DependencyOrder {
                 } else if (!byId.containsKey(next) && !isKnown.test(next)) {
                     throw new InvalidInputException(
                             Refusal.UNKNOWN_DEPENDENCY,
-                            "job " + id + " waits for '" + next + "', but there is no job with that id");
+                            "job " + id + " waits for '" + next
+                                    + "', but there is no job with that id, or it has been forgotten");
                 } else if (byId.containsKey(next) && !ordered.containsKey(next)) {
                     path.addLast(next);
                 }
