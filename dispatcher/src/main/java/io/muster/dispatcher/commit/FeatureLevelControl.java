@@ -6,6 +6,7 @@ import io.muster.api.feature.FeatureLevel;
 import io.muster.api.job.JobSpec;
 import io.muster.dispatcher.election.Member;
 import io.muster.dispatcher.state.Entry;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -29,11 +30,11 @@ public record FeatureLevelControl(Supplier<Member> oldestMember) {
 
     /** Refuses jobs that a dispatcher could not honour if it took over. */
     public void requireLevelFor(CommitBuilder builder, List<JobSpec> jobs) {
-        for (JobSpec job : jobs) {
-            int level = FeatureLevel.neededBy(job);
-            if (level > builder.state().featureLevel()) {
-                require(builder, level, "job " + job.id());
-            }
+        JobSpec mostDemanding = jobs.stream()
+                .max(Comparator.comparingInt(FeatureLevel::neededBy))
+                .orElse(null);
+        if (mostDemanding != null) {
+            require(builder, FeatureLevel.neededBy(mostDemanding), "job " + mostDemanding.id());
         }
     }
 
