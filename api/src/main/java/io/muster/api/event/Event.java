@@ -22,7 +22,7 @@ public record Event<T>(
         T data) {
     public static final String CONTENT_TYPE = "application/cloudevents+json; charset=UTF-8";
 
-    /** Ids count up from one random UUID, because secure random numbers are slow to make for each event. */
+    /** An id is one random UUID combined with a counter, because a secure random number for each event is slow. */
     private static final UUID FIRST_ID = UUID.randomUUID();
 
     private static final AtomicLong IDS_GIVEN = new AtomicLong();

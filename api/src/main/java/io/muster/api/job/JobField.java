@@ -133,7 +133,7 @@ record JobField<T>(
     }
 
     private void readInto(JobValues values, Fields document) {
-        // Only the command has no default, so its parser must see that it is missing.
+        // Only the command is required, so its parser must see that it is missing.
         if (document.has(name) || name.equals(COMMAND.name)) {
             parser.parse(document, name).ifPresent(value -> values.set(this, value));
         }

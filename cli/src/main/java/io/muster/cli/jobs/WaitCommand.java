@@ -85,7 +85,7 @@ public final class WaitCommand implements Callable<Integer> {
         return jobs;
     }
 
-    /** The history is not selected, as one old failure would fail every later wait for its name. */
+    /** A selection leaves the history out, or one old failure would make every later wait for that name fail. */
     private static void warnOfForgottenFailure(ApiClient client, JobSelection selection) throws InterruptedException {
         List<JobState> states = Stream.of(JobState.FAILED, JobState.CANCELLED)
                 .filter(state ->

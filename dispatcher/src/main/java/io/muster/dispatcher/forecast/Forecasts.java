@@ -33,7 +33,7 @@ public final class Forecasts implements CommitListener, AutoCloseable {
     private static final double CORE_SHARE = 0.05;
     private static final Duration BURST = Duration.ofSeconds(1);
 
-    /** A busy service that nobody asks gets a new forecast only this often, or at {@link #MAX_INTERVAL}. */
+    /** The smaller share while nobody reads the forecast. It delays the next one by at most {@link #MAX_INTERVAL}. */
     private static final double UNREAD_CORE_SHARE = 0.005;
 
     private static final Duration UNREAD_BURST = Duration.ofMillis(500);

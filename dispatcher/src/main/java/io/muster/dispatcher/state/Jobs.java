@@ -41,7 +41,7 @@ public final class Jobs {
 
     private TreePMap<Long, CommittedJob> byArrival = TreePMap.empty();
 
-    /** Holds no job, so a change of one leaves it alone. The library's hashed map takes over twice the memory. */
+    /** It holds arrival numbers, so it need not change when a job does. A HashTreePMap would take twice the memory. */
     private TreePMap<String, Long> arrivalById = TreePMap.empty();
 
     private TreePMap<SortKey, JobRecord> byEnd = TreePMap.empty();
@@ -261,7 +261,7 @@ public final class Jobs {
     /** Adds the job, or overwrites its earlier version. Removing that one first would copy each path of the trees twice. */
     private void put(CommittedJob committed, boolean isNew) {
         JobRecord job = committed.record();
-        // The maps share one boxed key, which counts in a queue of a million.
+        // The maps share one boxed key, which saves memory in a long queue.
         Long arrival = committed.arrival();
         byArrival = byArrival.plus(arrival, committed);
         if (isNew && arrivalById.getOrDefault(job.id(), Long.MIN_VALUE) < arrival) {
@@ -282,7 +282,7 @@ public final class Jobs {
     private void forget(CommittedJob committed) {
         String id = committed.record().id();
         byArrival = byArrival.minus(committed.arrival());
-        // A reader of the compacted topic can meet a job after another has taken over its id or its workers.
+        // A reader of the compacted topic can meet a job after another has taken over its id.
         Long holder = arrivalById.get(id);
         if (holder != null && holder == committed.arrival()) {
             arrivalById = arrivalById.minus(id);
@@ -303,6 +303,7 @@ public final class Jobs {
         } else if (!job.attempts().isEmpty()) {
             started = started.minus(committed.arrival());
         }
+        // A reader of the compacted topic can meet a job after another has taken over its workers.
         forEachHeldWorker(
                 job,
                 (worker, task) -> tasksByWorker =
